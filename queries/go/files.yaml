@@ -1,0 +1,2 @@
+tests: ["**/*_test.go"]
+skip_folders: [testdata, vendor, "_*"]

@@ -1,0 +1,60 @@
+# The keys are explained in server/engine/src/language/vocabulary.rs.
+frameworks: [vitest, jest, "@jest", "@playwright/test", playwright, mocha, chai, sinon, supertest, "node:test",
+  "bun:test", "@testing-library", "@vue/test-utils", "@nestjs/testing", "@angular", react-dom, react-test-renderer,
+  should, expect, expect-type, tsd]
+tests: [it, test, specify, xit, xtest, xspecify, fit]
+suites: [describe, context, suite, xdescribe, xcontext, fdescribe]
+test_modifiers: [only, skip, todo, concurrent, sequential, serial, parallel, failing, fails, fail, fixme, shuffle,
+  each, for, skipIf, runIf, if, extend]
+selves: [this, super]
+demands:
+  truthy: [ok, assert, strict, isOk, isTrue, toBeTruthy, "true", toBeTrue, truthy]
+  falsy: [notOk, isNotOk, isFalse, toBeFalsy, "false", toBeFalse, falsy]
+  equal: [equal, equals, eq, eql, eqls, strictEqual, deepEqual, deepStrictEqual, toEqual, toStrictEqual, toBe,
+    toMatchObject, toBeCloseTo, is]
+  differs: [notEqual, notStrictEqual, notDeepEqual, notDeepStrictEqual]
+  at_least: [toBeGreaterThanOrEqual, least, gte, isAtLeast]
+  at_most: [toBeLessThanOrEqual, most, lte, isAtMost]
+  above: [toBeGreaterThan, above, gt, greaterThan, isAbove]
+  below: [toBeLessThan, below, lt, lessThan, isBelow]
+  "null": [toBeNull, toBeUndefined, "null", undefined, isNull, isUndefined]
+  not_null: [toBeDefined, exist, exists, isDefined, isNotNull]
+  relates: [toContain, toContainEqual, toHaveLength, toMatch, toHaveProperty, include, includes, contain, lengthOf,
+    match]
+  instance: [toBeInstanceOf, instanceOf, instanceof]
+  raises: [toThrow, toThrowError, throw, throws, rejects, rejectedWith]
+  fail: [fail, unreachable, reject]
+  verifies: [toHaveBeenCalled, toHaveBeenCalledWith, toHaveBeenCalledTimes, toHaveBeenCalledOnce,
+    toHaveBeenLastCalledWith, toHaveBeenNthCalledWith, toBeCalled, toBeCalledWith, toBeCalledTimes, toHaveReturned,
+    toHaveReturnedWith, calledWith, calledOnceWith, calledWithExactly]
+  other: [expect, assertType, expectType, expectError, assertions, hasAssertions, plan, property, snapshot]
+namespaces: [assert, should]
+qualifiers: [expect, t, chai]
+anywhere: [fail, reject, expect, assert, assertType, expectType, expectError]
+openers: [expect, expectTypeOf, expectAsync, should]
+opener_variants: [soft, poll, element]
+modifiers: [to, be, been, that, which, and, has, have, with, at, of, does, but, still, also, deep, same]
+projections: [resolves, rejects, eventually, returns, parameters, items, length, own, nested, any, all, ordered,
+  instance, branded, asserts, guards]
+properties: [ok, "true", "false", "null", undefined, exist, exists]
+awaited: [resolves, rejects, doesNotReject, eventually, poll, rejectedWith, rejected, fulfilled, toPass, expectAsync]
+awaited_in_browser: [toBeAttached, toBeChecked, toBeDisabled, toBeEditable, toBeEmpty, toBeEnabled, toBeFocused,
+  toBeHidden, toBeInViewport, toBeOK, toBeVisible, toContainText, toContainClass, toHaveAccessibleName,
+  toHaveAttribute, toHaveClass, toHaveCount, toHaveCSS, toHaveId, toHaveJSProperty, toHaveRole, toHaveScreenshot,
+  toHaveText, toHaveTitle, toHaveURL, toHaveValue, toHaveValues]
+browser_modules: ["@playwright/test", playwright, playwright-core]
+throwing_queries: [getBy, getAllBy, findBy, findAllBy, waitForElementToBeRemoved]
+predicates: [test, includes, startsWith, endsWith, equals, isEqual, isArray, isVisible, isHidden, isEnabled,
+  isDisabled, isChecked, calledWith, calledOnceWith, calledWithExactly, calledWithMatch, isDeepStrictEqual]
+lengths: [length, size, byteLength]
+loggers: [console, log, logger, debug]
+inert: [setTimeout, setImmediate, nextTick, queueMicrotask, check, addEqualityTesters, addSnapshotSerializer,
+  expectTypeOf, extend, any, anything, objectContaining, arrayContaining, stringContaining, stringMatching, should]
+untyped_catch: true
+mocks: [fn, stub, spy, fake]
+patchers: [spyOn, stub]
+stub_values: [mockReturnValue, mockReturnValueOnce, mockResolvedValue, mockResolvedValueOnce, mockImplementation,
+  mockImplementationOnce, returns, resolves]
+skips: [skip, fixme, xit, xtest, xspecify, xdescribe, xcontext]
+focuses: [only, fit, fdescribe]
+conditional_skips: [skipIf, runIf, todo, failing, fails, fail]

@@ -1,0 +1,112 @@
+//! The command line: arguments in, an operation's outcome out.
+
+mod check;
+mod terminal;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use utf_ops::explain::Explain;
+use utf_ops::init::Init;
+use utf_ops::{Exit, Operation, Outcome, Paging, Refusal};
+
+use terminal::Terminal;
+
+/// Makes every test say why it exists, and checks that the code bears it out.
+#[derive(Parser)]
+#[command(name = "utf", version, max_term_width = 110, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The project root [default: $UTF_PROJECT_DIR, else the nearest folder upward with .utf or .git]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
+    project_dir: Option<PathBuf>,
+}
+
+const EXIT_CODES: &str = "Exit codes:
+  0  done, and any gate passed
+  1  a gate failed
+  2  the job could not be done
+  3  nothing to judge, or an incomplete result
+  4  refused to overwrite a file";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find tests and judge them
+    Check(check::CheckArgs),
+    /// Write .utf/utf-config.yaml, with comments
+    Init {
+        /// Replace the settings file if there is one
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// List the rules, or explain one
+    Rule {
+        /// A rule or a group
+        name: Option<String>,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+}
+
+#[derive(Args)]
+struct OutputArgs {
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+struct PagingArgs {
+    /// Give at most this many items of each list
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Skip this many items of each list
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    offset: usize,
+}
+
+impl From<PagingArgs> for Paging {
+    fn from(PagingArgs { limit, offset }: PagingArgs) -> Self {
+        Self { limit, offset }
+    }
+}
+
+pub fn run() -> ExitCode {
+    let Cli { command, project_dir } = Cli::parse();
+    let terminal = Terminal::new(project_dir);
+    let exit = dispatch(command, &terminal).unwrap_or_else(|error| {
+        terminal.error(&error);
+        if error.is::<Refusal>() { Exit::Refused } else { Exit::CouldNotRun }
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
+    match command {
+        Command::Check(arguments) => arguments.run(terminal),
+        Command::Init { force, output } => output.show(Init { force }, terminal),
+        Command::Rule { name, output } => output.show(Explain { name }, terminal),
+    }
+}
+
+impl OutputArgs {
+    fn show(self, operation: impl Operation, terminal: &Terminal) -> Result<Exit> {
+        let outcome = terminal.run(operation)?;
+        match self.format {
+            Format::Text => terminal.print(|out| outcome.render(out))?,
+            Format::Json => terminal.print_json(&outcome)?,
+        }
+        Ok(outcome.exit())
+    }
+}

@@ -1,0 +1,144 @@
+//! What the body of a test or helper asserts, judged from its own file.
+
+mod assertion;
+mod locals;
+mod reference;
+mod scope;
+mod values;
+
+use utf_model::Span;
+
+pub(crate) use assertion::{Assertion, Gap};
+pub(crate) use reference::{Reference, Start, is_named_like_assertion};
+pub(crate) use scope::{FileScope, Scope};
+pub(crate) use values::{Reason, Truth};
+
+use crate::Finding;
+use crate::form::{Chain, Kind, Node};
+use crate::rules::{
+    constant_assertion, stub_assertion, swallowed_assertion, unawaited_assertion, unfinished_assertion,
+    unreachable_assertion,
+};
+
+/// An assertion that cannot fail.
+#[derive(Debug, Clone)]
+pub(crate) struct Flaw {
+    pub finding: Finding,
+    /// It may well be deliberate in a test that asserts something else, so it is reported only in a hollow one.
+    pub only_if_hollow: bool,
+}
+
+impl From<Finding> for Flaw {
+    fn from(finding: Finding) -> Self {
+        Self { finding, only_if_hollow: false }
+    }
+}
+
+/// One body, taken apart.
+pub(crate) struct Body<'f> {
+    pub scope: Scope<'f>,
+    /// Each with the reason why it cannot fail, if there is one.
+    pub assertions: Vec<(Assertion<'f>, Option<Flaw>)>,
+    /// The chains that are no assertion themselves, though they may lead to one.
+    pub chains: Vec<Chain<'f>>,
+    unreachable: unreachable_assertion::DeadCode<'f>,
+    handlers: swallowed_assertion::Handlers<'f>,
+}
+
+/// What is kept of a test's body until its helpers can be followed.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Evidence {
+    pub asserts: bool,
+    /// Where the body could not be parsed.
+    pub broken: Option<Span>,
+    pub flaws: Vec<Flaw>,
+    /// If the body asserts, only those that have a flaw.
+    pub references: Vec<Reference>,
+}
+
+impl<'f> Body<'f> {
+    pub fn read(scope: Scope<'f>) -> Self {
+        let (mut assertions, mut chains, mut control) = (Vec::new(), Vec::new(), Vec::new());
+        for node in scope.root.subtree() {
+            if Chain::is_whole(node)
+                || node == scope.root && matches!(node.kind(), Kind::Name | Kind::Member | Kind::Call)
+            {
+                let chain = Chain::of(node);
+                match Assertion::in_chain(&scope, &chain) {
+                    Some(assertion) => assertions.push(assertion),
+                    None => chains.push(chain),
+                }
+                continue;
+            }
+            assertions.extend(Assertion::in_statement(&scope, node));
+            if matches!(
+                node.kind(),
+                Kind::Return
+                    | Kind::Jump
+                    | Kind::Throw
+                    | Kind::If
+                    | Kind::Loop
+                    | Kind::Function
+                    | Kind::Try
+                    | Kind::With
+            ) {
+                control.push(node);
+            }
+        }
+
+        let unreachable = unreachable_assertion::DeadCode::find(&scope, &control);
+        let handlers = swallowed_assertion::Handlers::find(&scope, &control, &chains, &assertions);
+        let stubs = stub_assertion::Stubs::find(&scope, &chains, &assertions);
+        let judged = assertions.into_iter().map(|assertion| {
+            let flaw = unfinished_assertion::check(&scope, &assertion)
+                .or_else(|| constant_assertion::check(&scope, &assertion))
+                .or_else(|| unreachable.check(assertion.node))
+                .or_else(|| handlers.check(&scope, assertion.node, Some(&assertion)))
+                .or_else(|| stubs.check(&scope, &assertion));
+            (assertion, flaw)
+        });
+        Self { assertions: judged.collect(), scope, chains, unreachable, handlers }
+    }
+
+    /// The assertions that can fail.
+    pub fn sound(&self) -> impl Iterator<Item = &Assertion<'f>> {
+        self.assertions.iter().filter(|(_, flaw)| flaw.is_none()).map(|(assertion, _)| assertion)
+    }
+
+    /// Why a call at `node` could not fail the test even if it asserts.
+    fn flow_flaw(&self, node: Node<'f>) -> Option<Flaw> {
+        self.unreachable.check(node).or_else(|| self.handlers.check(&self.scope, node, None))
+    }
+
+    /// What the body calls or mentions, likeliest to assert first.
+    pub fn references(&self, only_flawed: bool) -> Vec<Reference> {
+        let wanted = self.chains.iter().filter(|chain| !only_flawed || self.flow_flaw(chain.node).is_some());
+        let mut references: Vec<Reference> = wanted.flat_map(|chain| self.references_in(chain)).collect();
+        if !only_flawed {
+            reference::in_signature(&self.scope, &mut references);
+        }
+        reference::tidy(references)
+    }
+
+    pub fn references_in(&self, chain: &Chain<'f>) -> Vec<Reference> {
+        let mut references = Vec::new();
+        reference::in_chain(&self.scope, chain, self.flow_flaw(chain.node), &mut references);
+        references
+    }
+
+    pub fn evidence(&self) -> Evidence {
+        let broken = self.scope.root.error();
+        // An assertion that is still being typed shows nothing either way.
+        let asserts = self.sound().any(|assertion| assertion.node.error().is_none() || self.scope.forgives_errors());
+        let mut flaws: Vec<Flaw> = self.assertions.iter().filter_map(|(_, flaw)| flaw.clone()).collect();
+        flaws.extend(unfinished_assertion::without_assertion(self));
+        if broken.is_some() {
+            flaws.clear();
+        }
+        Evidence { asserts, broken, flaws, references: self.references(asserts) }
+    }
+
+    pub fn unawaited(&self) -> impl Iterator<Item = Finding> {
+        self.sound().filter_map(|assertion| unawaited_assertion::check(&self.scope, assertion))
+    }
+}

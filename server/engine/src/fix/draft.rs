@@ -1,0 +1,172 @@
+//! Words for a block, from the test's own code. It states nothing that the code does not show.
+
+use crate::body::{Assertion, Body};
+use crate::contract::Section;
+use crate::form::{Chain, Kind, Node, Role};
+use crate::language::Demand;
+use crate::words::{counted, excerpt, listed};
+
+/// How many statements, checks or symbols are quoted.
+const SHOWN: usize = 3;
+
+pub(super) struct Draft {
+    given: Vec<String>,
+    when: Option<String>,
+    then: Vec<String>,
+    symbols: Vec<String>,
+}
+
+impl Draft {
+    pub fn of(body: &Body<'_>, hollow: bool) -> Self {
+        let scope = &body.scope;
+        let mut checks: Vec<(Node<'_>, String)> =
+            body.sound().map(|assertion| (assertion.node, described(assertion))).collect();
+        let mut calls: Vec<&Chain<'_>> = body.chains.iter().filter(|chain| is_action(body, chain)).collect();
+        if checks.is_empty() && !hollow {
+            // It asserts through a helper: the one named so, or else the last statement.
+            let named = calls.iter().rposition(|call| crate::body::is_named_like_assertion(call.last_name()));
+            let helper =
+                named.or_else(|| calls.iter().rposition(|call| call.node.is_dropped())).map(|at| calls.remove(at).node);
+            let helper = helper.or(scope.function.is_none().then_some(scope.root));
+            checks.extend(helper.map(|helper| (helper, format!("{} finds nothing wrong", quoted(helper)))));
+        }
+
+        // The action is the call that the first check looks at, or else the last one before that check.
+        let first_check = checks.first().map(|(check, _)| statement_of(body, *check));
+        let outermost: Vec<Node<'_>> = calls
+            .iter()
+            .map(|call| call.node)
+            .filter(|call| !calls.iter().any(|outer| outer.node != *call && outer.node.holds(*call)))
+            .collect();
+        let within = outermost.iter().find(|call| first_check.is_some_and(|check| check.holds(**call)));
+        let before = outermost.iter().rfind(|call| first_check.is_none_or(|check| call.id < check.id));
+        let acts_first = before.is_some_and(|call| call.is_dropped());
+        let action = if acts_first { before } else { within.or(before).or(outermost.first()) }.copied();
+
+        let set_up_end =
+            action.map(|action| statement_of(body, action)).or(first_check).map_or(0, |statement| statement.id);
+        let statements =
+            scope.function.and_then(|function| function.child(Role::Body)).into_iter().flat_map(Node::children);
+        let is_set_up = |statement: &Node<'_>| {
+            statement.id < set_up_end
+                && statement.first().is_some_and(|first| !first.is(Kind::Text))
+                && !statement.is(Kind::Function)
+        };
+        let parameters = scope.function.map(Node::parameters).unwrap_or_default();
+        let inputs = parameters
+            .iter()
+            .filter_map(|parameter| parameter.first_name())
+            .filter(|name| !scope.is_self(name.text()) && !scope.is_context(name.text()));
+
+        let mut symbols = Vec::new();
+        for name in calls
+            .iter()
+            .flat_map(|call| &call.links)
+            .filter(|link| link.call.is_some() && !link.name.is_empty())
+            .map(|link| format!("`{}`", excerpt(link.name)))
+        {
+            if !symbols.contains(&name) {
+                symbols.push(name);
+            }
+        }
+        Self {
+            given: inputs.chain(statements.filter(is_set_up)).map(quoted).collect(),
+            when: action.map(quoted),
+            then: checks.into_iter().map(|(_, claim)| claim).collect(),
+            symbols,
+        }
+    }
+
+    pub fn section(&self, section: Section) -> String {
+        let then = some_of(&self.then, "check");
+        match section {
+            Section::How if !self.then.is_empty() => {
+                let given = if self.given.is_empty() {
+                    "no set-up beyond what the whole suite shares".to_owned()
+                } else {
+                    some_of(&self.given, "step")
+                };
+                let when = self.when.as_ref().map_or_else(
+                    || "the test reads the values in question".to_owned(),
+                    |call| format!("the test calls {call}"),
+                );
+                format!(
+                    "GIVEN {given} as the starting point,\nWHEN {when},\nTHEN it checks the result, and expects that {then}."
+                )
+            }
+            Section::How => {
+                let when = self.when.as_ref().map_or_else(String::new, |call| format!(", WHEN the test calls {call}"));
+                format!("TODO: GIVEN the set-up{when}, THEN what is asserted. Nothing in it can fail yet.")
+            }
+            Section::Coverage if !self.symbols.is_empty() => {
+                format!("Line coverage of {}; the share is not measured.", some_of(&self.symbols, "symbol"))
+            }
+            Section::Coverage if !self.then.is_empty() => {
+                "Line coverage of the code that sets the values checked; the share is not measured.".to_owned()
+            }
+            Section::Outcome if !self.then.is_empty() => {
+                format!("The test runs to its end, and passes only if {then}.")
+            }
+            Section::Meaning if !self.then.is_empty() => {
+                format!(
+                    "Meaningful: it has {} that can fail if the code under test is wrong.",
+                    counted(self.then.len(), "check")
+                )
+            }
+            _ => format!("TODO: {}", section.purpose()),
+        }
+    }
+}
+
+/// A call that may be to the code under test.
+fn is_action<'f>(body: &Body<'f>, chain: &Chain<'f>) -> bool {
+    let (scope, vocabulary) = (&body.scope, body.scope.vocabulary);
+    let is_plumbing = |name: &str| {
+        [
+            &vocabulary.inert,
+            &vocabulary.mocks,
+            &vocabulary.patchers,
+            &vocabulary.stub_values,
+            &vocabulary.loggers,
+            &vocabulary.skips,
+        ]
+        .iter()
+        .any(|names| names.contains(name))
+    };
+    let is_library = chain
+        .root()
+        .and_then(|root| scope.file.found.import_of(root))
+        .is_some_and(|import| vocabulary.is_framework(&import.module));
+    let is_measure = chain.links.len() == 1
+        && (vocabulary.lengths.contains(chain.last_name()) || vocabulary.predicates.contains(chain.last_name()));
+    let in_decorator = chain.node.path_to(scope.root).any(|(_, outer)| outer.is(Kind::Decorator));
+    chain.has_call() && !chain.names().any(is_plumbing) && !is_library && !is_measure && !in_decorator
+}
+
+/// The statement of the test's own body that holds `node`.
+fn statement_of<'f>(body: &Body<'f>, node: Node<'f>) -> Node<'f> {
+    let block = body.scope.function.and_then(|function| function.child(Role::Body));
+    block.and_then(|block| block.children().find(|statement| statement.holds(node))).unwrap_or(node)
+}
+
+fn described(assertion: &Assertion<'_>) -> String {
+    let operands: Vec<String> = assertion.operands.iter().copied().map(quoted).collect();
+    match (assertion.demand, &operands[..]) {
+        _ if assertion.negated => format!("{} holds", quoted(assertion.node)),
+        (Demand::Truthy, [claim]) => format!("{claim} holds"),
+        (Demand::Falsy, [claim]) => format!("{claim} is false"),
+        (Demand::Equal | Demand::Same, [left, right]) => format!("{left} equals {right}"),
+        (Demand::Differs, [left, right]) => format!("{left} differs from {right}"),
+        (Demand::Fail, _) => format!("{} is not reached", quoted(assertion.node)),
+        _ => format!("{} holds", quoted(assertion.node)),
+    }
+}
+
+fn quoted(node: Node<'_>) -> String {
+    format!("`{}`", excerpt(node.text().trim_end_matches(';')).replace('`', "'"))
+}
+
+fn some_of(items: &[String], noun: &str) -> String {
+    let more = (items.len() > SHOWN).then(|| counted(items.len() - SHOWN, &format!("more {noun}")));
+    listed(items.iter().take(SHOWN).cloned().chain(more), "and")
+}

@@ -1,0 +1,196 @@
+//! Where a block or a section goes, and how it is written so that it stays a comment.
+
+use utf_model::{Edit, Span};
+
+use super::draft::Draft;
+use crate::Language;
+use crate::contract::{Block, Section, comments_above};
+use crate::discover::Declaration;
+use crate::form::{Form, Kind, Role};
+use crate::lines::{indent_at, line_ending, line_start, next_line_start, starts_line};
+
+/// Black's default, the narrowest in common use.
+const LINE_WIDTH: usize = 88;
+
+/// How the lines of one comment are written.
+struct Style<'t> {
+    /// The indentation and the comment marker.
+    prefix: String,
+    newline: &'t str,
+    language: Language,
+    in_docstring: bool,
+}
+
+pub(super) fn insert_block(form: &Form<'_>, test: &Declaration, id: &str, draft: &Draft) -> Option<Edit> {
+    let text = form.text;
+    let newline = line_ending(text, test.name_span.start());
+    let block = |indent: &str| {
+        let style = Style {
+            prefix: format!("{indent}{} ", form.language.comment_marker()),
+            newline,
+            language: form.language,
+            in_docstring: false,
+        };
+        let sections = Section::ALL[1..].iter().map(|section| style.labelled(*section, &draft.section(*section)));
+        let lines = [format!("--- {id} ---")].into_iter().chain(sections).chain(["---".to_owned()]);
+        lines.map(|line| format!("{}{line}{newline}", style.prefix)).collect::<String>()
+    };
+
+    let own_indent = indent_at(text, test.span.start());
+    let function =
+        test.function.map(|function| form.node(function)).filter(|function| test.span.contains(function.span()));
+    let body = function.and_then(|function| function.child(Role::Body));
+    let header =
+        function.zip(body).and_then(|(function, body)| function.children().take_while(|child| *child != body).last());
+    // Python's body has no bracket, and starts after the colon.
+    let opening = body.filter(|body| body.is(Kind::Block)).and_then(|body| match form.language {
+        Language::Python => colon_after(form, header?.span().end()),
+        _ => Some(body.span().start() + 1),
+    });
+
+    if let (Some(opening), Some(body)) = (opening, body) {
+        let next_line = next_line_start(text, opening);
+        let remark = form
+            .comments_in(Span::new(opening, next_line))
+            .first()
+            .filter(|remark| !text[remark.range()].starts_with("/*"));
+        let rest = &text[opening..remark.map_or(next_line, |remark| remark.start())];
+        let has_lines = body.span().end() > next_line || form.language == Language::Python;
+        if rest.trim().is_empty() && has_lines && text[..next_line].ends_with('\n') {
+            let first = body
+                .first()
+                .map(|statement| indent_at(text, statement.span().start()))
+                .filter(|indent| indent.len() > own_indent.len());
+            let indent = first.map_or_else(|| format!("{own_indent}{}", indent_step(form, own_indent)), str::to_owned);
+            return Some(Edit::insert(next_line, block(&indent)));
+        }
+    }
+    if starts_line(text, test.span.start()) {
+        // Above the comments too, since Javadoc and linters' directives must stay next to the test.
+        let top = comments_above(form, test.span.start()).first().map_or(test.span.start(), |comment| comment.start());
+        let is_file_header = line_start(text, top) == 0 && top < test.span.start() && form.language == Language::Python;
+        return Some(Edit::insert(
+            line_start(text, if is_file_header { test.span.start() } else { top }),
+            block(own_indent),
+        ));
+    }
+    // The line must be broken, at a place where JavaScript inserts no semicolon.
+    let after_keyword = ["return", "yield", "throw"]
+        .iter()
+        .any(|keyword| text[..test.span.start()].trim_end_matches([' ', '\t']).ends_with(keyword));
+    let inside = opening.or(body.map(|body| body.span().start()));
+    let offset =
+        inside.or((!after_keyword).then_some(test.span.start())).filter(|_| form.language != Language::Python)?;
+    let indent = format!("{own_indent}{}", indent_step(form, own_indent));
+    Some(Edit::insert(offset, format!("{newline}{}{indent}", block(&indent))))
+}
+
+/// The offset after the colon that ends a Python signature.
+fn colon_after(form: &Form<'_>, from: usize) -> Option<usize> {
+    let is_code =
+        |at: &usize| !form.comments_in(Span::new(from, *at)).last().is_some_and(|comment| comment.end() > *at);
+    form.text[from..].match_indices(':').map(|(at, _)| from + at).find(is_code).map(|colon| colon + 1)
+}
+
+fn indent_step(form: &Form<'_>, own_indent: &str) -> &'static str {
+    match form.language {
+        _ if own_indent.contains('\t') => "\t",
+        Language::Go => "\t",
+        Language::Python | Language::Java => "    ",
+        _ => "  ",
+    }
+}
+
+/// Fills the empty sections, and adds the absent ones in their usual order.
+pub(super) fn complete_block(form: &Form<'_>, block: &Block, values: &[(Section, String)]) -> Option<Vec<Edit>> {
+    let (_, first) = block.entries().min_by_key(|(_, entry)| entry.label)?;
+    let edits = values.iter().map(|(section, value)| {
+        let before = block.entries().take_while(|(other, _)| other <= section).last().map(|(_, entry)| entry);
+        let style = Style::at(form, block, before.unwrap_or(first).label.start())?;
+        Some(match before {
+            Some(entry) if block.entry(*section).is_some() => {
+                let is_heading = !form.text[entry.label.end()..entry.end].contains(':');
+                let lead = if is_heading { format!("{}{}", style.newline, style.prefix) } else { " ".to_owned() };
+                Edit::insert(entry.end, format!("{lead}{}", style.wrapped(value, entry.end - entry.label.start())))
+            }
+            Some(entry) => {
+                Edit::insert(entry.end, format!("{}{}{}", style.newline, style.prefix, style.labelled(*section, value)))
+            }
+            None => Edit::insert(
+                first.label.start(),
+                format!("{}{}{}", style.labelled(*section, value), style.newline, style.prefix),
+            ),
+        })
+    });
+    edits.collect()
+}
+
+impl<'t> Style<'t> {
+    /// The style of the comment that holds `offset`. A docstring in single quotes cannot take more lines.
+    fn at(form: &Form<'t>, block: &Block, offset: usize) -> Option<Self> {
+        let text = form.text;
+        let piece = &text[block.pieces.iter().find(|piece| piece.range().contains(&offset))?.range()];
+        let indent = indent_at(text, offset);
+        let line = &text[line_start(text, offset) + indent.len()..offset];
+        let quotes = piece.trim_start_matches(char::is_alphabetic);
+        let marker = match piece.as_bytes() {
+            [b'#', ..] => "# ",
+            [b'/', b'/', b'/', ..] => "/// ",
+            [b'/', b'/', ..] => "// ",
+            [b'/', b'*', ..] if line.starts_with('*') => "* ",
+            [b'/', b'*', ..] if line.contains("/*") => " * ",
+            [b'/', b'*', ..] => "",
+            _ if quotes.starts_with("\"\"\"") || quotes.starts_with("'''") => "",
+            _ => return None,
+        };
+        let in_docstring = !piece.starts_with(['#', '/']);
+        Some(Self {
+            prefix: format!("{indent}{marker}"),
+            newline: line_ending(text, offset),
+            language: form.language,
+            in_docstring,
+        })
+    }
+
+    fn labelled(&self, section: Section, value: &str) -> String {
+        format!("{}: {}", section.label(), self.wrapped(value, section.label().len() + 2))
+    }
+
+    /// Breaks lines where `value` does and where they grow too long, but never inside quoted code: a line that began
+    /// with that could be read as a label or a directive, and one that ended with a backslash would continue.
+    fn wrapped(&self, value: &str, taken: usize) -> String {
+        let room = LINE_WIDTH.saturating_sub(self.prefix.len()).max(60);
+        let (mut wrapped, mut column) = (String::new(), taken);
+        for (index, paragraph) in self.harmless(value).split('\n').enumerate() {
+            let mut in_code = false;
+            let words = paragraph.split(|letter| {
+                in_code ^= letter == '`';
+                letter == ' ' && !in_code
+            });
+            for (position, word) in words.enumerate() {
+                let width = word.chars().count();
+                if (position == 0 && index > 0) || (position > 0 && column + 1 + width > room) {
+                    wrapped.extend([self.newline, &self.prefix, "  "]);
+                    column = 2;
+                } else if position > 0 {
+                    wrapped.push(' ');
+                    column += 1;
+                }
+                wrapped.push_str(word);
+                column += width;
+            }
+        }
+        wrapped
+    }
+
+    /// Quoted code must not end the comment or the docstring, nor be an escape in it.
+    fn harmless(&self, value: &str) -> String {
+        let value = value.replace("*/", "* /").replace("/*", "/ *").replace("utf:", "utf :");
+        match self.language {
+            _ if self.in_docstring => value.replace('\\', "/").replace("\"\"\"", "\"").replace("'''", "'"),
+            // Java reads `\u` escapes even in comments.
+            Language::Java => value.replace("\\u", "U+"),
+            _ => value,
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! What each function of a file does, so that tests here and elsewhere can be followed into it.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::Language;
+use crate::body::{Assertion, Body, FileScope, Reference, Scope, Start, is_named_like_assertion};
+use crate::form::{Chain, Kind, Node, Role};
+use crate::language::Demand;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Strength {
+    Silent,
+    /// It throws under some condition, which may be a check or mere validation.
+    Throws,
+    Asserts,
+    /// It has no code here.
+    Abstract,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Shape {
+    Function,
+    Method,
+    Fixture,
+    /// A variable, which may hold a function from elsewhere.
+    Value,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Helper {
+    pub shape: Shape,
+    /// The index of its class among the file's suites.
+    pub class: Option<usize>,
+    pub strength: Strength,
+    /// Its last statement is the check, so checking is its purpose and not a precondition.
+    pub ends_in_check: bool,
+    pub is_async: bool,
+    /// Empty if it asserts by itself.
+    pub references: Vec<Reference>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Helpers(FxHashMap<String, SmallVec<[Helper; 1]>>);
+
+impl Helpers {
+    pub fn named(&self, name: &str) -> &[Helper] {
+        self.0.get(name).map_or(&[], SmallVec::as_slice)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.values().map(SmallVec::len).sum()
+    }
+
+    fn add(&mut self, name: &str, helper: Helper) {
+        self.0.entry(name.to_owned()).or_default().push(helper);
+    }
+
+    /// One test may call another.
+    pub fn add_test(&mut self, name: &str, class: Option<usize>, asserts: bool, references: &[Reference]) {
+        let (strength, references) =
+            if asserts { (Strength::Asserts, Vec::new()) } else { (Strength::Silent, references.to_vec()) };
+        let shape = if class.is_some() { Shape::Method } else { Shape::Function };
+        self.add(name, Helper { shape, class, strength, ends_in_check: false, is_async: false, references });
+    }
+
+    /// Everything in the file but its tests.
+    pub fn of(file: &FileScope<'_>) -> Self {
+        let mut helpers = Self::default();
+        let tests = &file.found.tests;
+        let test_at =
+            |node: Node<'_>| tests.get(tests.partition_point(|test| test.name_span.start < node.span().start));
+        let is_test = |node: Node<'_>| test_at(node).is_some_and(|test| test.node == node.id);
+        let holds_tests = |node: Node<'_>| test_at(node).is_some_and(|test| node.span().contains(test.name_span));
+        let is_opaque = |node: Node<'_>| match node.kind() {
+            Kind::Function => is_test(node) || (node.declared_name().is_some() && !holds_tests(node)),
+            Kind::Call => is_test(node),
+            kind => kind == Kind::Decorator,
+        };
+        for node in file.form.root().subtree_until(is_opaque) {
+            match node.kind() {
+                Kind::Function if !is_test(node) => helpers.add_function(file, node),
+                Kind::Declare | Kind::Assign => helpers.add_value(file, node, class_around(file, node)),
+                Kind::Macro => helpers.add_macro(file, node),
+                Kind::Export => helpers.add_exports(file, node),
+                _ => {}
+            }
+        }
+        helpers
+    }
+
+    fn add_function<'f>(&mut self, file: &'f FileScope<'f>, function: Node<'f>) {
+        let is_default = function
+            .parent()
+            .is_some_and(|export| export.is(Kind::Export) && export.text().starts_with("export default"));
+        let Some(name) = function.declared_name().map(Node::text).or(is_default.then_some("default")) else { return };
+        let class = class_around(file, function);
+        let shape = match () {
+            () if function.decorators().any(|decorator| Chain::of(decorator).names().any(|name| name == "fixture")) => {
+                Shape::Fixture
+            }
+            () if function.child(Role::Receiver).is_some()
+                || function.ancestors().take(4).any(|outer| outer.is(Kind::Class)) =>
+            {
+                Shape::Method
+            }
+            () => Shape::Function,
+        };
+        let helper = Helper { is_async: function.is_async(), ..summarise(file, function, name, shape, class) };
+        if is_default || name == "exports" {
+            self.add("default", helper.clone());
+        }
+        self.add(name, helper);
+        if file.form.language == Language::Python && class.is_some() {
+            let is_attribute = |node: &Node<'f>| {
+                node.is(Kind::Declare)
+                    && node.text().starts_with(['s', 'c'])
+                    && node.first().is_some_and(|target| target.is(Kind::Member))
+            };
+            function.subtree().filter(is_attribute).for_each(|attribute| self.add_value(file, attribute, class));
+        }
+    }
+
+    fn add_value<'f>(&mut self, file: &'f FileScope<'f>, binding: Node<'f>, class: Option<usize>) {
+        let Some((target, value)) = binding.binding().filter(|(_, value)| !value.is(Kind::Function)) else { return };
+        let Some(name) = target.final_name().map(Node::text) else { return };
+        // `test_slow = None` takes an inherited test away.
+        let may_matter =
+            class.is_some() || value.subtree().any(|part| matches!(part.kind(), Kind::Function | Kind::Name));
+        if may_matter && file.found.import_of(name).is_none() {
+            self.add(
+                if name == "exports" { "default" } else { name },
+                summarise(file, value, name, Shape::Value, class),
+            );
+        }
+    }
+
+    /// `export default check` and `export { check as holds }`.
+    fn add_exports<'f>(&mut self, file: &'f FileScope<'f>, export: Node<'f>) {
+        if let Some(value) = export.child(Role::Value).filter(|value| !value.is(Kind::Function)) {
+            self.add("default", summarise(file, value, "default", Shape::Value, None));
+        }
+        let is_reexport = export.last().is_some_and(|source| source.is(Kind::Text));
+        let specifiers =
+            export.children().filter(|clause| clause.is(Kind::Other) && !is_reexport).flat_map(Node::children);
+        for (name, alias) in specifiers.filter_map(Node::entry).filter(|(name, alias)| *name != alias.text()) {
+            let references = vec![Reference { is_final: true, ..Reference::new(Start::Name, vec![name.to_owned()]) }];
+            self.add(alias.text(), Helper { references, ..Helper::silent(Shape::Value, None) });
+        }
+    }
+
+    /// A macro's body is not parsed, so every name in it is taken for a call.
+    fn add_macro(&mut self, file: &FileScope<'_>, definition: Node<'_>) {
+        let mut names = definition
+            .text()
+            .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+            .filter(|name| !name.is_empty())
+            .skip(1);
+        let Some(name) = names.next() else { return };
+        let asserts = names.clone().any(|name| {
+            file.vocabulary.demand(name).is_some_and(|demand| demand != Demand::Succeed) || name == "static_assert"
+        });
+        let reference = |name: &str| Reference {
+            has_doubt: is_named_like_assertion(name),
+            is_final: true,
+            ..Reference::new(Start::Name, vec![name.to_owned()])
+        };
+        let helper = Helper::silent(Shape::Function, None);
+        self.add(
+            name,
+            if asserts {
+                Helper { strength: Strength::Asserts, ends_in_check: true, ..helper }
+            } else {
+                Helper { references: names.map(reference).collect(), ..helper }
+            },
+        );
+    }
+}
+
+impl Helper {
+    fn silent(shape: Shape, class: Option<usize>) -> Self {
+        Self { shape, class, strength: Strength::Silent, ends_in_check: false, is_async: false, references: Vec::new() }
+    }
+}
+
+fn class_around(file: &FileScope<'_>, node: Node<'_>) -> Option<usize> {
+    let class = node.ancestors().take_while(|outer| !outer.is(Kind::Function)).find(|outer| outer.is(Kind::Class))?;
+    file.found.suite_around(class.span())
+}
+
+fn summarise<'f>(file: &'f FileScope<'f>, node: Node<'f>, name: &'f str, shape: Shape, class: Option<usize>) -> Helper {
+    let helper = Helper::silent(shape, class);
+    let code = node.child(Role::Body);
+    let last = code.map(|code| if code.is(Kind::Block) { code.last().unwrap_or(code) } else { code });
+    let is_unwritten = |last: Node<'f>| last.is(Kind::Throw) && last.text().contains("NotImplemented");
+    if node.is(Kind::Function)
+        && (last.is_none_or(is_unwritten)
+            || node.decorators().any(|decorator| decorator.text().contains("abstractmethod")))
+    {
+        return Helper { strength: Strength::Abstract, ..helper };
+    }
+    let body = Body::read(Scope::of_helper(file, node, name));
+    let is_conditional = |throw: &Assertion<'f>| {
+        throw.node.path_to(node).any(|(_, outer)| matches!(outer.kind(), Kind::If | Kind::Catch | Kind::Case))
+    };
+    let checks: Vec<&Assertion<'f>> =
+        body.sound().filter(|assertion| !assertion.is_plain_throw() || is_conditional(assertion)).collect();
+    let strength = match checks.iter().all(|check| check.is_plain_throw()) {
+        true if checks.is_empty() => Strength::Silent,
+        true => Strength::Throws,
+        false => Strength::Asserts,
+    };
+    let ends_in_check = checks.iter().any(|check| last.is_some_and(|last| last.holds(check.node)));
+    let is_settled = strength == Strength::Asserts && ends_in_check;
+    let references = if is_settled {
+        Vec::new()
+    } else {
+        body.references(false).into_iter().filter(|reference| reference.flaw.is_none()).collect()
+    };
+    Helper { strength, ends_in_check, references, ..helper }
+}

@@ -1,0 +1,121 @@
+//! Inheritance, and which of Python's would-be tests some class really collects.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Library;
+use super::resolve::{Resolved, Resolver};
+use crate::Language;
+use crate::outline::{Collects, Outline};
+
+const MAX_ANCESTORS: usize = 64;
+
+/// A class and its bases, in the order in which a method is looked up.
+#[derive(Default)]
+pub(super) struct Lineage {
+    pub classes: Vec<(Arc<Outline>, usize)>,
+    /// The bases whose source is not at hand: each one's name, and whether it belongs to a known test library.
+    pub unread: Vec<(String, bool)>,
+}
+
+impl Lineage {
+    pub fn of(file: &Arc<Outline>, class: usize, resolver: &Resolver<'_>) -> Self {
+        let mut lineage = Self::default();
+        let mut pending = vec![(file.clone(), class)];
+        for _ in 0..MAX_ANCESTORS {
+            let Some((file, class)) = pending.pop() else { break };
+            for base in file.suites[class].bases.iter().rev() {
+                match base_class(&file, class, base, resolver) {
+                    Ok(found) => pending.push(found),
+                    Err(is_known) => lineage.unread.push((base[base.len() - 1].clone(), is_known)),
+                }
+            }
+            // A base that two classes share comes after both.
+            lineage.classes.retain(|(earlier, index)| !(earlier.path == file.path && *index == class));
+            lineage.classes.push((file, class));
+        }
+        lineage
+    }
+
+    fn is_test_case(&self) -> bool {
+        self.unread.iter().any(|(name, _)| {
+            name.contains("TestCase") || name.ends_with("Test") || name.ends_with("Tests") || name.ends_with("TestBase")
+        })
+    }
+}
+
+/// On failure, says whether the base is a test library's or the language's own.
+fn base_class(
+    file: &Arc<Outline>,
+    class: usize,
+    base: &[String],
+    resolver: &Resolver<'_>,
+) -> Result<(Arc<Outline>, usize), bool> {
+    let name = &base[base.len() - 1];
+    let is_python = file.language() == Language::Python;
+    // Python sees only earlier classes, which is how `class TestCart(TestCart)` works.
+    let visible = &file.suites[..if is_python { class } else { file.suites.len() }];
+    let is_imported = file.imports.iter().any(|import| import.local == base[0] && base.len() > 1);
+    if let Some(own) = visible.iter().rposition(|suite| suite.name == *name).filter(|own| *own != class && !is_imported)
+    {
+        return Ok((file.clone(), own));
+    }
+    match resolver.imported(file, base) {
+        Resolved::Defined { file, path } => {
+            let class = file.suites.iter().rposition(|suite| Some(&suite.name) == path.last()).ok_or(false)?;
+            Ok((file, class))
+        }
+        Resolved::External(module) => {
+            Err(file.language().vocabulary().is_framework(&module) || matches!(module.as_str(), "abc" | "typing"))
+        }
+        Resolved::Production | Resolved::Unknown => Err(name == "object"),
+    }
+}
+
+/// The tests that run because of this file: its own, and in Python those that its classes inherit.
+pub(crate) fn collected_by(file: &Arc<Outline>, library: &dyn Library) -> Vec<(Arc<Outline>, usize)> {
+    let own = |wanted: &dyn Fn(&crate::Test) -> bool| {
+        file.tests.iter().enumerate().filter(|(_, test)| wanted(test)).map(|(index, _)| (file.clone(), index)).collect()
+    };
+    match file.collects {
+        Collects::Nothing => return Vec::new(),
+        _ if file.language() != Language::Python => return own(&|_| true),
+        _ => {}
+    }
+    let mut collected: Vec<_> =
+        own(&|test| test.suite.is_none() && test.named_for_pytest && file.collects == Collects::All);
+    // For each class, whether pytest looks inside it for further classes.
+    let mut is_open = Vec::with_capacity(file.suites.len());
+    let with_tests: FxHashSet<usize> = file.tests.iter().filter_map(|test| test.suite).collect();
+    for (index, class) in file.suites.iter().enumerate() {
+        let resolver = Resolver { library, reads_production: class.named_as_test || with_tests.contains(&index) };
+        let lineage = Lineage::of(file, index, &resolver);
+        let enabled = lineage.classes.iter().find_map(|(file, class)| file.suites[*class].enabled);
+        let is_test_case = lineage.is_test_case();
+        let by_pytest = file.collects == Collects::All && (class.named_as_test || enabled == Some(true));
+        let is_collected =
+            enabled != Some(false) && class.parent.is_none_or(|parent| is_open[parent]) && (is_test_case || by_pytest);
+        is_open.push(is_collected && !is_test_case);
+        if !is_collected {
+            continue;
+        }
+        for (depth, (owner, class)) in lineage.classes.iter().enumerate() {
+            let is_overridden = |name: &str| {
+                lineage.classes[..depth]
+                    .iter()
+                    .any(|(file, class)| file.helpers.named(name).iter().any(|member| member.class == Some(*class)))
+            };
+            let span = owner.suites[*class].span;
+            let first = owner.tests.partition_point(|test| test.name_span.start < span.start);
+            let tests =
+                owner.tests.iter().enumerate().skip(first).take_while(|(_, test)| test.name_span.start < span.end);
+            let is_test =
+                |test: &crate::Test| if is_test_case { test.name.starts_with("test") } else { test.named_for_pytest };
+            let inherited =
+                tests.filter(|(_, test)| test.suite == Some(*class) && is_test(test) && !is_overridden(&test.name));
+            collected.extend(inherited.map(|(index, _)| (owner.clone(), index)));
+        }
+    }
+    collected
+}

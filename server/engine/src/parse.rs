@@ -1,0 +1,177 @@
+//! Text to a tree-sitter tree, within stated limits.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::fmt;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{InputEdit, ParseOptions, ParseState, Parser, Point, Range, Tree};
+use utf_model::Span;
+
+use crate::Dialect;
+use crate::lines::line_start;
+
+pub const MAX_FILE_BYTES: usize = 8 * 1024 * 1024;
+pub(crate) const MAX_DEPTH: usize = 2_000;
+/// Python itself stops at 100, and its grammar's scanner overruns a buffer at about 500.
+const MAX_PYTHON_INDENTS: usize = 200;
+/// Recovery from errors can take quadratic time. Valid code of the largest size needs a few seconds.
+const MAX_PARSE_TIME: Duration = Duration::from_secs(30);
+
+/// A limit that a file is over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Limit {
+    Size,
+    Depth(Span),
+    Indentation(Span),
+    Time,
+}
+
+impl Limit {
+    pub fn span(self) -> Span {
+        match self {
+            Self::Depth(span) | Self::Indentation(span) => span,
+            Self::Size | Self::Time => Span::default(),
+        }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Size => write!(out, "it is larger than the limit of {} MB", MAX_FILE_BYTES >> 20),
+            Self::Depth(_) => write!(out, "its code is nested deeper than the limit of {MAX_DEPTH} levels"),
+            Self::Indentation(_) => {
+                write!(out, "its code is nested deeper than the limit of {MAX_PYTHON_INDENTS} indents")
+            }
+            Self::Time => write!(out, "parsing it took longer than the limit of {} s", MAX_PARSE_TIME.as_secs()),
+        }
+    }
+}
+
+/// The last parse of a document that is being edited, which makes the next one incremental.
+#[derive(Default)]
+pub struct ParseMemory(Option<(Vec<u8>, Tree)>);
+
+/// One file's text, ready to be parsed whole or in parts.
+pub(crate) struct Input<'t> {
+    dialect: Dialect,
+    bytes: Cow<'t, [u8]>,
+    deadline: Instant,
+}
+
+impl<'t> Input<'t> {
+    pub fn new(dialect: Dialect, text: &'t str) -> Result<Self, Limit> {
+        if text.len() > MAX_FILE_BYTES {
+            return Err(Limit::Size);
+        }
+        refuse_runaway_brackets(text)?;
+        let bytes = if dialect == Dialect::Python { prepare_python(text)? } else { Cow::Borrowed(text.as_bytes()) };
+        Ok(Self { dialect, bytes, deadline: Instant::now() + MAX_PARSE_TIME })
+    }
+
+    pub fn parse(&self, memory: Option<&mut ParseMemory>) -> Result<Tree, Limit> {
+        let Some(memory) = memory else { return self.run(None, &[]) };
+        let earlier = memory.0.take().map(|(bytes, mut tree)| {
+            tree.edit(&difference(&bytes, &self.bytes));
+            tree
+        });
+        let mut tree = self.run(earlier.as_ref(), &[])?;
+        // Recovery from an error depends on the earlier tree, and results must depend on the text alone.
+        if earlier.is_some() && tree.root_node().has_error() {
+            tree = self.run(None, &[])?;
+        }
+        memory.0 = Some((self.bytes.to_vec(), tree.clone()));
+        Ok(tree)
+    }
+
+    /// Parses one part as if it were the whole file, keeping its offsets.
+    pub fn parse_part(&self, part: Span) -> Result<Tree, Limit> {
+        // Rows are never read back, so they need only be in order.
+        let range = Range {
+            start_byte: part.start(),
+            end_byte: part.end(),
+            start_point: Point::new(0, 0),
+            end_point: point_at(&self.bytes[part.range()]),
+        };
+        self.run(None, &[range])
+    }
+
+    fn run(&self, earlier: Option<&Tree>, ranges: &[Range]) -> Result<Tree, Limit> {
+        thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+        PARSER.with_borrow_mut(|parser| {
+            parser.set_language(&self.dialect.grammar().parser).expect("the grammar suits this tree-sitter");
+            parser.set_included_ranges(ranges).expect("one range is in order");
+            let mut in_time = |_: &ParseState| {
+                if Instant::now() < self.deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            };
+            let options = ParseOptions::new().progress_callback(&mut in_time);
+            let mut read = |offset: usize, _| self.bytes.get(offset..).unwrap_or_default();
+            parser.parse_with_options(&mut read, earlier, Some(options)).ok_or(Limit::Time)
+        })
+    }
+}
+
+/// Spares the parser input that [`MAX_DEPTH`] would refuse afterwards. The margin allows for brackets in strings.
+fn refuse_runaway_brackets(text: &str) -> Result<(), Limit> {
+    let mut depth = 0_usize;
+    for (offset, byte) in text.bytes().enumerate() {
+        match byte {
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => continue,
+        }
+        if depth > 5 * MAX_DEPTH {
+            return Err(Limit::Depth(Span::new(offset, offset + 1)));
+        }
+    }
+    Ok(())
+}
+
+/// Joins each run of `#` lines into one comment of the same length. At every comment the grammar looks ahead over
+/// the rest of the run, which makes a contract block cost more than the code around it.
+fn prepare_python(text: &str) -> Result<Cow<'_, [u8]>, Limit> {
+    let mut bytes = Cow::Borrowed(text.as_bytes());
+    let mut indents = vec![0];
+    let mut comment_indent = None;
+    for line in text.split_inclusive('\n') {
+        let code = line.trim_ascii_start();
+        let (indent, start) = (line.len() - code.len(), Span::of_slice(text, code).start());
+        if code.starts_with('#') {
+            if comment_indent.replace(indent) == Some(indent) {
+                bytes.to_mut()[line_start(text, start) - 1] = b' ';
+            }
+            continue;
+        }
+        comment_indent = None;
+        if !code.is_empty() {
+            indents.truncate(indents.partition_point(|outer| *outer < indent));
+            indents.push(indent);
+            if indents.len() > MAX_PYTHON_INDENTS {
+                return Err(Limit::Indentation(Span::empty_at(start)));
+            }
+        }
+    }
+    Ok(bytes)
+}
+
+/// The one edit that turns `old` into `new`.
+fn difference(old: &[u8], new: &[u8]) -> InputEdit {
+    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let kept = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let (old_end, new_end) = (old.len() - kept, new.len() - kept);
+    InputEdit {
+        start_byte: start,
+        old_end_byte: old_end,
+        new_end_byte: new_end,
+        start_position: point_at(&old[..start]),
+        old_end_position: point_at(&old[..old_end]),
+        new_end_position: point_at(&new[..new_end]),
+    }
+}
+
+fn point_at(before: &[u8]) -> Point {
+    let column = before.len() - memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+    Point::new(memchr::memchr_iter(b'\n', before).count(), column)
+}

@@ -1,0 +1,165 @@
+use utf_model::{Edit, Severity};
+
+use super::{About, Group, Rule};
+use crate::body::{Assertion, Body, Flaw, Gap, Scope};
+use crate::form::{Chain, Kind, Node, Role};
+use crate::words::{is_any_of, words};
+use crate::{Finding, Language};
+
+pub(crate) const ABOUT: About = About {
+    name: "unfinished-assertion",
+    group: Group::Hollow,
+    severity: Severity::Error,
+    blocks: true,
+    summary: "Something looks like an assertion, but stops short of checking.",
+    reason: "There is no matcher, or the matcher is not called; soft assertions are never collected; a mock \
+        assertion is misspelt; the result of a comparison is dropped; or a mismatch is only logged. It \
+        blocks only if the test has no other assertion that can fail.",
+    file: "cart.test.ts",
+    bad: "\
+test('adds the lines', () => {
+  expect(total([2, 3]) === 5);
+});
+",
+    good: "\
+test('adds the lines', () => {
+  expect(total([2, 3])).toBe(5);
+});
+",
+};
+
+fn finding(node: Node<'_>, reason: &str) -> Finding {
+    Finding::new(Rule::UnfinishedAssertion, node.span(), format!("this checks nothing: {reason}"))
+}
+
+pub(crate) fn check<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<Flaw> {
+    let (node, name) = (assertion.node, assertion.name);
+    let finding = match assertion.gap {
+        None => finding(
+            node,
+            &format!("nothing collects the failures of `{}` with `assertAll()`", uncollected(scope, assertion)?),
+        ),
+        Some(Gap::NoMatcher) => finding(node, &format!("no matcher follows `{name}(...)`")),
+        Some(Gap::NothingToRun) => {
+            finding(node, &format!("`{name}` is given no code to run; use it in a `with` statement"))
+        }
+        Some(Gap::NotCalled) if takes_no_arguments(name) => finding(node, &format!("`{name}` is not called"))
+            .offering(format!("Call `{name}()`"), vec![Edit::insert(node.span().end(), "()")]),
+        Some(Gap::NotCalled) => finding(node, &format!("`{name}` is not called")),
+        Some(Gap::MadeUp { meant: None, .. }) => finding(node, &format!("a mock has no assertion `{name}`")),
+        Some(Gap::MadeUp { link, meant: Some(meant) }) => {
+            let written = link.node.final_name().unwrap_or(link.node).span();
+            let mut edits =
+                vec![Edit::replace(written, if link.call.is_some() { meant.to_owned() } else { format!("{meant}()") })];
+            // The real assertion returns None, which `assert` would take for a failure.
+            let keyword = node.parent().filter(|outer| outer.is(Kind::Assert));
+            edits
+                .extend(keyword.map(|keyword| Edit::replace((keyword.span().start()..node.span().start()).into(), "")));
+            let is_certain = keyword.is_none_or(|keyword| keyword.span().end == node.span().end)
+                && (link.call.is_some() || takes_no_arguments(meant));
+            let finding = finding(node, &format!("a mock has no assertion `{name}`; did you mean `{meant}`?"));
+            if is_certain { finding.offering(format!("Call `{meant}`"), edits) } else { finding }
+        }
+    };
+    Some(finding.into())
+}
+
+fn takes_no_arguments(matcher: &str) -> bool {
+    const ENDINGS: [&str; 12] = [
+        "called",
+        "awaited",
+        "once",
+        "truthy",
+        "falsy",
+        "defined",
+        "undefined",
+        "null",
+        "nan",
+        "throw",
+        "visible",
+        "document",
+    ];
+    words(matcher).last().is_some_and(|word| is_any_of(word, &ENDINGS))
+}
+
+/// The local `SoftAssertions` that this assertion reports to, if nothing ever asks it for its failures.
+fn uncollected<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<&'f str> {
+    let receiver = assertion.node.first_name().filter(|_| !scope.vocabulary.soft.is_empty())?;
+    let maker = scope.locals().value_of(receiver).filter(|maker| maker.is(Kind::New))?;
+    let only_gathers = |read: &Node<'f>| {
+        let method = read.parent().filter(|_| read.role() == Role::Object).and_then(|call| call.child(Role::Name));
+        method.is_some_and(|method| !scope.vocabulary.soft_collectors.contains(method.text()))
+    };
+    let is_soft = scope.vocabulary.soft.contains(Chain::of(maker).last_name());
+    (is_soft && scope.locals().settled(receiver)?.reads.iter().all(only_gathers)).then_some(receiver.text())
+}
+
+/// Checks that lack the assertion altogether: a dropped comparison, and a mismatch that is only logged.
+pub(crate) fn without_assertion(body: &Body<'_>) -> Vec<Flaw> {
+    let flaw = |node| match Node::kind(node) {
+        Kind::Statement => dropped_comparison(body, node),
+        Kind::If => logged_mismatch(body, node),
+        _ => None,
+    };
+    body.scope.root.subtree().filter_map(flaw).collect()
+}
+
+fn is_comparison(node: Node<'_>) -> bool {
+    node.is(Kind::Binary)
+        && matches!(
+            node.operator(),
+            "==" | "===" | "!=" | "!==" | "<" | "<=" | ">" | ">=" | "is" | "is not" | "in" | "not in" | "instanceof"
+        )
+}
+
+fn dropped_comparison<'f>(body: &Body<'f>, statement: Node<'f>) -> Option<Flaw> {
+    let (scope, value) = (&body.scope, statement.first()?.without_await());
+    // In C++, `Pair<A, B> pair(1)` may be read as a comparison.
+    let is_comparison =
+        is_comparison(value) && (scope.language() != Language::Cpp || matches!(value.operator(), "==" | "!="));
+    let is_predicate = || {
+        let chain = body.chains.iter().find(|chain| chain.node == value)?;
+        (scope.vocabulary.predicates.contains(chain.last_name())
+            || chain.root() == Some("console") && chain.last_name() == "assert")
+            .then_some(())
+    };
+    if !is_comparison && (!value.is(Kind::Call) || is_predicate().is_none()) {
+        return None;
+    }
+    // Under `with raises(...)`, in a `try` or in a callback, the comparison may be there for the error it causes.
+    let may_be_provoking =
+        statement.path_to(scope.root).any(|(_, outer)| matches!(outer.kind(), Kind::With | Kind::Try))
+            || scope.nested_function_of(statement).is_some();
+    let mut finding =
+        finding(value, if is_comparison { "the result of the comparison is dropped" } else { "its answer is dropped" });
+    if scope.language() == Language::Python {
+        finding = finding.offering("Add `assert`", vec![Edit::insert(statement.span().start(), "assert ")]);
+    }
+    Some(Flaw { finding, only_if_hollow: may_be_provoking || !is_comparison })
+}
+
+fn logged_mismatch<'f>(body: &Body<'f>, choice: Node<'f>) -> Option<Flaw> {
+    let (condition, branch) = (choice.child(Role::Condition)?, choice.child(Role::Then)?);
+    let statements: Vec<Node<'f>> = if branch.is(Kind::Block) { branch.children().collect() } else { vec![branch] };
+    let logs = |statement: &Node<'f>| {
+        // The left end of C++'s `std::cout << a << b`.
+        let start =
+            std::iter::successors(statement.first(), |node| node.first().filter(|_| node.is(Kind::Binary))).last();
+        let is_checked = body.assertions.iter().any(|(assertion, _)| statement.holds(assertion.node));
+        statement.is(Kind::Statement)
+            && start.is_some_and(|start| body.scope.only_logs(&Chain::of(start)))
+            && !is_checked
+    };
+    if statements.is_empty() || choice.child(Role::Else).is_some() || !statements.iter().all(logs) {
+        return None;
+    }
+    let names_expectation = words(condition.text()).any(|word| is_any_of(word, &["want", "expected"]));
+    let is_mismatch =
+        condition.subtree().any(|part| matches!(part.operator(), "!=" | "!==" | "!" | "is not" | "not in"));
+    // `if verbose { log(...) }` is no check at all.
+    let is_switch = words(condition.text()).any(|word| is_any_of(word, &["verbose", "debug"]));
+    (!is_switch).then(|| Flaw {
+        finding: finding(condition, "a mismatch is only logged"),
+        only_if_hollow: !(names_expectation && is_mismatch),
+    })
+}

@@ -1,0 +1,18 @@
+//! The few types that utf's other crates share.
+
+mod identity;
+mod span;
+
+pub use identity::TestKey;
+pub use span::{Edit, Span};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}

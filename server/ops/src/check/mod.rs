@@ -1,0 +1,123 @@
+//! `utf check`: finds tests and judges them.
+
+mod baseline;
+mod bulk_fix;
+mod git;
+mod render;
+mod report;
+mod since;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use utf_engine::Selection;
+
+pub use baseline::{BASELINE_FILE, Baseline};
+pub use render::CheckFormat;
+pub use report::{CheckReport, FindingRow, Summary, TestRow};
+
+use crate::project::{Judged, Project, Survey};
+use crate::{Context, Effect, Operation, Paging};
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Check {
+    /// Files or folders. Default: the working directory.
+    pub paths: Vec<PathBuf>,
+    /// A git ref. Judges only tests added or changed since, and reports weakened ones.
+    pub since: Option<String>,
+    /// Only these rules or groups.
+    pub select: Vec<String>,
+    /// Rules or groups to leave out.
+    pub ignore: Vec<String>,
+    #[serde(skip)]
+    pub fix: bool,
+    #[serde(skip)]
+    pub baseline: BaselineUpdate,
+    #[serde(flatten)]
+    pub paging: Paging,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub enum BaselineUpdate {
+    #[default]
+    Keep,
+    /// Waive all of today's findings.
+    Write,
+    /// Drop the entries that no longer apply, and add none.
+    Prune,
+}
+
+impl Operation for Check {
+    type Output = CheckReport;
+
+    // Only the command line can ask for fixes or a baseline.
+    const EFFECT: Effect = Effect::Read;
+
+    fn run(self, context: &Context<'_>) -> Result<CheckReport> {
+        let project = context.open_project()?;
+        let settings = &project.settings.values.check;
+        let select = if self.select.is_empty() { &settings.select } else { &self.select };
+        // A rule that is asked for by name applies, although the settings leave it out.
+        let ignored_by_settings = settings.ignore.iter().filter(|rule| !self.select.contains(rule));
+        let selection = Selection::new(select, &ignored_by_settings.chain(&self.ignore).cloned().collect::<Vec<_>>())?;
+        let mut paths: Vec<PathBuf> = self.paths.iter().map(|path| context.existing(path)).collect::<Result<_>>()?;
+        if paths.is_empty() {
+            paths.push(
+                if context.working_dir.starts_with(&context.root) { &context.working_dir } else { &context.root }
+                    .clone(),
+            );
+        }
+        let mut baseline = Baseline::read(&project)?;
+        let run = Run { check: &self, context, project: &project, paths: &paths, selection: &selection };
+
+        let (mut survey, mut judged) = run.judge()?;
+        let mut fixed = None;
+        if self.fix {
+            judged.iter_mut().for_each(|file| baseline.waive(file));
+            fixed = Some(bulk_fix::apply(&project, &judged, &survey.census, context));
+            (survey, judged) = run.judge()?;
+        }
+        drop(survey);
+
+        let scope =
+            baseline::Scope { project: &project, paths: &paths, selection: &selection, is_diff: self.since.is_some() };
+        if self.baseline != BaselineUpdate::Keep {
+            baseline.update(&judged, &scope, self.baseline == BaselineUpdate::Write)?;
+        }
+        let stale = baseline.stale_entries(&judged, &scope);
+        judged.iter_mut().for_each(|file| baseline.waive(file));
+
+        let mut report = CheckReport::new(context, &judged, self.paging, stale);
+        report.expected_tests = self.since.is_none() && paths.iter().any(|path| path.is_dir());
+        report.summary.fixed = fixed;
+        report.summary.baseline_entries = (self.baseline != BaselineUpdate::Keep).then(|| baseline.len());
+        Ok(report)
+    }
+}
+
+struct Run<'a> {
+    check: &'a Check,
+    context: &'a Context<'a>,
+    project: &'a Project,
+    paths: &'a [PathBuf],
+    selection: &'a Selection,
+}
+
+impl Run<'_> {
+    /// The verdicts, with the selection and inline waivers applied.
+    fn judge(&self) -> Result<(Survey, Vec<Judged>)> {
+        let (survey, mut judged) = match &self.check.since {
+            Some(revision) => since::judge(self.project, self.paths, revision, self.check.fix, self.context.progress)?,
+            None => {
+                let survey = Survey::of(self.project, self.paths, self.check.fix, self.context.progress)?;
+                let judged = survey.judge(self.project);
+                (survey, judged)
+            }
+        };
+        judged.iter_mut().for_each(|file| file.judgement.apply(file.outline.as_deref(), self.selection));
+        Ok((survey, judged))
+    }
+}

@@ -1,0 +1,111 @@
+//! `--since`: only the tests that were added or changed, and what has been weakened.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use utf_engine::history::{Profile, compare, profiles};
+use utf_engine::rules::deleted_test;
+use utf_engine::{Census, Collects, Dialect, Library, Rule};
+
+use super::git::Git;
+use crate::Progress;
+use crate::project::{Judged, Project, Survey};
+use crate::text_file::TextFile;
+
+pub fn judge(
+    project: &Project,
+    paths: &[PathBuf],
+    revision: &str,
+    needs_every_id: bool,
+    progress: &dyn Progress,
+) -> Result<(Survey, Vec<Judged>)> {
+    let git = Git { folder: &project.root };
+    let commit = git.fork_point(revision)?;
+    let mut changed = git.changed_since(&commit)?;
+    changed.retain(|file| Dialect::of_path(Path::new(file)).is_some());
+    let old_text = |file: &String| {
+        git.content(&commit, file).and_then(|bytes| TextFile::decode(&bytes).ok()).map(|file| Arc::from(file.text))
+    };
+    let old_texts: FxHashMap<String, Option<Arc<str>>> =
+        changed.par_iter().map(|file| (file.clone(), old_text(file))).collect();
+
+    let is_selected = |file: &&String| paths.iter().any(|path| project.root.join(file).starts_with(path));
+    let listed = project.list(paths).files;
+    let (present, gone): (Vec<&String>, Vec<&String>) =
+        changed.iter().filter(is_selected).partition(|file| project.root.join(file).exists());
+    // A test is weakened too when a helper in another file loses its assertion.
+    let has_changed_helper = changed.iter().any(|file| {
+        old_texts[file].is_some()
+            && project.is_support(file)
+            && project.outline(file).is_some_and(|outline| outline.has_helpers())
+    });
+    let touched: Vec<PathBuf> =
+        present.iter().filter(|file| listed.binary_search(file).is_ok()).map(|file| project.root.join(file)).collect();
+    let survey = Survey::of(project, if has_changed_helper { paths } else { &touched }, needs_every_id, progress)?;
+    let mut judged = survey.judge(project);
+
+    let earlier = project.with_texts(old_texts);
+    let hollow_count = |file: &Judged| file.judgement.tests.iter().filter(|verdict| verdict.hollow).count();
+    judged.retain(|file| {
+        changed.contains(&file.path)
+            || (hollow_count(file) > 0 && hollow_count(file) > hollow_count(&earlier.judge(&file.path, &survey.census)))
+    });
+
+    let gone = gone
+        .into_iter()
+        .filter(|file| earlier.collects(file) != Collects::Nothing && project.includes(&project.root.join(file)));
+    // A Java or C++ file that lost its last test is no longer a test file.
+    let emptied = present.into_iter().filter(|file| {
+        listed.binary_search(file).is_ok()
+            && survey.files.binary_search(file).is_err()
+            && earlier.collects(file) != Collects::Nothing
+    });
+    let readable = judged.iter().filter(|file| file.outline.is_some()).map(|file| &file.path);
+    let before = profiles_of(&earlier, &readable.chain(gone).chain(emptied).collect::<Vec<_>>(), &survey.census);
+    let after = profiles_of(project, &judged.iter().map(|file| &file.path).collect::<Vec<_>>(), &survey.census);
+    let comparison = compare(&before, &after);
+
+    let mut weakenings: FxHashMap<(&str, usize), _> = comparison
+        .changed
+        .into_iter()
+        .map(|(test, findings)| ((after[test].key.file.as_str(), after[test].index), findings))
+        .collect();
+    let mut by_path: BTreeMap<String, Judged> = BTreeMap::new();
+    for mut file in judged {
+        let path = after.iter().map(|test| test.key.file.as_str()).find(|path| *path == file.path).unwrap_or_default();
+        file.judgement.tests.retain_mut(|verdict| match weakenings.remove(&(path, verdict.index)) {
+            Some(findings) => {
+                verdict.findings.extend(findings);
+                true
+            }
+            // An old test that a new one shadows has stopped running.
+            None => {
+                verdict.has(Rule::ShadowedTest) && {
+                    verdict.findings.retain(|finding| finding.rule == Rule::ShadowedTest);
+                    true
+                }
+            }
+        });
+        by_path.insert(file.path.clone(), file);
+    }
+    for test in comparison.deleted.into_iter().map(|test| &before[test]) {
+        let file = by_path
+            .entry(test.key.file.clone())
+            .or_insert_with(|| Judged::without_outline(test.key.file.clone(), Vec::new()));
+        file.judgement.findings.push(deleted_test::finding(&test.key.name, test.line));
+    }
+    Ok((survey, by_path.into_values().collect()))
+}
+
+fn profiles_of(project: &Project, files: &[&String], census: &Census) -> Vec<Profile> {
+    let of_file = |path: &&String| {
+        let (judged, text) = (project.judge(path, census), project.text(path).ok()?);
+        project
+            .with_file(path, &text, |file| profiles(&file, judged.outline.as_ref()?, &judged.judgement, project).ok())?
+    };
+    files.par_iter().filter_map(of_file).flatten_iter().collect()
+}

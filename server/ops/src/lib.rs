@@ -1,0 +1,13 @@
+//! utf's operations, each written once for every interface, and the project that they work on.
+
+pub mod check;
+pub mod explain;
+pub mod init;
+mod operation;
+pub mod project;
+pub mod settings;
+mod style;
+pub mod text_file;
+mod yaml;
+
+pub use operation::{Context, Effect, Exit, Operation, Outcome, Page, Paging, Progress, Refusal, Silent};

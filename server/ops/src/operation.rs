@@ -1,0 +1,166 @@
+//! What every operation has in common.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, ensure};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::project::{Project, find_root};
+
+/// A typed input, which is the implementing type, and a typed output.
+pub trait Operation: DeserializeOwned + JsonSchema {
+    type Output: Outcome;
+
+    /// The most that it may do.
+    const EFFECT: Effect;
+
+    fn run(self, context: &Context<'_>) -> Result<Self::Output>;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Read,
+    Write,
+}
+
+pub trait Outcome: Serialize + JsonSchema {
+    /// For people. It may use ANSI styles, which the caller strips where they do not belong.
+    fn render(&self, out: &mut dyn Write) -> io::Result<()>;
+
+    fn exit(&self) -> Exit {
+        Exit::Done
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    GateFailed = 1,
+    CouldNotRun = 2,
+    Incomplete = 3,
+    Refused = 4,
+}
+
+/// The error for a file that would be overwritten.
+#[derive(Debug)]
+pub struct Refusal(pub PathBuf);
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} already exists; pass --force to overwrite it", self.0.display())
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// How a long operation talks to whoever started it.
+pub trait Progress: Sync {
+    /// A new stage begins, of `steps` steps.
+    fn stage(&self, _name: &str, _steps: usize) {}
+
+    fn step(&self) {}
+
+    /// Something is amiss that does not stop the work.
+    fn warn(&self, _message: &str) {}
+
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+pub struct Silent;
+
+impl Progress for Silent {}
+
+/// Where an operation runs.
+pub struct Context<'a> {
+    /// Relative paths, given and shown, start here.
+    pub working_dir: PathBuf,
+    pub root: PathBuf,
+    pub progress: &'a dyn Progress,
+}
+
+impl<'a> Context<'a> {
+    /// The root is `project_dir`, else `UTF_PROJECT_DIR`, else the nearest folder upward with `.utf` or `.git`.
+    pub fn new(working_dir: &Path, project_dir: Option<&Path>, progress: &'a dyn Progress) -> Result<Self> {
+        let real = |folder: &Path| {
+            dunce::canonicalize(folder).with_context(|| format!("cannot open the folder {}", folder.display()))
+        };
+        let working_dir = real(working_dir)?;
+        let from_environment =
+            std::env::var_os("UTF_PROJECT_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let root = match project_dir.or(from_environment.as_deref()) {
+            Some(folder) => real(&working_dir.join(folder))?,
+            None => find_root(&working_dir).unwrap_or(&working_dir).to_owned(),
+        };
+        ensure!(root.is_dir(), "the project root {} is not a folder", root.display());
+        Ok(Self { working_dir, root, progress })
+    }
+
+    pub fn open_project(&self) -> Result<Project> {
+        let project = Project::open(&self.root)?;
+        project.settings.warnings.iter().for_each(|warning| self.progress.warn(&warning.to_string()));
+        Ok(project)
+    }
+
+    /// A path that was given, made absolute. It must exist.
+    pub fn existing(&self, given: &Path) -> Result<PathBuf> {
+        let path = self.working_dir.join(given);
+        let missing = || format!("cannot open {}", given.display());
+        // A link to a file keeps its own name, which is what makes it a test file.
+        match (path.parent(), path.file_name()) {
+            (Some(folder), Some(name)) if !path.is_dir() => {
+                path.symlink_metadata().with_context(missing)?;
+                Ok(dunce::canonicalize(folder).with_context(missing)?.join(name))
+            }
+            _ => dunce::canonicalize(&path).with_context(missing),
+        }
+    }
+
+    /// A path from the project root, as it is shown: from the working directory.
+    pub fn shown(&self, path: &str) -> String {
+        if self.root == self.working_dir {
+            path.to_owned()
+        } else {
+            crate::project::relative(&self.root.join(path), &self.working_dir)
+        }
+    }
+
+    pub fn stop_if_cancelled(&self) -> Result<()> {
+        ensure!(!self.progress.is_cancelled(), "cancelled");
+        Ok(())
+    }
+}
+
+/// Which part of a long list is wanted.
+#[derive(Debug, Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Paging {
+    /// Most items per list.
+    pub limit: Option<usize>,
+    /// Items to skip.
+    pub offset: usize,
+}
+
+/// Says that a list was cut, and how to go on.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Page {
+    pub total: usize,
+    pub offset: usize,
+    /// The `offset` of the next page, if there is one.
+    pub next_offset: Option<usize>,
+}
+
+impl Paging {
+    /// Cuts `items` to the page. Gives nothing if that is all of them.
+    pub fn cut<T>(self, items: &mut Vec<T>) -> Option<Page> {
+        let total = items.len();
+        let end = self.limit.map_or(total, |limit| self.offset.saturating_add(limit).min(total));
+        items.truncate(end);
+        items.drain(..self.offset.min(end));
+        (items.len() < total).then(|| Page { total, offset: self.offset, next_offset: (end < total).then_some(end) })
+    }
+}

@@ -1,0 +1,258 @@
+//! A project on disk: its settings, and its files' outlines, each made when it is first asked for.
+
+mod memo;
+mod modules;
+mod pytest;
+mod survey;
+mod walk;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, RwLock};
+
+use anyhow::{Context, Result};
+use rustc_hash::FxHashMap;
+use utf_engine::rules::unreadable_file;
+use utf_engine::{Collects, Dialect, File, Finding, Language, Library, Outline, ParseMemory, is_support_name};
+use utf_model::Span;
+
+pub use survey::{Judged, Survey};
+pub use walk::Listing;
+
+use crate::settings::Loaded;
+use crate::text_file::{TextFile, write_atomically};
+use memo::Memo;
+use pytest::PytestConfig;
+
+/// The outline of a file, or the finding that says why there is none.
+pub type Reading = Result<Arc<Outline>, Arc<Finding>>;
+
+/// Files are named by their path from the root, with forward slashes.
+pub struct Project {
+    pub root: PathBuf,
+    pub settings: Arc<Loaded>,
+    /// Text that stands in for what is on disk: an editor's buffer, or an earlier revision. `None` hides a file.
+    overlays: RwLock<FxHashMap<String, Option<Arc<str>>>>,
+    readings: Memo<String, Reading>,
+    sniffs: Memo<String, Sniff>,
+    pytest: Memo<String, Arc<PytestConfig>>,
+    modules: modules::Modules,
+}
+
+/// What a glance at a file's text tells, without a parse.
+#[derive(Clone, Copy)]
+struct Sniff {
+    collects: Collects,
+    is_support: bool,
+}
+
+/// The nearest folder from `start` upward that has `.utf` or `.git`.
+pub fn find_root(start: &Path) -> Option<&Path> {
+    start.ancestors().find(|folder| folder.join(".utf").is_dir() || folder.join(".git").exists())
+}
+
+/// `path` as seen from `base`, with forward slashes. Both are absolute.
+pub fn relative(path: &Path, base: &Path) -> String {
+    let path =
+        path.strip_prefix(base).ok().filter(|inner| !inner.starts_with("..")).map(Path::to_owned).unwrap_or_else(
+            || {
+                let plain = normalised(path);
+                pathdiff::diff_paths(&plain, base).unwrap_or(plain)
+            },
+        );
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// Without `..`, going by the names alone.
+fn normalised(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut plain, part| {
+        if part != std::path::Component::ParentDir || !plain.pop() {
+            plain.push(part);
+        }
+        plain
+    })
+}
+
+/// The folder that a path from the root lies in. The root's is empty.
+fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+impl Project {
+    /// Reads the settings, and nothing else.
+    pub fn open(root: &Path) -> Result<Self> {
+        Ok(Self::with_settings(root, Arc::new(Loaded::read(root)?)))
+    }
+
+    pub fn with_settings(root: &Path, settings: Arc<Loaded>) -> Self {
+        Self {
+            root: root.to_owned(),
+            settings,
+            overlays: RwLock::default(),
+            readings: Memo::default(),
+            sniffs: Memo::default(),
+            pytest: Memo::default(),
+            modules: modules::Modules::default(),
+        }
+    }
+
+    /// The same project with other text in some files. What has been read of the rest is shared.
+    pub fn with_texts(&self, texts: FxHashMap<String, Option<Arc<str>>>) -> Self {
+        let readings = self.readings.without(|path| texts.contains_key(path));
+        Self { readings, overlays: RwLock::new(texts), ..Self::with_settings(&self.root, self.settings.clone()) }
+    }
+
+    /// Whether the project has opted in to utf.
+    pub fn is_set_up(&self) -> bool {
+        self.root.join(".utf").is_dir()
+    }
+
+    /// Makes `.utf`, with a `.gitignore` for what does not belong in version control.
+    pub fn set_up(&self) -> Result<()> {
+        let folder = self.root.join(".utf");
+        std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        let ignore_file = folder.join(".gitignore");
+        if ignore_file.exists() { Ok(()) } else { write_atomically(&ignore_file, b"*.db\n*.db-*\n*.bak\nreports/\n") }
+    }
+
+    /// An absolute path as the project names it.
+    pub fn name_of(&self, path: &Path) -> String {
+        relative(path, &self.root)
+    }
+
+    pub fn text(&self, path: &str) -> std::io::Result<Arc<str>> {
+        match self.overlay(path) {
+            Some(text) => text.ok_or_else(|| std::io::ErrorKind::NotFound.into()),
+            None => Ok(TextFile::read(&self.root.join(path))?.text.into()),
+        }
+    }
+
+    fn overlay(&self, path: &str) -> Option<Option<Arc<str>>> {
+        self.overlays.read().unwrap_or_else(std::sync::PoisonError::into_inner).get(path).cloned()
+    }
+
+    fn has_file(&self, path: &str) -> bool {
+        self.overlay(path).map_or_else(|| self.root.join(path).is_file(), |text| text.is_some())
+    }
+
+    /// Makes `text` the content of a file, or with `None` goes back to what is on disk.
+    pub fn set_text(&self, path: &str, text: Option<Arc<str>>) {
+        let mut overlays = self.overlays.write().unwrap_or_else(std::sync::PoisonError::into_inner);
+        match text {
+            Some(text) => overlays.insert(path.to_owned(), Some(text)),
+            None => overlays.remove(path),
+        };
+        drop(overlays);
+        self.forget(path);
+    }
+
+    /// Drops what is known of a file, since it has changed.
+    pub fn forget(&self, path: &str) {
+        self.readings.forget(path);
+        self.sniffs.forget(path);
+    }
+
+    /// Drops what is known of which files exist, since some have come or gone.
+    pub fn forget_layout(&self) {
+        self.modules.clear();
+    }
+
+    pub fn read(&self, path: &str) -> Reading {
+        self.read_with(path, None)
+    }
+
+    /// With the memory of the file's last parse, a small edit is cheap.
+    pub fn read_with(&self, path: &str, memory: Option<&mut ParseMemory>) -> Reading {
+        self.readings.get(path, || {
+            let unreadable = |span, reason: &dyn std::fmt::Display| Arc::new(unreadable_file::finding(span, reason));
+            let text = self.text(path).map_err(|error| unreadable(Span::default(), &error))?;
+            let outline = self.with_file(path, &text, |file| Outline::of(&file, memory));
+            let outline = outline.ok_or_else(|| unreadable(Span::default(), &"it is in none of the six languages"))?;
+            outline.map(Arc::new).map_err(|limit| unreadable(Span::default(), &limit))
+        })
+    }
+
+    /// Runs `work` on the engine's view of a file. Gives nothing for a file in some other language.
+    pub fn with_file<T>(&self, path: &str, text: &str, work: impl FnOnce(File<'_>) -> T) -> Option<T> {
+        let dialect = Dialect::of_path(Path::new(path))?;
+        let language = dialect.language();
+        let pytest = self.pytest_config(path, language);
+        let collects = match self.collects_by_name(path, language) {
+            _ if language.files().by_content && !language.may_declare_tests(text) => Collects::Nothing,
+            by_name => by_name,
+        };
+        Some(work(File {
+            path,
+            dialect,
+            text,
+            collects,
+            pytest: &pytest.names,
+            options: &self.settings.compiled.options,
+        }))
+    }
+
+    /// Whether the frameworks' conventions make this a test file.
+    pub fn collects(&self, path: &str) -> Collects {
+        match Dialect::of_path(Path::new(path)).map(Dialect::language) {
+            Some(language) if language.files().by_content => self.sniff(path).collects,
+            Some(language) => self.collects_by_name(path, language),
+            None => Collects::Nothing,
+        }
+    }
+
+    fn collects_by_name(&self, path: &str, language: Language) -> Collects {
+        // The root's own name counts, so that a check from inside `test/` finds what one from outside does.
+        let is_named =
+            || language.files().names_test_file(&Path::new(self.root.file_name().unwrap_or_default()).join(path));
+        let pytest = self.pytest_config(path, language);
+        match language {
+            Language::Python if pytest.names_file(path) => Collects::All,
+            Language::Python if !pytest.sets_files && is_named() => Collects::OnlyTestCases,
+            Language::Python => Collects::Nothing,
+            _ if is_named() => Collects::All,
+            _ => Collects::Nothing,
+        }
+    }
+
+    fn sniff(&self, path: &str) -> Sniff {
+        self.sniffs.get(path, || {
+            let text = self.text(path).ok();
+            let sniff = text.and_then(|text| {
+                self.with_file(path, &text, |file| Sniff { collects: file.collects, is_support: file.is_support() })
+            });
+            // A file that cannot be read must be reported if it may hold tests.
+            sniff.unwrap_or(Sniff {
+                collects: if is_support_name(path) { Collects::All } else { Collects::Nothing },
+                is_support: false,
+            })
+        })
+    }
+
+    /// The configuration of the nearest folder upward that has one.
+    fn pytest_config(&self, path: &str, language: Language) -> Arc<PytestConfig> {
+        if language != Language::Python || path.is_empty() {
+            return PytestConfig::defaults();
+        }
+        let folder = folder_of(path);
+        let inherited =
+            || if folder.ends_with("..") { PytestConfig::defaults() } else { self.pytest_config(folder, language) };
+        self.pytest.get(folder, || PytestConfig::in_folder(&self.root.join(folder)).map_or_else(inherited, Arc::new))
+    }
+}
+
+impl Library for Project {
+    fn module(&self, from: &Outline, module: &str) -> Arc<[String]> {
+        self.modules.resolve(self, from, module)
+    }
+
+    fn neighbours(&self, of: &Outline) -> Arc<[String]> {
+        self.modules.neighbours(self, of)
+    }
+
+    fn is_support(&self, path: &str) -> bool {
+        is_support_name(path) || self.sniff(path).is_support
+    }
+
+    fn outline(&self, path: &str) -> Option<Arc<Outline>> {
+        self.read(path).ok()
+    }
+}

@@ -1,0 +1,23 @@
+# Settings for utf. The values shown are the defaults, unless marked as an example.
+# Files in .utf/rules/ are merged over this one, in the order of their names.
+
+contract:
+  # A block that scores less is a warning, and blocks its test.
+  min_score: 0.85
+  # A block that scores less is an error.
+  hard_block_below: 0.75
+
+traceability:
+  # A whole requirement ID, in place of US-, AC-, REQ-, JIRA-, BUG- and NFR-. For example:
+  # requirement_id_pattern: 'SHOP-\d+'
+
+check:
+  # The rules or groups to apply; empty means all. `utf rule` lists them.
+  # With [hollow], utf looks only for tests that cannot fail.
+  select: []
+  # The rules or groups to leave out.
+  ignore: []
+  # Files and folders to pass over, written as in .gitignore.
+  exclude: []
+  # Calls that count as assertions, for helpers that utf cannot follow. For example: [confirm_*, audit.holds]
+  assertions: []

@@ -1,0 +1,79 @@
+//! YAML and JSON as a tree that remembers its lines.
+
+use std::fmt;
+
+use anyhow::{Result, anyhow};
+use serde::Deserialize;
+use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+use serde_saphyr::Spanned;
+
+pub enum Yaml {
+    Scalar(Value),
+    List(Vec<Spanned<Yaml>>),
+    Map(Vec<(Spanned<String>, Spanned<Yaml>)>),
+}
+
+impl Yaml {
+    /// An error starts with `name`, and the line and column.
+    pub fn parse(text: &str, name: &str) -> Result<Self> {
+        serde_saphyr::from_str(text).map_err(|error| {
+            let place =
+                error.location().map_or_else(String::new, |place| format!(":{}:{}", place.line(), place.column()));
+            let cause = error.without_snippet().to_string();
+            anyhow!("{name}{place}: not valid YAML: {}", cause.split(" at line ").next().unwrap_or(&cause))
+        })
+    }
+
+    pub fn to_json(&self) -> Value {
+        match self {
+            Self::Scalar(value) => value.clone(),
+            Self::List(items) => items.iter().map(|item| item.value.to_json()).collect(),
+            Self::Map(entries) => {
+                Value::Object(entries.iter().map(|(key, item)| (key.value.clone(), item.value.to_json())).collect())
+            }
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Yaml {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(TreeVisitor)
+    }
+}
+
+struct TreeVisitor;
+
+macro_rules! scalars {
+    ($($method:ident: $kind:ty),*) => {
+        $(fn $method<E: Error>(self, value: $kind) -> Result<Yaml, E> {
+            Ok(Yaml::Scalar(value.into()))
+        })*
+    };
+}
+
+impl<'de> Visitor<'de> for TreeVisitor {
+    type Value = Yaml;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a YAML value")
+    }
+
+    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E: Error>(self) -> Result<Yaml, E> {
+        Ok(Yaml::Scalar(Value::Null))
+    }
+
+    fn visit_none<E: Error>(self) -> Result<Yaml, E> {
+        self.visit_unit()
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Yaml, A::Error> {
+        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Yaml::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Yaml, A::Error> {
+        std::iter::from_fn(|| entries.next_entry().transpose()).collect::<Result<_, _>>().map(Yaml::Map)
+    }
+}
