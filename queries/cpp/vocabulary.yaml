@@ -31,3 +31,4 @@ inert: [GetParam, SetUp, TearDown, RecordProperty, SCOPED_TRACE, ON_CALL, GTEST_
 stubbers: [ON_CALL, EXPECT_CALL]
 stub_values: [WillByDefault, WillOnce, WillRepeatedly]
 skips: [GTEST_SKIP]
+teardowns: [TearDown]

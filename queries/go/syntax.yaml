@@ -21,7 +21,8 @@ kinds:
   declare: [short_var_declaration, var_spec, const_spec]
   assign: [assignment_statement, receive_statement]
   update: [inc_statement, dec_statement]
-  call: [call_expression]
+  # A generic call, `check[int](t)`, cannot be told from a conversion.
+  call: [call_expression, type_conversion_expression]
   new: [composite_literal]
   arguments: [argument_list]
   pair: [keyed_element]
@@ -38,7 +39,7 @@ kinds:
   list: [literal_value]
 roles:
   callee: [function]
-  arguments: [arguments]
+  arguments: [arguments, operand]
   name: [name, key]
   target: [left]
   value: [right, value]

@@ -29,9 +29,10 @@ predicates: [Is, As, DeepEqual, Equal, EqualFold, Diff, Contains, HasPrefix, Has
   ObjectsAreEqualValues]
 equalities: [reflect.DeepEqual, bytes.Equal, slices.Equal, maps.Equal, cmp.Equal]
 lengths: [len, cap, Len]
-loggers: [Log, Logf, Print, Printf, Println, print, println, log, logger, slog]
+loggers: [Log, Logf, Errorf, Sprintf, Print, Printf, Println, print, println, log, logger, slog]
 inert: [New, ObjectsAreEqual, ObjectsAreEqualValues, T, Run, SetT, Helper, Parallel, Cleanup, TempDir, Setenv, Chdir,
   Context, Name, Deadline, Failed, Log, Logf, Skip, Skipf, SkipNow, Require, Assert]
 stubbers: ["On"]
 stub_values: [Return]
 skips: [Skip, Skipf, SkipNow]
+teardowns: [TearDownTest]

@@ -28,7 +28,7 @@ demands:
     toHaveBeenLastCalledWith, toHaveBeenNthCalledWith, toBeCalled, toBeCalledWith, toBeCalledTimes, toHaveReturned,
     toHaveReturnedWith, calledWith, calledOnceWith, calledWithExactly]
   other: [expect, assertType, expectType, expectError, assertions, hasAssertions, plan, property, snapshot]
-namespaces: [assert, should]
+namespaces: [assert, strict, should]
 qualifiers: [expect, t, chai]
 anywhere: [fail, reject, expect, assert, assertType, expectType, expectError]
 openers: [expect, expectTypeOf, expectAsync, should]
@@ -58,3 +58,4 @@ stub_values: [mockReturnValue, mockReturnValueOnce, mockResolvedValue, mockResol
 skips: [skip, fixme, xit, xtest, xspecify, xdescribe, xcontext]
 focuses: [only, fit, fdescribe]
 conditional_skips: [skipIf, runIf, todo, failing, fails, fail]
+teardowns: [afterEach]

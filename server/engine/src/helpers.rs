@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use utf_model::Span;
 
 use crate::Language;
-use crate::body::{Assertion, Body, FileScope, Reference, Scope, Start, is_named_like_assertion};
+use crate::body::{Assertion, Body, FileScope, Reference, Scope, Start, Tokens};
 use crate::form::{Chain, Kind, Node, Role};
-use crate::language::Demand;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Strength {
@@ -81,11 +81,13 @@ impl Helpers {
             match node.kind() {
                 Kind::Function if !is_test(node) => helpers.add_function(file, node),
                 Kind::Declare | Kind::Assign => helpers.add_value(file, node, class_around(file, node)),
-                Kind::Macro => helpers.add_macro(file, node),
                 Kind::Export => helpers.add_exports(file, node),
                 _ => {}
             }
         }
+        // A macro may be defined inside a test.
+        let macros = file.form.root().subtree().filter(|node| node.is(Kind::Macro));
+        macros.for_each(|definition| helpers.add_macro(file, definition));
         helpers
     }
 
@@ -149,35 +151,27 @@ impl Helpers {
         }
     }
 
-    /// A macro's body is not parsed, so every name in it is taken for a call.
     fn add_macro(&mut self, file: &FileScope<'_>, definition: Node<'_>) {
-        let mut names = definition
-            .text()
-            .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-            .filter(|name| !name.is_empty())
-            .skip(1);
-        let Some(name) = names.next() else { return };
-        let asserts = names.clone().any(|name| {
-            file.vocabulary.demand(name).is_some_and(|demand| demand != Demand::Succeed) || name == "static_assert"
-        });
-        let reference = |name: &str| Reference {
-            has_doubt: is_named_like_assertion(name),
-            is_final: true,
-            ..Reference::new(Start::Name, vec![name.to_owned()])
-        };
-        let helper = Helper::silent(Shape::Function, None);
-        self.add(
-            name,
-            if asserts {
-                Helper { strength: Strength::Asserts, ends_in_check: true, ..helper }
-            } else {
-                Helper { references: names.map(reference).collect(), ..helper }
-            },
-        );
+        // The grammar ends a definition at its first comment, so its lines are counted here.
+        let lines = file.form.text[definition.span().start()..].lines();
+        let last = lines.clone().find(|line| !line.ends_with('\\')).or(lines.last()).unwrap_or(definition.text());
+        let mut tokens = Tokens::of(file.form, definition.span().cover(Span::of_slice(file.form.text, last)));
+        let name = tokens.words.get(1).copied();
+        tokens.words.drain(..tokens.words.len().min(2));
+        if let Some(name) = name {
+            self.add(name, Helper::silent(Shape::Function, None).read_from(&tokens, file));
+        }
     }
 }
 
 impl Helper {
+    fn read_from(self, tokens: &Tokens<'_>, file: &FileScope<'_>) -> Self {
+        match tokens.assert(file.form) {
+            true => Self { strength: Strength::Asserts, ends_in_check: true, ..self },
+            false => Self { references: tokens.references(), ..self },
+        }
+    }
+
     fn silent(shape: Shape, class: Option<usize>) -> Self {
         Self { shape, class, strength: Strength::Silent, ends_in_check: false, is_async: false, references: Vec::new() }
     }
@@ -200,6 +194,9 @@ fn summarise<'f>(file: &'f FileScope<'f>, node: Node<'f>, name: &'f str, shape: 
         return Helper { strength: Strength::Abstract, ..helper };
     }
     let body = Body::read(Scope::of_helper(file, node, name));
+    if let Some(tokens) = body.as_tokens().filter(|_| node.is(Kind::Function)) {
+        return helper.read_from(&tokens, file);
+    }
     let is_conditional = |throw: &Assertion<'f>| {
         throw.node.path_to(node).any(|(_, outer)| matches!(outer.kind(), Kind::If | Kind::Catch | Kind::Case))
     };

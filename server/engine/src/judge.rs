@@ -119,8 +119,12 @@ fn judge_body(test: &Test, follower: &mut Follower<'_>, findings: &mut Vec<Findi
             (Lead::Asserts, None) => asserts = true,
         }
     }
+    // A test that only acts may leave the checking to its suite's teardown.
+    asserts |=
+        test.is_checked_afterwards && flaws.is_empty() && evidence.references.iter().any(|reference| reference.called);
     match evidence.broken {
         _ if asserts => {
+            findings.extend(evidence.broken.filter(|_| !evidence.asserts).map(syntax_error::note));
             let reported = flaws.into_iter().filter(|flaw| !flaw.only_if_hollow);
             findings.extend(reported.map(|flaw| Finding {
                 severity: Severity::Warning,

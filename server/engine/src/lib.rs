@@ -20,6 +20,7 @@ mod marks;
 mod outline;
 mod parse;
 pub mod rules;
+mod teardown;
 #[cfg(test)]
 mod testing;
 mod waivers;

@@ -17,6 +17,7 @@ use crate::lines::{first_line, indent_at};
 use crate::marks::{self, Mark, MarkKind};
 use crate::parse::{Limit, ParseMemory};
 use crate::rules::*;
+use crate::teardown::Teardowns;
 use crate::waivers::Ignore;
 use crate::{Dialect, Finding, Language, Place};
 
@@ -83,6 +84,7 @@ pub struct Test {
     pub skips: usize,
     pub(crate) container: u32,
     pub(crate) named_for_pytest: bool,
+    pub(crate) is_checked_afterwards: bool,
     pub(crate) findings: Vec<Finding>,
     pub(crate) evidence: Evidence,
 }
@@ -137,9 +139,11 @@ impl Outline {
         }
         let module_skips = usize::from(form.language == Language::Python && marks::skips_module(form));
 
+        let teardowns = Teardowns::of(&scope);
         let mut tests = Vec::with_capacity(found.tests.len());
         for declaration in &found.tests {
             let mut test = read_test(file, &scope, declaration);
+            test.is_checked_afterwards = teardowns.follow(declaration, found);
             test.skips += module_skips + declaration.suite.map_or(0, |suite| suite_skips[suite]);
             if matches!(form.language, Language::Python | Language::Java | Language::Go) {
                 helpers.add_test(&test.name, test.suite, test.evidence.asserts, &test.evidence.references);
@@ -247,6 +251,7 @@ fn read_test<'f>(file: &File<'_>, scope: &'f FileScope<'f>, declaration: &'f Dec
         skips: count_skips(&marks),
         container: container_of(node),
         named_for_pytest: file.pytest.names_function(&declaration.name),
+        is_checked_afterwards: false,
         findings,
         evidence,
     }

@@ -344,6 +344,8 @@ impl<'f> Reader<'_, 'f> {
                 assertion.operands.extend(inner);
             }
             Demand::Verifies if at > 0 => assertion.operands.insert(0, self.chain.links[at - 1].node),
+            // What follows the mock in `EXPECT_CALL` is its method.
+            Demand::Verifies if vocabulary.stubbers.contains(link.name) => assertion.operands.truncate(1),
             Demand::Raises if self.scope.language() == Language::Python => {
                 let wants_pattern = words(link.name).any(|word| is_any_of(word, &["regex", "regexp", "message"]));
                 let has_no_code = link.arguments().len() <= 1 + usize::from(wants_pattern)

@@ -34,8 +34,17 @@ impl<'f> Locals<'f> {
                     local.declared |= !matches!(writer.kind(), Kind::Assign | Kind::Update);
                     local.source = Some(writer);
                 }
+                // `_ = check` only quiets the compiler.
+                None if name.parent().and_then(Node::binding).is_some_and(|(target, _)| target.text() == "_") => {}
                 None => local.reads.push(name),
             }
+        }
+        // C++'s `Guard guard(lock);` is parsed as a function that takes the type `lock`.
+        let parameter_types = root.subtree().filter(|node| {
+            node.is(Kind::Type) && node.ancestors().nth(1).is_some_and(|list| list.is(Kind::Parameters))
+        });
+        for kind in parameter_types {
+            locals.get_mut(kind.text()).into_iter().for_each(|local| local.reads.push(kind));
         }
         Self(locals)
     }
@@ -56,6 +65,11 @@ impl<'f> Locals<'f> {
     /// The expression that a settled local was given.
     pub fn value_of(&self, name: Node<'f>) -> Option<Node<'f>> {
         let source = self.settled(name)?.source?;
+        // In Python, a name that is set in one branch may not be set at all.
+        let block = source.ancestors().find(|outer| outer.is(Kind::Block));
+        if block.is_some_and(|block| !block.holds(name) && !block.parent_is(Kind::With)) {
+            return None;
+        }
         if source.is(Kind::Function) {
             return Some(source);
         }

@@ -4,6 +4,7 @@ mod assertion;
 mod locals;
 mod reference;
 mod scope;
+mod tokens;
 mod values;
 
 use utf_model::Span;
@@ -11,14 +12,15 @@ use utf_model::Span;
 pub(crate) use assertion::{Assertion, Gap};
 pub(crate) use reference::{Reference, Start, is_named_like_assertion};
 pub(crate) use scope::{FileScope, Scope};
+pub(crate) use tokens::Tokens;
 pub(crate) use values::{Reason, Truth};
 
-use crate::Finding;
 use crate::form::{Chain, Kind, Node};
 use crate::rules::{
     constant_assertion, stub_assertion, swallowed_assertion, unawaited_assertion, unfinished_assertion,
     unreachable_assertion,
 };
+use crate::{Finding, Language};
 
 /// An assertion that cannot fail.
 #[derive(Debug, Clone)]
@@ -126,15 +128,25 @@ impl<'f> Body<'f> {
         references
     }
 
+    /// The words of a body that macros keep from being parsed.
+    pub fn as_tokens(&self) -> Option<Tokens<'f>> {
+        let Scope { root, file, .. } = self.scope;
+        let is_defeated =
+            file.form.language == Language::Cpp && (root.error().is_some() || self.scope.function.is_none());
+        is_defeated.then(|| Tokens::of(file.form, root.span()))
+    }
+
     pub fn evidence(&self) -> Evidence {
         let broken = self.scope.root.error();
-        // An assertion that is still being typed shows nothing either way.
-        let asserts = self.sound().any(|assertion| assertion.node.error().is_none() || self.scope.forgives_errors());
-        let mut flaws: Vec<Flaw> = self.assertions.iter().filter_map(|(_, flaw)| flaw.clone()).collect();
-        flaws.extend(unfinished_assertion::without_assertion(self));
-        if broken.is_some() {
-            flaws.clear();
+        if let Some(tokens) = self.as_tokens() {
+            let asserts = tokens.assert(self.scope.file.form);
+            let references = if asserts { Vec::new() } else { tokens.references() };
+            return Evidence { asserts, broken: broken.filter(|_| !tokens.is_closed), flaws: Vec::new(), references };
         }
+        // An assertion that is still being typed shows nothing either way.
+        let asserts = self.sound().any(|assertion| assertion.node.error().is_none());
+        let flawed = self.assertions.iter().filter_map(|(_, flaw)| flaw.clone());
+        let flaws = flawed.chain(unfinished_assertion::without_assertion(self)).filter(|_| broken.is_none()).collect();
         Evidence { asserts, broken, flaws, references: self.references(asserts) }
     }
 

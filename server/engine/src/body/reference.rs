@@ -92,11 +92,12 @@ pub(super) fn in_chain<'f>(scope: &Scope<'f>, chain: &Chain<'f>, flaw: Option<Fl
             || chain.node.parent().is_some_and(|outer| {
                 matches!(outer.kind(), Kind::With | Kind::Return | Kind::Function | Kind::Decorator)
             });
-        let is_inert = scope.vocabulary.inert.contains(link.name) && !runs_named_subtest(scope, *link);
+        let is_inert = root == Some("console")
+            || (scope.vocabulary.inert.contains(link.name) && !runs_named_subtest(scope, *link));
         let is_test_code = scope.is_test && chain.node == scope.root && scope.function.is_none();
         let is_suggestive = || {
             is_named_like_assertion(link.name)
-                || (is_used_up && hints_at_assertion(link.name))
+                || ((is_used_up || chain.node.is_dropped()) && hints_at_assertion(link.name))
                 || is_handed_context(scope, chain, *link)
         };
         reference.called = link.call.is_some() && !is_inert;

@@ -44,7 +44,9 @@ impl<'f> FileScope<'f> {
             vocabulary,
             team_assertions,
             file_name: path.rsplit('/').next().unwrap_or(path),
-            drives_browser: imports_from(&vocabulary.browser_modules),
+            // A project's own fixtures module hides the import, but the `page` fixture gives it away.
+            drives_browser: imports_from(&vocabulary.browser_modules)
+                || (form.language.is_script() && (form.has_word("({ page") || form.has_word("({page"))),
             message_first: imports_from(&vocabulary.message_first),
             shadowing: functions.filter_map(Node::declared_name).map(Node::text).filter(is_library_name).collect(),
         }
@@ -155,11 +157,6 @@ impl<'f> Scope<'f> {
 
     pub fn only_logs(&self, chain: &Chain<'f>) -> bool {
         chain.names().any(|name| self.vocabulary.loggers.contains(name))
-    }
-
-    /// Macros leave errors in sound C++, so there an error does not discredit an assertion.
-    pub fn forgives_errors(&self) -> bool {
-        self.language() == Language::Cpp
     }
 
     /// In the tests of an assertion library, constants and stubs are the very subject.

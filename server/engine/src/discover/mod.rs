@@ -104,8 +104,10 @@ impl<'t> Source<'t> {
                 python::group_by_indentation(&form, &mut found, names);
             }
         }
-        if dialect == Dialect::Go && go::is_never_built(text) {
-            found.tests.clear();
+        match dialect {
+            Dialect::Go if go::is_never_built(text) => found.tests.clear(),
+            Dialect::Cpp => cpp::drop_disabled(&mut found, text),
+            _ => {}
         }
         Ok(Self { form, found })
     }
@@ -257,3 +259,6 @@ pub(crate) fn base_classes(class: Node<'_>) -> Vec<Vec<String>> {
     let paths = named.map(|base| Chain::of(base).names().map(str::to_owned).collect::<Vec<_>>());
     paths.filter(|path| !path.is_empty()).collect()
 }
+
+#[cfg(test)]
+mod tests;

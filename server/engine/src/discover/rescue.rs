@@ -38,7 +38,11 @@ pub(super) fn lost_tests(
         if found.tests[..before].last().is_some_and(|test| test.span.contains(start.header)) {
             continue;
         }
-        let end = starts.get(index + 1).map_or(form.text.len(), |next| next.header.start());
+        // Two headers may share one body, under `#if` and `#else`.
+        let has_body =
+            |end: &usize| form.language != Language::Cpp || form.text[start.header.end()..*end].contains('{');
+        let end = starts[index + 1..].iter().take(2).map(|next| next.header.start()).find(has_body);
+        let end = end.or(starts.get(index + 3).map(|next| next.header.start())).unwrap_or(form.text.len());
         let part = Span::new(start.header.start(), end);
         let tree = input.parse_part(part)?;
         let (root, candidates) = form.lower(&tree, dialect.grammar())?;

@@ -138,6 +138,10 @@ impl<'t> Form<'t> {
         self.node(0)
     }
 
+    pub fn has_word(&self, word: &str) -> bool {
+        memchr::memmem::find(self.text.as_bytes(), word.as_bytes()).is_some()
+    }
+
     /// The comments that start within `span`.
     pub fn comments_in(&self, span: Span) -> &[Span] {
         let position = |offset| self.comments.partition_point(|comment| comment.start < offset);

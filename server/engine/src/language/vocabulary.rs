@@ -51,6 +51,8 @@ pub(crate) struct Vocabulary {
     pub skips: Names,
     pub conditional_skips: Names,
     pub focuses: Names,
+    /// Functions, annotations and calls that run after each test.
+    pub teardowns: Names,
 
     /// Names for the test's own object, and whether a bare call may be one of its methods.
     pub selves: Names,

@@ -62,7 +62,8 @@ fn base_class(
         return Ok((file.clone(), own));
     }
     match resolver.imported(file, base) {
-        Resolved::Defined { file, path } => {
+        Resolved::Defined { mut files, path } => {
+            let file = files.swap_remove(0);
             let class = file.suites.iter().rposition(|suite| Some(&suite.name) == path.last()).ok_or(false)?;
             Ok((file, class))
         }

@@ -142,7 +142,9 @@ impl<'l> Follower<'l> {
             reads_production: has_bare_asserts && reference.called && (reference.dropped || reference.has_doubt),
         };
         let targets = match resolver.resolve(file, &reference.path) {
-            Resolved::Defined { file, path } => self.members(&file, &path, reference),
+            Resolved::Defined { files, path } => {
+                files.iter().flat_map(|file| self.members(file, &path, reference)).collect()
+            }
             Resolved::Production => {
                 return Err(reference.has_doubt && (language == Language::Go || is_named_like_assertion(name)));
             }

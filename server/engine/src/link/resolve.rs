@@ -12,9 +12,9 @@ use crate::outline::Outline;
 const MAX_HOPS: usize = 6;
 
 pub(super) enum Resolved {
-    /// `file` defines `path[0]`, and the rest of the path is its members.
+    /// Each of `files` defines `path[0]`, as Go's do for different platforms. The rest of the path is its members.
     Defined {
-        file: Arc<Outline>,
+        files: Vec<Arc<Outline>>,
         path: Vec<String>,
     },
     /// It is in the project's own code, which was not worth reading.
@@ -42,7 +42,7 @@ impl Resolver<'_> {
 
     fn within(&self, file: &Arc<Outline>, path: &[String], hops: usize, seen: &mut Vec<String>) -> Resolved {
         match path.first() {
-            Some(name) if defines(file, name) => Resolved::Defined { file: file.clone(), path: path.to_vec() },
+            Some(name) if defines(file, name) => Resolved::Defined { files: vec![file.clone()], path: path.to_vec() },
             Some(_) if hops < MAX_HOPS => self.through_imports(file, path, hops, seen),
             _ => Resolved::Unknown,
         }
@@ -78,14 +78,24 @@ impl Resolver<'_> {
                 file.language() == Language::Go
                     || neighbour.strip_suffix(".java").is_some_and(|stem| stem.rsplit('/').next() == Some(&path[0]))
             };
-            let mut outlines = neighbours.iter().filter(may_define).filter_map(|neighbour| self.read(neighbour));
-            if let Some(file) =
-                outlines.find(|neighbour| neighbour.package == file.package && defines(neighbour, &path[0]))
-            {
-                return Resolved::Defined { file, path: path.to_vec() };
+            let outlines = neighbours.iter().filter(may_define).filter_map(|neighbour| self.read(neighbour));
+            let files: Vec<_> = outlines
+                .filter(|neighbour| neighbour.package == file.package && defines(neighbour, &path[0]))
+                .collect();
+            if !files.is_empty() {
+                return Resolved::Defined { files, path: path.to_vec() };
             }
         }
-        fallback
+        // A Java package goes on in the other source sets.
+        let package = file
+            .package
+            .clone()
+            .filter(|_| file.language() == Language::Java && path[0].starts_with(char::is_uppercase));
+        let own_package = package.map(|module| Import { module, name: None, local: String::new(), all: true });
+        match own_package.map(|import| self.in_module(file, &import, path, hops, seen)) {
+            Some(found @ (Resolved::Defined { .. } | Resolved::Production)) => found,
+            _ => fallback,
+        }
     }
 
     fn in_module(

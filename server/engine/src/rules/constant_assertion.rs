@@ -1,10 +1,10 @@
 use utf_model::Severity;
 
 use super::{About, Group, Rule};
-use crate::Finding;
 use crate::body::{Assertion, Flaw, Reason, Scope, Truth};
 use crate::language::Demand;
 use crate::words::{is_any_of, words};
+use crate::{Finding, Language};
 
 pub(crate) const ABOUT: About = About {
     name: "constant-assertion",
@@ -24,11 +24,31 @@ pub(crate) const ABOUT: About = About {
 "#,
 };
 
+/// Words in the name of a test whose very subject is a value against itself.
+const REFLEXIVITY: [&str; 7] = ["reflexive", "reflexivity", "itself", "self", "nan", "eq", "singleton"];
+const EQUALITY: [&str; 11] = [
+    "equal",
+    "equals",
+    "equality",
+    "compare",
+    "comparison",
+    "comparisons",
+    "comparable",
+    "hash",
+    "identity",
+    "operator",
+    "operators",
+];
+
 pub(crate) fn check<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<Flaw> {
     let reason = reason(scope, assertion).filter(|_| !scope.tests_the_library(assertion.name))?;
     let is_about = |topics: &[&str]| words(scope.name).any(|word| is_any_of(word, topics));
+    let is_only_about_equality =
+        words(scope.name).all(|word| is_any_of(word, &EQUALITY) || is_any_of(word, &["test", "is"]));
+    // Where operators can be defined, `a <= a` is written only to test them.
+    let tests_ordering = matches!(scope.language(), Language::Python | Language::Cpp) && orders(assertion);
     let explanation = match reason {
-        Reason::Itself { .. } if is_about(&["reflexive", "reflexivity", "itself", "nan"]) => return None,
+        Reason::Itself { .. } if is_about(&REFLEXIVITY) || is_only_about_equality || tests_ordering => return None,
         Reason::Itself { through_member: true }
             if is_about(&["cache", "cached", "caches", "lazy", "memoized", "same"]) =>
         {
@@ -44,26 +64,19 @@ pub(crate) fn check<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<
         Reason::Length => "a length is never negative",
         Reason::NewObject => "a new object is never null",
     };
-    // A test of equality rightly tries a value against itself, beside its other checks.
-    let tests_equality = is_about(&[
-        "eq",
-        "equal",
-        "equals",
-        "equality",
-        "compare",
-        "comparison",
-        "comparisons",
-        "hash",
-        "identity",
-        "operator",
-        "operators",
-        "ordering",
-    ]);
+    // A test of equality rightly tries a value against itself beside its other checks, and so does one of a getter.
+    let may_be_meant = reason == Reason::Itself { through_member: true } || is_about(&EQUALITY);
     let place = assertion.operands.first().filter(|_| assertion.guarded).unwrap_or(&assertion.node);
     Some(Flaw {
         finding: Finding::new(Rule::ConstantAssertion, place.span(), format!("this check cannot fail: {explanation}")),
-        only_if_hollow: tests_equality && matches!(reason, Reason::Itself { .. }),
+        only_if_hollow: may_be_meant && matches!(reason, Reason::Itself { .. }),
     })
+}
+
+fn orders(assertion: &Assertion<'_>) -> bool {
+    let mut parts = assertion.operands.iter().flat_map(|operand| operand.subtree());
+    matches!(assertion.demand, Demand::AtLeast | Demand::AtMost | Demand::Above | Demand::Below)
+        || parts.any(|part| matches!(part.operator(), "<" | "<=" | ">" | ">="))
 }
 
 fn reason<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<Reason> {

@@ -15,17 +15,7 @@ pub(crate) const ABOUT: About = About {
         block probably describes that test and not this one.",
     file: "test_cart.py",
     bad: concat!(example!("test_total", id = "TC-CART-001"), "\n", example!("test_empty", id = "TC-CART-002")),
-    good: concat!(
-        example!(),
-        "\n",
-        example!(
-            "test_order",
-            id = "TC-CART-002",
-            outcome = "EXPECTED_OUTCOME: total returns 5 with the dearer line first, as with it last.",
-            gaps = "GAPS_MISSING: Does not cover carts of more than two lines.",
-            code = "assert total([3, 2]) == 5"
-        )
-    ),
+    good: concat!(example!(), example!(second, id = "TC-CART-002")),
 };
 
 pub(crate) fn check(test: &Test, here: &Place, census: &Census) -> Option<Finding> {

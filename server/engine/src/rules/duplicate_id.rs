@@ -14,8 +14,8 @@ pub(crate) const ABOUT: About = About {
     reason: "History and requirements are tied to a test by its ID, so both holders are blocked until one \
         changes. `--fix` leaves the ID with the first holder, by path and line.",
     file: "test_cart.py",
-    bad: concat!(example!("test_total", id = "TC-CART-001"), "\n", example!("test_sum", id = "TC-CART-001")),
-    good: concat!(example!("test_total", id = "TC-CART-001"), "\n", example!("test_sum", id = "TC-CART-002")),
+    bad: concat!(example!(), example!(second, id = "TC-CART-001")),
+    good: concat!(example!(), example!(second, id = "TC-CART-002")),
 };
 
 pub(crate) fn check(id: &Cited, here: &Place, census: &Census) -> Option<Finding> {

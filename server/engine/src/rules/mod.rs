@@ -196,6 +196,18 @@ macro_rules! example {
             code = "assert total([2, 3]) == 5"
         )
     };
+    (second, id = $id:literal) => {
+        concat!(
+            "\n",
+            $crate::rules::example!(
+                "test_order",
+                id = $id,
+                outcome = "EXPECTED_OUTCOME: total returns 5 with the dearer line first, as with it last.",
+                gaps = "GAPS_MISSING: Does not cover carts of more than two lines.",
+                code = "assert total([3, 2]) == 5"
+            )
+        )
+    };
     (gaps = $gaps:literal) => {
         $crate::rules::example!(
             "test_total",
@@ -210,3 +222,34 @@ macro_rules! example {
     };
 }
 pub(crate) use example;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Checked;
+
+    #[test]
+    fn each_bad_example_breaks_its_rule_and_each_good_one_does_not() {
+        // These need a second revision, a disk or a baseline, and are tested through the binary.
+        let needs_more = |rule: &Rule| {
+            rule.about().group == Group::Weakening || matches!(rule, Rule::UnreadableFile | Rule::StaleBaseline)
+        };
+        for &rule in Rule::ALL.iter().filter(|rule| !needs_more(rule)) {
+            let about = rule.about();
+            assert!(Checked::new(about.file, about.bad).rules().contains(&rule), "{}", about.name);
+            let good = Checked::new(about.file, about.good).rules();
+            assert!(
+                good.iter().all(|other| *other == Rule::MissingContract && rule != *other),
+                "{}: {good:?}",
+                about.name
+            );
+        }
+    }
+
+    #[test]
+    fn names_in_json_are_the_rules_own() {
+        for rule in Rule::ALL {
+            assert_eq!(heck::ToKebabCase::to_kebab_case(format!("{rule:?}").as_str()), rule.name());
+        }
+    }
+}

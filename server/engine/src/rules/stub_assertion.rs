@@ -1,10 +1,10 @@
 use utf_model::Severity;
 
 use super::{About, Group, Rule};
-use crate::Finding;
 use crate::body::{Assertion, Flaw, Scope};
 use crate::form::{Chain, Kind, Link, Node, Role};
 use crate::language::Demand;
+use crate::{Finding, Language};
 
 pub(crate) const ABOUT: About = About {
     name: "stub-assertion",
@@ -52,11 +52,17 @@ impl<'f> Stubs<'f> {
                 || vocabulary.patchers.contains(name)
         };
         let relevant: Vec<&Chain<'f>> = chains.iter().filter(|chain| chain.names().any(is_relevant)).collect();
-        let stubs: Vec<Stub<'f>> = relevant.iter().filter_map(|chain| stub_in(scope, chain)).collect();
+        // gMock stubs and expects in one call.
+        let expectations = assertions
+            .iter()
+            .filter(|assertion| vocabulary.stubbers.contains(assertion.name))
+            .map(|expectation| Chain::of(expectation.node));
+        let mut stubs: Vec<Stub<'f>> = expectations.filter_map(|chain| stub_in(scope, &chain)).collect();
+        stubs.extend(relevant.iter().filter_map(|chain| stub_in(scope, chain)));
         let uses = assertions.iter().flat_map(|assertion| {
             [Some(assertion.node), assertion.operands.first().copied().filter(|_| assertion.guarded)]
         });
-        let own_uses = if relevant.is_empty() {
+        let own_uses = if relevant.is_empty() && stubs.is_empty() {
             Vec::new()
         } else {
             uses.flatten().chain(stubs.iter().map(|stub| stub.node)).collect()
@@ -120,20 +126,8 @@ impl<'f> Stubs<'f> {
     /// Whether `value` comes from a mock that the test made, and never handed to anything.
     fn is_idle_mock(&self, scope: &Scope<'f>, value: Node<'f>) -> bool {
         let Some(name) = Chain::of(value).links.first().map(|root| root.node) else { return false };
-        let (Some(local), Some(maker)) = (scope.locals().settled(name), scope.locals().value_of(name)) else {
-            return false;
-        };
-        let maker = Chain::of(maker);
-        let is_plain = |link: &Link<'f>| {
-            let is_inert = |argument: &Node<'f>| {
-                argument.entry().map_or(scope.language() == crate::Language::Java, |(key, value)| {
-                    key != "wraps" && key != "side_effect" && !runs_code(scope, value)
-                })
-            };
-            link.call.is_none_or(|call| {
-                call.arguments().len() <= 1 + usize::from(scope.language() == crate::Language::Python) * 8
-                    && call.arguments().iter().all(is_inert)
-            })
+        let is_own_call = |call: Node<'f>| {
+            self.own_uses.iter().any(|own| Chain::of(*own).links.iter().any(|link| link.call == Some(call)))
         };
         let stays_in_test = |read: &Node<'f>| {
             let whole = read
@@ -141,38 +135,58 @@ impl<'f> Stubs<'f> {
                 .take_while(|outer| matches!(outer.kind(), Kind::Member | Kind::Call))
                 .last()
                 .unwrap_or(*read);
-            let is_set = whole.parent().and_then(Node::binding).is_some_and(|(target, value)| {
-                target == whole && !runs_code(scope, value) && !whole.text().ends_with("side_effect")
-            });
+            let is_set = whole
+                .parent()
+                .and_then(Node::binding)
+                .is_some_and(|(target, value)| target == whole && scope.evaluator(whole).is_literal(value));
             let is_driven = whole.is_dropped()
                 && Chain::of(whole)
                     .links
                     .iter()
-                    .all(|link| link.arguments().iter().all(|given| scope.evaluator(whole).is_literal(*given)));
-            let is_argument_of_code = whole.ancestors().nth(1).is_some_and(|call| {
-                call.is(Kind::Call)
-                    && !self.own_uses.iter().any(|own| Chain::of(*own).links.iter().any(|link| link.call == Some(call)))
-            });
+                    .flat_map(|link| link.arguments())
+                    .all(|given| scope.evaluator(whole).is_literal(given));
+            let is_argument_of_code =
+                whole.ancestors().nth(1).is_some_and(|call| call.is(Kind::Call) && !is_own_call(call));
             scope.nested_function_of(*read).is_none()
-                && (is_set
-                    || (is_driven && !whole.text().contains("Real"))
-                    || (self.is_own_use(*read) && !is_argument_of_code))
+                && (is_set || is_driven || (self.is_own_use(*read) && !is_argument_of_code))
         };
-        let is_mock = maker.links.iter().any(|link| link.call.is_some() && scope.vocabulary.mocks.contains(link.name));
-        is_mock
-            && maker.links.iter().filter(|link| scope.vocabulary.mocks.contains(link.name)).all(is_plain)
-            && local.reads.iter().all(stays_in_test)
+        is_blank_mock(scope, name)
+            && scope.locals().settled(name).is_some_and(|local| local.reads.iter().all(stays_in_test))
     }
 
     fn is_own_use(&self, node: Node<'f>) -> bool {
-        self.own_uses.iter().any(|own| own.holds(node))
+        // As the answer of another stub, a value may reach any code.
+        self.own_uses.iter().any(|own| own.holds(node)) && !self.stubs.iter().any(|stub| stub.value.holds(node))
     }
+}
+
+/// Whether a local is a mock with no real code behind it.
+fn is_blank_mock<'f>(scope: &Scope<'f>, name: Node<'f>) -> bool {
+    let Some(maker) = scope.locals().value_of(name).map(Chain::of) else {
+        let declared = scope.locals().settled(name).and_then(|local| local.source()?.child(Role::Type));
+        return declared.is_some_and(|kind| kind.text().contains("Mock"));
+    };
+    let Some(given) = maker
+        .links
+        .iter()
+        .find(|link| scope.vocabulary.mocks.contains(link.name))
+        .and_then(|link| link.call)
+        .map(Node::arguments)
+    else {
+        return false;
+    };
+    let is_inert = |argument: &Node<'f>| match argument.entry() {
+        Some((key, value)) => key != "wraps" && key != "side_effect" && !runs_code(scope, value),
+        // Mockito takes the class to imitate, while Jest and Sinon take code to run.
+        None => scope.language() == Language::Java && given.len() == 1,
+    };
+    given.iter().all(is_inert)
 }
 
 /// Whether working out `value` calls anything but a constructor.
 fn runs_code<'f>(scope: &Scope<'f>, value: Node<'f>) -> bool {
     let is_call = |part: Node<'f>| part.is(Kind::Call) && !Chain::of(part).last_name().starts_with(char::is_uppercase);
-    let is_go_call = |part: Node<'f>| part.is(Kind::Call) && scope.language() == crate::Language::Go;
+    let is_go_call = |part: Node<'f>| part.is(Kind::Call) && scope.language() == Language::Go;
     value
         .subtree()
         .flat_map(|part| scope.locals().value_of(part).unwrap_or(part).subtree())

@@ -56,8 +56,9 @@ impl<'f> Handlers<'f> {
                     || scope.only_logs(chain)
                     || chain.names().any(|name| scope.vocabulary.skips.contains(name) || name == "sleep")
             };
-            let in_log =
-                |chain: &Chain<'f>| chains.iter().any(|outer| outer.node.holds(chain.node) && scope.only_logs(outer));
+            let in_log = |chain: &Chain<'f>| {
+                chains.iter().any(|outer| outer.node.holds(chain.node) && outer.has_call() && is_harmless(outer))
+            };
             let is_bare_done =
                 |chain: &Chain<'f>| chain.root() == Some("done") && chain.links[0].arguments().is_empty();
             handler.subtree().any(keeps_something)

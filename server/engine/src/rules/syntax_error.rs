@@ -46,7 +46,13 @@ pub(crate) fn outside_tests(form: &Form<'_>, tests: &[Test]) -> Option<Finding> 
             matches!(form.language, Language::Python | Language::Go) || form.language.may_declare_tests(form.text);
         return should_have_tests.then(|| hiding_test(error));
     }
-    let note = Finding::new(Rule::SyntaxError, error, "this cannot be parsed; the tests around it were judged");
     let is_covered = tests.iter().any(|test| test.evidence.broken.is_some() && !test.evidence.asserts);
-    (!is_covered).then_some(Finding { severity: Severity::Note, ..note })
+    (!is_covered).then(|| note(error))
+}
+
+pub(crate) fn note(span: Span) -> Finding {
+    Finding {
+        severity: Severity::Note,
+        ..Finding::new(Rule::SyntaxError, span, "this cannot be parsed, but the tests could be judged")
+    }
 }

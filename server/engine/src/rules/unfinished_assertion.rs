@@ -118,7 +118,10 @@ fn dropped_comparison<'f>(body: &Body<'f>, statement: Node<'f>) -> Option<Flaw> 
     let is_comparison =
         is_comparison(value) && (scope.language() != Language::Cpp || matches!(value.operator(), "==" | "!="));
     let is_predicate = || {
-        let chain = body.chains.iter().find(|chain| chain.node == value)?;
+        let chain = body
+            .chains
+            .iter()
+            .find(|chain| chain.node == value && !chain.root().is_some_and(|root| scope.is_context(root)))?;
         (scope.vocabulary.predicates.contains(chain.last_name())
             || chain.root() == Some("console") && chain.last_name() == "assert")
             .then_some(())

@@ -6,6 +6,7 @@ mod pytest;
 mod survey;
 mod walk;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 
@@ -165,7 +166,11 @@ impl Project {
         self.readings.get(path, || {
             let unreadable = |span, reason: &dyn std::fmt::Display| Arc::new(unreadable_file::finding(span, reason));
             let text = self.text(path).map_err(|error| unreadable(Span::default(), &error))?;
-            let outline = self.with_file(path, &text, |file| Outline::of(&file, memory));
+            // A fault of ours on one file must not cost the verdicts on the others.
+            let outline =
+                catch_unwind(AssertUnwindSafe(|| self.with_file(path, &text, |file| Outline::of(&file, memory))));
+            let outline =
+                outline.map_err(|_| unreadable(Span::default(), &"utf failed on it, which is a fault to report"))?;
             let outline = outline.ok_or_else(|| unreadable(Span::default(), &"it is in none of the six languages"))?;
             outline.map(Arc::new).map_err(|limit| unreadable(Span::default(), &limit))
         })

@@ -150,7 +150,13 @@ fn go(project: &Project, folder: &str, module: &str) -> Option<Vec<String>> {
         None if own_module == "std" && module != "testing" => join(base, module),
         None => return None,
     };
-    Some(files_in(project, &package, ".go").into_iter().filter(|file| !file.ends_with("_test.go")).collect())
+    // A package's test files are part of it only for the tests beside them.
+    Some(
+        files_in(project, &package, ".go")
+            .into_iter()
+            .filter(|file| package == folder || !file.ends_with("_test.go"))
+            .collect(),
+    )
 }
 
 /// A header, and the source file of the same name that defines what it declares.
