@@ -1,9 +1,11 @@
 //! The few types that utf's other crates share.
 
 mod identity;
+mod result;
 mod span;
 
 pub use identity::TestKey;
+pub use result::{Case, TestOutcome};
 pub use span::{Edit, Span};
 
 use schemars::JsonSchema;

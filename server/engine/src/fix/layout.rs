@@ -87,8 +87,7 @@ pub(super) fn insert_block(form: &Form<'_>, test: &Declaration, id: &str, draft:
 
 /// The offset after the colon that ends a Python signature.
 fn colon_after(form: &Form<'_>, from: usize) -> Option<usize> {
-    let is_code =
-        |at: &usize| !form.comments_in(Span::new(from, *at)).last().is_some_and(|comment| comment.end() > *at);
+    let is_code = |at: &usize| form.comments_in(Span::new(from, *at)).last().is_none_or(|comment| comment.end() <= *at);
     form.text[from..].match_indices(':').map(|(at, _)| from + at).find(is_code).map(|colon| colon + 1)
 }
 

@@ -149,8 +149,8 @@ impl<'l> Follower<'l> {
                 return Err(reference.has_doubt && (language == Language::Go || is_named_like_assertion(name)));
             }
             Resolved::External(module) => {
-                let is_function = reference.called && !name.starts_with(char::is_uppercase)
-                    || language == Language::Go && reference.called;
+                let is_function =
+                    reference.called && (language == Language::Go || !name.starts_with(char::is_uppercase));
                 return Err(reference.has_doubt || (is_function && is_unread_support(language, &module)));
             }
             Resolved::Unknown if reference.called && (reference.path.len() > 1 || language.is_script()) => {
