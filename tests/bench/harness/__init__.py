@@ -1,0 +1,1 @@
+"""What the checks share: suites, tools, timing and tables."""
