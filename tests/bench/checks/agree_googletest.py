@@ -19,7 +19,9 @@ _NOT_CODE = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_MACRO = re.compile(r"\b(?:(?:GTEST_)?TEST(?:_F)?|TEST_P|TYPED_TEST(?:_P)?)\s*\(([^,]+),([^{;]+)\)\s*\{")
+_ARGUMENT = r"((?:[^(),]|\([^()]*\))+)"
+_MACRO = re.compile(rf"\b(?:(?:GTEST_)?TEST(?:_F)?|TEST_P|TYPED_TEST(?:_P)?)\s*\({_ARGUMENT},{_ARGUMENT}\)")
+_DIRECTIVE = re.compile(r"\s*#\s*(if|elif|else|endif)(\s+0\s*$)?")
 
 
 def run() -> Iterator[Row]:
@@ -39,6 +41,19 @@ def run() -> Iterator[Row]:
 def _macros(text: str) -> Iterator[tuple[int, str]]:
     """The line of each test's name, and `Suite.Name`."""
     code = _NOT_CODE.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
+    code = "\n".join(_without_if_0(code.split("\n")))
     for macro in _MACRO.finditer(code):
         start = macro.end(2) - len(macro[2].lstrip())
         yield code.count("\n", 0, start) + 1, f"{macro[1].strip()}.{macro[2].strip()}"
+
+
+def _without_if_0(lines: list[str]) -> Iterator[str]:
+    """Blanks what `#if 0` comments out."""
+    dead: list[bool] = []
+    for line in lines:
+        if directive := _DIRECTIVE.match(line):
+            if directive[1] != "if":
+                del dead[-1:]
+            if directive[1] != "endif":
+                dead.append(bool(directive[2]))
+        yield "" if any(dead) else line
