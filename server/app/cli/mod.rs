@@ -1,6 +1,7 @@
 //! The command line: arguments in, an operation's outcome out.
 
 mod check;
+mod registry;
 mod terminal;
 
 use std::path::PathBuf;
@@ -51,6 +52,8 @@ enum Command {
         #[command(flatten)]
         output: OutputArgs,
     },
+    #[command(flatten)]
+    Registry(registry::RegistryCommand),
 }
 
 #[derive(Args)]
@@ -95,6 +98,7 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
     match command {
         Command::Check(arguments) => arguments.run(terminal),
+        Command::Registry(command) => command.run(terminal),
         Command::Init { force, output } => output.show(Init { force }, terminal),
         Command::Rule { name, output } => output.show(Explain { name }, terminal),
     }
@@ -102,10 +106,13 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
 
 impl OutputArgs {
     fn show(self, operation: impl Operation, terminal: &Terminal) -> Result<Exit> {
-        let outcome = terminal.run(operation)?;
+        self.print(&terminal.run(operation)?, terminal)
+    }
+
+    fn print(self, outcome: &impl Outcome, terminal: &Terminal) -> Result<Exit> {
         match self.format {
             Format::Text => terminal.print(|out| outcome.render(out))?,
-            Format::Json => terminal.print_json(&outcome)?,
+            Format::Json => terminal.print_json(outcome)?,
         }
         Ok(outcome.exit())
     }

@@ -3,8 +3,7 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use utf_model::{Span, TestKey};
+use utf_model::{Pairing, Span, TestKey};
 
 use crate::body::{Assertion, Body, FileScope, Scope};
 use crate::form::{Kind, Node};
@@ -148,14 +147,14 @@ fn squeezed(code: &str) -> String {
 
 pub fn compare(before: &[Profile], after: &[Profile]) -> Comparison {
     // A test is followed by its place and name, then by its ID, then by its code, then by its name in another file.
-    let mut pairing = Pairing { before, after, earlier: vec![None; after.len()], is_taken: vec![false; before.len()] };
-    pairing.by(|test| Some((&test.key, test.code_hash)));
-    pairing.by(|test| Some(&test.key));
-    pairing.by(|test| test.id.as_ref());
-    pairing.by(|test| Some(test.code_hash));
-    pairing.by(|test| Some((&test.key.suite, &test.key.name)));
+    let mut pairing = Pairing::new(before, after);
+    pair_by(&mut pairing, |test| Some((&test.key, test.code_hash)));
+    pair_by(&mut pairing, |test| Some(&test.key));
+    pair_by(&mut pairing, |test| test.id.as_ref());
+    pair_by(&mut pairing, |test| Some(test.code_hash));
+    pair_by(&mut pairing, |test| Some((&test.key.suite, &test.key.name)));
 
-    let changed = after.iter().zip(&pairing.earlier).enumerate().filter_map(|(position, (new, old))| {
+    let changed = after.iter().zip(&pairing.partners).enumerate().filter_map(|(position, (new, old))| {
         match old.map(|old| &before[old]) {
             None => Some((position, Vec::new())),
             Some(old)
@@ -166,34 +165,11 @@ pub fn compare(before: &[Profile], after: &[Profile]) -> Comparison {
             Some(old) => Some((position, new_skip::check(old, new).into_iter().chain(lost_checks(old, new)).collect())),
         }
     });
-    Comparison {
-        changed: changed.collect(),
-        deleted: (0..before.len()).filter(|old| !pairing.is_taken[*old]).collect(),
-    }
+    Comparison { changed: changed.collect(), deleted: pairing.unpaired_old().collect() }
 }
 
-struct Pairing<'p> {
-    before: &'p [Profile],
-    after: &'p [Profile],
-    earlier: Vec<Option<usize>>,
-    is_taken: Vec<bool>,
-}
-
-impl<'p> Pairing<'p> {
-    fn by<K: Eq + Hash>(&mut self, key: impl Fn(&'p Profile) -> Option<K>) {
-        let mut free = FxHashMap::<K, Vec<usize>>::default();
-        for (position, test) in self.before.iter().enumerate().rev().filter(|(position, _)| !self.is_taken[*position]) {
-            if let Some(key) = key(test) {
-                free.entry(key).or_default().push(position);
-            }
-        }
-        for (test, earlier) in self.after.iter().zip(&mut self.earlier).filter(|(_, earlier)| earlier.is_none()) {
-            *earlier = key(test).and_then(|key| free.get_mut(&key)?.pop());
-            if let Some(old) = *earlier {
-                self.is_taken[old] = true;
-            }
-        }
-    }
+fn pair_by<'p, K: Eq + Hash>(pairing: &mut Pairing<'p, Profile, Profile>, key: impl Fn(&'p Profile) -> Option<K>) {
+    pairing.by(&key, &key);
 }
 
 fn lost_checks(old: &Profile, new: &Profile) -> Vec<Finding> {

@@ -9,7 +9,8 @@ use crate::census::Census;
 use crate::link::{Follower, Lead, Library, collected_by};
 use crate::outline::{Outline, Test};
 use crate::rules::{
-    copied_contract, duplicate_id, missing_contract, no_assertion, syntax_error, unreachable_assertion,
+    copied_contract, duplicate_id, missing_contract, no_assertion, syntax_error, undefined_requirement,
+    unreachable_assertion,
 };
 use crate::{Finding, Rule};
 
@@ -79,6 +80,7 @@ pub fn running_tests<'a>(
 /// Judges by every rule, with no waiver. [`Judgement::apply`] narrows that.
 pub fn judge(outline: &Arc<Outline>, around: Surroundings<'_>) -> Judgement {
     let mut follower = Follower::new(around.library, outline);
+    let requirements = around.library.requirements();
     let tests: Vec<Verdict> = running_tests(outline, around)
         .map(|(index, test)| {
             let mut findings = test.findings.clone();
@@ -89,6 +91,9 @@ pub fn judge(outline: &Arc<Outline>, around: Surroundings<'_>) -> Judgement {
                     findings.extend(contract.id.as_ref().and_then(|id| duplicate_id::check(id, &here, around.census)))
                 }
             }
+            findings.extend(
+                test.requirements().iter().filter_map(|cited| undefined_requirement::check(cited, &requirements)),
+            );
             findings.extend(copied_contract::check(test, &here, around.census));
             let hollow = judge_body(test, &mut follower, &mut findings);
             Verdict { index, hollow, findings }

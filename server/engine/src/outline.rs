@@ -8,7 +8,9 @@ use utf_model::{Span, TestKey};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::body::{Body, Evidence, FileScope, Scope};
-use crate::contract::{Block, Contract, RequirementPattern, Score, Scorecard, Thresholds, block_of, comments_above};
+use crate::contract::{
+    Block, Cited, Contract, RequirementPattern, Score, Scorecard, Section, Thresholds, block_of, comments_above,
+};
 use crate::discover::{Declaration, Import, PytestNames, Source, Suite, container_of};
 use crate::form::{Form, Kind};
 use crate::helpers::Helpers;
@@ -58,6 +60,8 @@ pub struct Outline {
     pub collects: Collects,
     pub lines: LineIndex,
     pub text_hash: u64,
+    /// A hash of the code outside the tests: imports, fixtures and helpers.
+    pub shared_code_hash: u64,
     /// In Python, also the ones that no class collects. `judge` decides.
     pub tests: Vec<Test>,
     pub suites: Vec<Suite>,
@@ -92,6 +96,14 @@ pub struct Test {
 impl Test {
     pub fn id(&self) -> Option<&str> {
         Some(&self.contract.as_ref()?.id.as_ref()?.id)
+    }
+
+    pub fn requirements(&self) -> &[Cited] {
+        self.contract.as_ref().map_or(&[], |contract| &contract.requirements)
+    }
+
+    pub fn earned(&self, section: Section) -> Score {
+        self.contract.as_ref().map_or(Score::ZERO, |contract| contract.earned[section as usize])
     }
 
     pub fn score(&self) -> Score {
@@ -154,6 +166,11 @@ impl Outline {
             findings.extend(syntax_error::outside_tests(form, &tests));
         }
 
+        let starts = [0].into_iter().chain(tests.iter().map(|test| test.span.end()));
+        let between_tests = starts.zip(tests.iter().map(|test| test.span.start()).chain([file.text.len()]));
+        // What a JavaScript test leaves behind is its statement's semicolon.
+        let shared = between_tests.map(|(start, end)| (start + usize::from(file.text[start..].starts_with(';')))..end);
+        let shared_code_hash = hash_code(form, shared, None);
         let ignores = Ignore::all_in(form);
         let Source { found, .. } = source;
         let mut outline = Self {
@@ -162,6 +179,7 @@ impl Outline {
             collects: file.collects,
             lines: LineIndex::new(file.text),
             text_hash: hash_text(file.text),
+            shared_code_hash,
             tests,
             suites: found.suites,
             imports: found.imports,

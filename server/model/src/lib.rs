@@ -1,10 +1,12 @@
 //! The few types that utf's other crates share.
 
 mod identity;
+mod pairing;
 mod result;
 mod span;
 
 pub use identity::TestKey;
+pub use pairing::Pairing;
 pub use result::{Case, TestOutcome};
 pub use span::{Edit, Span};
 

@@ -43,3 +43,25 @@ pub struct Case {
     /// Why it failed or was skipped, cut to a bounded length.
     pub message: Option<String>,
 }
+
+impl Case {
+    /// Tells it from the other cases of a run.
+    pub fn label(&self) -> String {
+        let is_redundant = self.classname.is_empty() || self.classname == self.name;
+        if is_redundant { self.name.clone() } else { format!("{}::{}", self.classname, self.name) }
+    }
+
+    pub fn new(classname: String, name: String, outcome: TestOutcome) -> Self {
+        Self {
+            suites: Vec::new(),
+            classname,
+            name,
+            file: None,
+            line: None,
+            outcome,
+            flaky: false,
+            seconds: None,
+            message: None,
+        }
+    }
+}

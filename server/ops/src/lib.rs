@@ -1,13 +1,27 @@
 //! utf's operations, each written once for every interface, and the project that they work on.
 
+mod change_times;
 pub mod check;
 pub mod explain;
+mod git;
+pub mod import;
 pub mod init;
+pub mod ledger;
 mod operation;
 pub mod project;
+pub mod query;
+pub mod register;
+pub mod report;
+pub mod requirements;
 pub mod settings;
+pub mod status;
 mod style;
 pub mod text_file;
+pub mod trace;
+mod trend;
 mod yaml;
 
 pub use operation::{Context, Effect, Exit, Operation, Outcome, Page, Paging, Progress, Refusal, Silent};
+
+/// The names of the JUnit XML that `report` and `check` write, by which `import` knows not to take it for a run.
+const OWN_JUNIT_NAMES: [&str; 2] = ["UTF Contract Report", "utf check"];

@@ -81,6 +81,8 @@ pub struct Context<'a> {
     pub working_dir: PathBuf,
     pub root: PathBuf,
     pub progress: &'a dyn Progress,
+    /// If set, the only folders that may be read or written, with no links in their paths.
+    pub allowed: Option<&'a [PathBuf]>,
 }
 
 impl<'a> Context<'a> {
@@ -97,18 +99,35 @@ impl<'a> Context<'a> {
             None => find_root(&working_dir).unwrap_or(&working_dir).to_owned(),
         };
         ensure!(root.is_dir(), "the project root {} is not a folder", root.display());
-        Ok(Self { working_dir, root, progress })
+        Ok(Self { working_dir, root, progress, allowed: None })
+    }
+
+    /// The same, with paths shown from the root.
+    pub fn at_root(&self) -> Self {
+        Self { working_dir: self.root.clone(), root: self.root.clone(), ..*self }
+    }
+
+    /// Fails if a path, which need not exist yet, leads outside the allowed folders.
+    pub fn confine(&self, path: &Path) -> Result<()> {
+        ensure!(
+            self.allowed.is_none_or(|allowed| lies_within(path, allowed)),
+            "{} is outside the folders that this server may use",
+            path.display()
+        );
+        Ok(())
     }
 
     pub fn open_project(&self) -> Result<Project> {
         let project = Project::open(&self.root)?;
         project.settings.warnings.iter().for_each(|warning| self.progress.warn(&warning.to_string()));
+        project.requirement_files().warnings.iter().for_each(|warning| self.progress.warn(warning));
         Ok(project)
     }
 
     /// A path that was given, made absolute. It must exist.
     pub fn existing(&self, given: &Path) -> Result<PathBuf> {
         let path = self.working_dir.join(given);
+        self.confine(&path)?;
         let missing = || format!("cannot open {}", given.display());
         // A link to a file keeps its own name, which is what makes it a test file.
         match (path.parent(), path.file_name()) {
@@ -118,6 +137,29 @@ impl<'a> Context<'a> {
             }
             _ => dunce::canonicalize(&path).with_context(missing),
         }
+    }
+
+    /// Like [`Self::existing`], with globs expanded. Gives those that are missing apart, each with its error, and
+    /// fails only if all are.
+    pub fn each_existing(&self, given: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<(String, String)>)> {
+        let (mut found, mut missing) = (Vec::new(), Vec::new());
+        for path in given {
+            let is_glob = !self.working_dir.join(path).exists() && path.to_string_lossy().contains(['*', '?', '[']);
+            let pattern = Path::new(&glob::Pattern::escape(&self.working_dir.to_string_lossy())).join(path);
+            self.confine(&self.working_dir.join(path))?;
+            let matches: Vec<PathBuf> =
+                if is_glob { glob::glob(&pattern.to_string_lossy())?.flatten().collect() } else { Vec::new() };
+            for each in if matches.is_empty() { vec![path.clone()] } else { matches } {
+                match self.existing(&each) {
+                    Ok(existing) => found.push(existing),
+                    Err(error) => missing.push((each.display().to_string(), format!("{error:#}"))),
+                }
+            }
+        }
+        let errors = || missing.iter().map(|(_, error)| error.as_str());
+        ensure!(!found.is_empty() || missing.is_empty(), "{}", errors().collect::<Vec<_>>().join("; "));
+        errors().for_each(|error| self.progress.warn(error));
+        Ok((found, missing))
     }
 
     /// A path from the project root, as it is shown: from the working directory.
@@ -133,6 +175,34 @@ impl<'a> Context<'a> {
         ensure!(!self.progress.is_cancelled(), "cancelled");
         Ok(())
     }
+}
+
+/// Goes by the longest part of the path that exists, with its links followed.
+pub(crate) fn lies_within(path: &Path, folders: &[PathBuf]) -> bool {
+    let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
+    let goes_up = |existing: &Path| {
+        path.components().skip(existing.components().count()).any(|part| part == std::path::Component::ParentDir)
+    };
+    let real = existing.filter(|existing| !goes_up(existing)).and_then(|existing| dunce::canonicalize(existing).ok());
+    real.is_some_and(|real| folders.iter().any(|folder| real.starts_with(folder)))
+}
+
+/// For an argument that may be one value or a list.
+pub(crate) fn one_or_many<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Vec<T>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a string or a list of strings")]
+    enum Given<T> {
+        Many(Vec<T>),
+        One(T),
+    }
+    Ok(match Given::deserialize(input)? {
+        Given::Many(values) => values,
+        Given::One(value) => vec![value],
+    })
+}
+
+pub(crate) fn one_or_many_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]})
 }
 
 /// Which part of a long list is wanted.
@@ -152,6 +222,15 @@ pub struct Page {
     pub offset: usize,
     /// The `offset` of the next page, if there is one.
     pub next_offset: Option<usize>,
+}
+
+impl Page {
+    /// The pages of those lists that were cut, by the list's name.
+    pub fn by_list(
+        pages: impl IntoIterator<Item = (&'static str, Option<Page>)>,
+    ) -> std::collections::BTreeMap<&'static str, Page> {
+        pages.into_iter().filter_map(|(list, page)| Some((list, page?))).collect()
+    }
 }
 
 impl Paging {

@@ -53,6 +53,10 @@ impl TextFile {
 
 /// Writes the whole file or leaves it as it was. An existing file keeps its permissions, and a link stays a link.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_atomically_with(path, |out| out.write_all(bytes))
+}
+
+pub fn write_atomically_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let write = || -> io::Result<()> {
         let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let existing = fs::metadata(&target).ok().map(|metadata| metadata.permissions());
@@ -66,7 +70,9 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         if let Some(permissions) = existing {
             scratch.as_file().set_permissions(permissions)?;
         }
-        scratch.write_all(bytes)?;
+        let mut out = io::BufWriter::with_capacity(1 << 16, &mut scratch);
+        fill(&mut out).and_then(|()| out.flush())?;
+        drop(out);
         scratch.as_file().sync_data()?;
         scratch.persist(&target)?;
         Ok(())

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
-use serde_saphyr::Spanned;
+use serde_saphyr::{DuplicateKeyPolicy, Spanned};
 
 pub enum Yaml {
     Scalar(Value),
@@ -17,12 +17,23 @@ pub enum Yaml {
 impl Yaml {
     /// An error starts with `name`, and the line and column.
     pub fn parse(text: &str, name: &str) -> Result<Self> {
-        serde_saphyr::from_str(text).map_err(|error| {
-            let place =
-                error.location().map_or_else(String::new, |place| format!(":{}:{}", place.line(), place.column()));
-            let cause = error.without_snippet().to_string();
-            anyhow!("{name}{place}: not valid YAML: {}", cause.split(" at line ").next().unwrap_or(&cause))
-        })
+        Self::parse_by(DuplicateKeyPolicy::Error, text, name)
+    }
+
+    /// Keeps every entry of a key that is repeated.
+    pub fn parse_with_repeats(text: &str, name: &str) -> Result<Self> {
+        Self::parse_by(DuplicateKeyPolicy::LastWins, text, name)
+    }
+
+    fn parse_by(duplicate_keys: DuplicateKeyPolicy, text: &str, name: &str) -> Result<Self> {
+        serde_saphyr::from_str_with_options(text, serde_saphyr::options! { duplicate_keys: duplicate_keys }).map_err(
+            |error| {
+                let place =
+                    error.location().map_or_else(String::new, |place| format!(":{}:{}", place.line(), place.column()));
+                let cause = error.without_snippet().to_string();
+                anyhow!("{name}{place}: not valid YAML: {}", cause.split(" at line ").next().unwrap_or(&cause))
+            },
+        )
     }
 
     pub fn to_json(&self) -> Value {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub(crate) use classes::collected_by;
 pub(crate) use follow::{Follower, Lead};
 
-use crate::outline::Outline;
+use crate::{Outline, Requirements};
 
 /// The rest of the project. Files are named by their path from its root, and are read only when asked for.
 pub trait Library: Sync {
@@ -23,6 +23,8 @@ pub trait Library: Sync {
     fn is_support(&self, path: &str) -> bool;
 
     fn outline(&self, path: &str) -> Option<Arc<Outline>>;
+
+    fn requirements(&self) -> Arc<Requirements>;
 }
 
 /// For text that belongs to no project.
@@ -43,5 +45,9 @@ impl Library for NoLibrary {
 
     fn outline(&self, _: &str) -> Option<Arc<Outline>> {
         None
+    }
+
+    fn requirements(&self) -> Arc<Requirements> {
+        Arc::default()
     }
 }

@@ -5,6 +5,7 @@ pub(crate) mod copied_contract;
 pub mod deleted_test;
 pub(crate) mod duplicate_body;
 pub(crate) mod duplicate_id;
+pub mod duplicate_requirement;
 pub(crate) mod focused_test;
 pub(crate) mod invalid_ignore;
 pub(crate) mod loosened_assertion;
@@ -25,6 +26,7 @@ pub(crate) mod stub_assertion;
 pub(crate) mod swallowed_assertion;
 pub(crate) mod syntax_error;
 pub(crate) mod unawaited_assertion;
+pub(crate) mod undefined_requirement;
 pub(crate) mod unfinished_assertion;
 pub(crate) mod unreachable_assertion;
 pub mod unreadable_file;
@@ -106,6 +108,8 @@ rules! {
     weak_section => WeakSection,
     low_score => LowScore,
     duplicate_id => DuplicateId,
+    undefined_requirement => UndefinedRequirement,
+    duplicate_requirement => DuplicateRequirement,
     no_assertion => NoAssertion,
     constant_assertion => ConstantAssertion,
     unreachable_assertion => UnreachableAssertion,
@@ -163,6 +167,19 @@ impl std::error::Error for UnknownRule {}
 /// A test with a complete block, for the rules' examples. Each argument replaces the line of that name.
 macro_rules! example {
     ($name:literal, id = $id:literal, outcome = $outcome:literal, gaps = $gaps:literal, code = $code:literal) => {
+        $crate::rules::example!($name, $id, "REQ-12", $outcome, $gaps, $code)
+    };
+    (requirement = $requirement:literal) => {
+        $crate::rules::example!(
+            "test_total",
+            "TC-CART-001",
+            $requirement,
+            "EXPECTED_OUTCOME: total returns exactly 5, and the list of lines is left unchanged.",
+            "GAPS_MISSING: Does not cover discounts, rounding or an empty cart.",
+            "assert total([2, 3]) == 5"
+        )
+    };
+    ($name:literal, $id:literal, $requirement:literal, $outcome:literal, $gaps:literal, $code:literal) => {
         concat!(
             "def ",
             $name,
@@ -171,7 +188,9 @@ macro_rules! example {
             $id,
             " ---\n",
             "    # WHY_GENERATED: Customers pay this total, so a wrong sum loses money on every order.\n",
-            "    # REQUIREMENT_MAPPING: REQ-12\n",
+            "    # REQUIREMENT_MAPPING: ",
+            $requirement,
+            "\n",
             "    # HOW_IT_EXERCISES: GIVEN a cart with two lines priced at 2 and 3 WHEN its total is asked for\n",
             "    #   THEN the sum of both lines comes back.\n",
             "    # COVERAGE_CONTRIBUTION: Line coverage of cart.total, about 40% of the module\n",
@@ -232,7 +251,14 @@ mod tests {
     fn each_bad_example_breaks_its_rule_and_each_good_one_does_not() {
         // These need a second revision, a disk or a baseline, and are tested through the binary.
         let needs_more = |rule: &Rule| {
-            rule.about().group == Group::Weakening || matches!(rule, Rule::UnreadableFile | Rule::StaleBaseline)
+            rule.about().group == Group::Weakening
+                || matches!(
+                    rule,
+                    Rule::UnreadableFile
+                        | Rule::StaleBaseline
+                        | Rule::UndefinedRequirement
+                        | Rule::DuplicateRequirement
+                )
         };
         for &rule in Rule::ALL.iter().filter(|rule| !needs_more(rule)) {
             let about = rule.about();

@@ -2,7 +2,6 @@
 
 mod baseline;
 mod bulk_fix;
-mod git;
 mod render;
 mod report;
 mod since;
@@ -12,13 +11,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use utf_engine::Selection;
+use utf_engine::{Finding, Selection};
 
 pub use baseline::{BASELINE_FILE, Baseline};
 pub use render::CheckFormat;
 pub use report::{CheckReport, FindingRow, Summary, TestRow};
 
 use crate::project::{Judged, Project, Survey};
+use crate::requirements::RequirementFile;
 use crate::{Context, Effect, Operation, Paging};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -117,6 +117,13 @@ impl Run<'_> {
                 (survey, judged)
             }
         };
+        let requirement_files = self.project.requirement_files();
+        // One that cannot be read leaves every citation unchecked, wherever the tests are.
+        let matters = |file: &Judged| {
+            file.judgement.findings.iter().any(Finding::leaves_unjudged)
+                || self.paths.iter().any(|path| self.project.root.join(&file.path).starts_with(path))
+        };
+        judged.extend(requirement_files.files.iter().map(RequirementFile::judged).filter(matters));
         judged.iter_mut().for_each(|file| file.judgement.apply(file.outline.as_deref(), self.selection));
         Ok((survey, judged))
     }

@@ -140,9 +140,9 @@ impl CheckReport {
                     test: test.map(|(_, name)| name.to_owned()),
                     ..report.row(finding, &file)
                 };
-                if let Some(outline) = judged.outline.as_ref().filter(|_| finding.rule != Rule::DeletedTest) {
-                    (row.line, row.column) = position(&outline.lines, finding.span.start);
-                    (row.end_line, row.end_column) = position(&outline.lines, finding.span.end);
+                if let Some(lines) = judged.lines().filter(|_| finding.rule != Rule::DeletedTest) {
+                    (row.line, row.column) = position(lines, finding.span.start);
+                    (row.end_line, row.end_column) = position(lines, finding.span.end);
                     row.span = Some(finding.span);
                 }
                 report.findings.push(row);

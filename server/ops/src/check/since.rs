@@ -11,8 +11,8 @@ use utf_engine::history::{Profile, compare, profiles};
 use utf_engine::rules::deleted_test;
 use utf_engine::{Census, Collects, Dialect, Library, Rule};
 
-use super::git::Git;
 use crate::Progress;
+use crate::git::Git;
 use crate::project::{Judged, Project, Survey};
 use crate::text_file::TextFile;
 

@@ -13,15 +13,18 @@ use std::sync::{Arc, RwLock};
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 use utf_engine::rules::unreadable_file;
-use utf_engine::{Collects, Dialect, File, Finding, Language, Library, Outline, ParseMemory, is_support_name};
+use utf_engine::{
+    Collects, Dialect, File, Finding, Language, Library, Outline, ParseMemory, Requirements, is_support_name,
+};
 use utf_model::Span;
 
+pub use memo::Memo;
 pub use survey::{Judged, Survey};
 pub use walk::Listing;
 
+use crate::requirements::RequirementFiles;
 use crate::settings::Loaded;
 use crate::text_file::{TextFile, write_atomically};
-use memo::Memo;
 use pytest::PytestConfig;
 
 /// The outline of a file, or the finding that says why there is none.
@@ -37,6 +40,7 @@ pub struct Project {
     sniffs: Memo<String, Sniff>,
     pytest: Memo<String, Arc<PytestConfig>>,
     modules: modules::Modules,
+    requirements: Memo<(), Arc<RequirementFiles>>,
 }
 
 /// What a glance at a file's text tells, without a parse.
@@ -93,6 +97,7 @@ impl Project {
             sniffs: Memo::default(),
             pytest: Memo::default(),
             modules: modules::Modules::default(),
+            requirements: Memo::default(),
         }
     }
 
@@ -113,6 +118,14 @@ impl Project {
         std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
         let ignore_file = folder.join(".gitignore");
         if ignore_file.exists() { Ok(()) } else { write_atomically(&ignore_file, b"*.db\n*.db-*\n*.bak\nreports/\n") }
+    }
+
+    /// Makes a folder and those above it, setting the project up if `.utf` is among them.
+    pub fn create_folder(&self, folder: &Path) -> Result<()> {
+        if folder.starts_with(self.root.join(".utf")) {
+            self.set_up()?;
+        }
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
     }
 
     /// An absolute path as the project names it.
@@ -150,11 +163,19 @@ impl Project {
     pub fn forget(&self, path: &str) {
         self.readings.forget(path);
         self.sniffs.forget(path);
+        if crate::requirements::is_source(self, path) {
+            self.requirements.clear();
+        }
     }
 
     /// Drops what is known of which files exist, since some have come or gone.
     pub fn forget_layout(&self) {
         self.modules.clear();
+        self.requirements.clear();
+    }
+
+    pub fn requirement_files(&self) -> Arc<RequirementFiles> {
+        self.requirements.get(&(), || Arc::new(RequirementFiles::read(self)))
     }
 
     pub fn read(&self, path: &str) -> Reading {
@@ -259,5 +280,9 @@ impl Library for Project {
 
     fn outline(&self, path: &str) -> Option<Arc<Outline>> {
         self.read(path).ok()
+    }
+
+    fn requirements(&self) -> Arc<Requirements> {
+        self.requirement_files().requirements.clone()
     }
 }

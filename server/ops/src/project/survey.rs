@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use line_index::LineIndex;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use utf_engine::rules::unreadable_file;
@@ -25,12 +26,18 @@ pub struct Judged {
     pub path: String,
     /// Absent if the file could not be read or is gone, or is no source file.
     pub outline: Option<Arc<Outline>>,
+    /// For a file that has positions but no outline.
+    pub other_lines: Option<Arc<LineIndex>>,
     pub judgement: Judgement,
 }
 
 impl Judged {
     pub fn without_outline(path: String, findings: Vec<Finding>) -> Self {
-        Self { path, outline: None, judgement: Judgement { tests: Vec::new(), findings } }
+        Self { path, outline: None, other_lines: None, judgement: Judgement { tests: Vec::new(), findings } }
+    }
+
+    pub fn lines(&self) -> Option<&LineIndex> {
+        self.outline.as_ref().map(|outline| &outline.lines).or(self.other_lines.as_deref())
     }
 }
 
@@ -127,6 +134,7 @@ impl Project {
                 path: path.to_owned(),
                 judgement: judge(&outline, self.surroundings(census)),
                 outline: Some(outline),
+                other_lines: None,
             },
             Err(finding) => Judged::without_outline(path.to_owned(), vec![Finding::clone(&finding)]),
         }

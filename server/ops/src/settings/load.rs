@@ -23,8 +23,7 @@ const WITHOUT_EFFECT: &[&str] = &[
     "mutation",
     "registry.rest_api_key",
     "registry.rest_url",
-    "registry.sqlite_path",
-    "reporting",
+    "reporting.auto_report",
     "scenario_counts",
     "template_completion",
 ];

@@ -12,6 +12,8 @@ use utf_engine::{Options, Selection};
 
 pub use load::{CONFIG_FILE, Loaded, Warning};
 
+use crate::requirements::Sources;
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Settings {
@@ -19,6 +21,7 @@ pub struct Settings {
     pub traceability: TraceabilitySettings,
     pub check: CheckSettings,
     pub registry: RegistrySettings,
+    pub reporting: ReportingSettings,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -42,6 +45,8 @@ impl Default for ContractSettings {
 pub struct TraceabilitySettings {
     /// A regular expression for a whole requirement ID, in place of the prefixes US-, AC-, REQ-, JIRA-, BUG- and NFR-.
     pub requirement_id_pattern: Option<String>,
+    /// Globs for the files that define requirements, in place of the usual ones.
+    pub sources: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -57,11 +62,53 @@ pub struct CheckSettings {
     pub assertions: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct RegistrySettings {
     /// Only `sqlite`.
-    pub backend: Option<String>,
+    pub backend: String,
+    /// The registry's file, from the project root.
+    pub sqlite_path: String,
+}
+
+impl Default for RegistrySettings {
+    fn default() -> Self {
+        Self { backend: "sqlite".to_owned(), sqlite_path: ".utf/utf.db".to_owned() }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ReportingSettings {
+    /// Where reports go, from the project root.
+    pub report_dir: String,
+    pub report_filename_prefix: String,
+    /// How many dated reports are kept. 0 keeps all.
+    pub keep_last_n: usize,
+    /// The formats to write when none is asked for.
+    pub formats: Vec<ReportFormat>,
+    /// Open the page in a browser after `utf report` on a terminal.
+    pub open_html: bool,
+}
+
+impl Default for ReportingSettings {
+    fn default() -> Self {
+        Self {
+            report_dir: ".utf/reports".to_owned(),
+            report_filename_prefix: "contract".to_owned(),
+            keep_last_n: 20,
+            formats: vec![ReportFormat::Html, ReportFormat::Junit, ReportFormat::Json],
+            open_html: false,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ReportFormat {
+    Html,
+    Junit,
+    Json,
 }
 
 /// The settings in the forms that are used.
@@ -69,6 +116,7 @@ pub struct Compiled {
     pub options: Options,
     pub selection: Selection,
     pub excluded: Gitignore,
+    pub requirement_sources: Sources,
 }
 
 impl Settings {
@@ -78,8 +126,12 @@ impl Settings {
         for score in [min_score, hard_block_below] {
             ensure!((0.0..=1.0).contains(&score), "a score lies between 0 and 1, not at {score}");
         }
-        let is_local = self.registry.backend.as_deref().is_none_or(|backend| backend.eq_ignore_ascii_case("sqlite"));
-        ensure!(is_local, "the only registry is `sqlite`; remove this key");
+        ensure!(self.registry.backend.eq_ignore_ascii_case("sqlite"), "the only registry is `sqlite`; remove this key");
+        let prefix = &self.reporting.report_filename_prefix;
+        ensure!(
+            !prefix.is_empty() && !prefix.contains(['/', '\\']),
+            "a prefix is part of a file's name, and cannot hold a folder"
+        );
 
         let pattern = self.traceability.requirement_id_pattern.as_deref().map(RequirementPattern::custom);
         let assertions = self.check.assertions.iter().map(|name| Glob::new(name)).collect::<Result<Vec<_>, _>>()?;
@@ -95,6 +147,7 @@ impl Settings {
             },
             selection: Selection::new(&self.check.select, &self.check.ignore)?,
             excluded: excluded.build()?,
+            requirement_sources: Sources::new(&self.traceability.sources)?,
         })
     }
 }

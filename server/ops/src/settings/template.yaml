@@ -10,6 +10,9 @@ contract:
 traceability:
   # A whole requirement ID, in place of US-, AC-, REQ-, JIRA-, BUG- and NFR-. For example:
   # requirement_id_pattern: 'SHOP-\d+'
+  # The files that define requirements, in place of requirements.md, docs/requirements/ and .utf/requirements/.
+  # For example: [specs/*.csv, features/]
+  sources: []
 
 check:
   # The rules or groups to apply; empty means all. `utf rule` lists them.
@@ -21,3 +24,14 @@ check:
   exclude: []
   # Calls that count as assertions, for helpers that utf cannot follow. For example: [confirm_*, audit.holds]
   assertions: []
+
+registry:
+  sqlite_path: .utf/utf.db
+
+reporting:
+  report_dir: .utf/reports
+  report_filename_prefix: contract
+  # How many dated reports are kept. 0 keeps all.
+  keep_last_n: 20
+  formats: [html, junit, json]
+  open_html: false

@@ -39,7 +39,7 @@ pub fn report(report: &CheckReport) -> Report {
         }
         suites.entry(&test.file).or_default().push(case);
     }
-    let mut junit = Report::new("utf check");
+    let mut junit = Report::new(crate::OWN_JUNIT_NAMES[1]);
     for (file, cases) in suites {
         let mut suite = TestSuite::new(file);
         suite.add_test_cases(cases);

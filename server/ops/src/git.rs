@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
 
 pub struct Git<'a> {
     pub folder: &'a Path,
@@ -43,11 +44,44 @@ impl Git<'_> {
         let mut names =
             self.run(&["diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--relative", commit, "--"])?;
         names.extend(self.run(&["ls-files", "-z", "--others", "--exclude-standard"])?);
-        Ok(String::from_utf8_lossy(&names).split_terminator('\0').map(str::to_owned).collect())
+        Ok(split_names(&names))
+    }
+
+    pub fn tracked(&self) -> Result<Vec<String>> {
+        Ok(split_names(&self.run(&["ls-files", "-z"])?))
+    }
+
+    /// Each file that a commit since `start` changed, with the time of that commit.
+    pub fn commits_since(&self, start: Timestamp) -> Result<Vec<(String, Timestamp)>> {
+        // By first parents, a branch's changes count from when they were merged here.
+        let since = format!("--since={}", start.strftime("%Y-%m-%dT%H:%M:%SZ"));
+        let log = self.run(&[
+            "log",
+            &since,
+            "--first-parent",
+            "-m",
+            "--no-renames",
+            "--no-show-signature",
+            "--relative",
+            "--name-only",
+            "-z",
+            "--format=%x01%ct",
+        ])?;
+        let mut changes = Vec::new();
+        for commit in String::from_utf8_lossy(&log).split('\u{1}').skip(1) {
+            let mut fields = commit.split_terminator('\0').map(|field| field.trim_start_matches('\n'));
+            let time = Timestamp::from_second(fields.next().unwrap_or_default().parse()?)?;
+            changes.extend(fields.map(|file| (file.to_owned(), time)));
+        }
+        Ok(changes)
     }
 
     /// Nothing if the commit has no such file.
     pub fn content(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
         self.run(&["cat-file", "blob", &format!("{commit}:./{path}")]).ok()
     }
+}
+
+fn split_names(names: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(names).split_terminator('\0').map(str::to_owned).collect()
 }

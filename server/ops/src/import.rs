@@ -1,0 +1,343 @@
+//! `utf import`: JUnit XML to results on the tests that it is about.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail, ensure};
+use jiff::Timestamp;
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use utf_engine::words::counted;
+use utf_model::{Case, TestOutcome};
+use utf_store::{Standing, Store};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::change_times::ChangeTimes;
+use crate::ledger::{Bases, Entry, Ledger, requirement_hash};
+use crate::matching::Matcher;
+use crate::operation::one_or_many;
+use crate::style::{BAD, GOOD, UNSURE, printable};
+use crate::{Context, Effect, Exit, Operation, Outcome, Paging};
+
+/// How many unmatched cases the text names.
+const SHOWN: usize = 5;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Import {
+    /// JUnit XML files, folders or globs. All of them make one run.
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(schema_with = "crate::operation::one_or_many_schema")]
+    pub junit_xml_path: Vec<PathBuf>,
+    #[serde(flatten)]
+    pub paging: Paging,
+}
+
+/// Counted from the cases, and never from a header.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Imported {
+    /// False on any failure or error, and if a file could not be read or there was no case.
+    pub success: bool,
+    pub imported: usize,
+    pub passed: usize,
+    pub failed: usize,
+    pub errors: usize,
+    pub skipped: usize,
+    /// The cases that belong to no test of the project. They are kept.
+    pub unmatched: usize,
+    /// The tests whose code changed after the XML was written.
+    pub stale: usize,
+    /// The files that had been imported before, and so changed nothing.
+    pub already_imported: usize,
+    pub next_step: String,
+    pub unmatched_cases: Vec<String>,
+    /// Each file that could not be read, with the cause.
+    pub unread: Vec<String>,
+    pub project_id: String,
+    pub registry: String,
+    pub xml_parsed: String,
+}
+
+struct Report {
+    name: String,
+    /// The same for a copy of the file, if it says when it ran. If not, a rerun may give the very same bytes.
+    digest: String,
+    written_at: Timestamp,
+    cases: Vec<Case>,
+}
+
+impl Operation for Import {
+    type Output = Imported;
+
+    const EFFECT: Effect = Effect::Write;
+
+    fn run(self, context: &Context<'_>) -> Result<Imported> {
+        let (mut reports, unread) = read_reports(&self.junit_xml_path, context)?;
+        reports.sort_by(|a, b| a.digest.cmp(&b.digest));
+        reports.dedup_by(|a, b| a.digest == b.digest);
+        reports.sort_by(|a, b| a.name.cmp(&b.name));
+
+        let mut ledger = Ledger::of_project(context)?;
+        let declared: Vec<_> =
+            ledger.entries.iter().map(|entry| (entry.outline.clone(), entry.verdict.index)).collect();
+        let matches: Vec<Vec<Option<usize>>> = {
+            let matcher = Matcher::new(&ledger.project, &declared);
+            reports.iter().map(|report| report.cases.par_iter().map(|case| matcher.find(case)).collect()).collect()
+        };
+        let mut imported = Imported::tally(&reports, &matches, self.paging);
+        let times = ChangeTimes::since(
+            &ledger.project.root,
+            reports.iter().map(|report| report.written_at).min().unwrap_or_default(),
+        );
+
+        let now = Timestamp::now();
+        ledger.open_registry()?.write(|store| {
+            let mut new = Vec::new();
+            for (report, matches) in reports.iter().zip(&matches) {
+                if store.has_source(&report.digest)? {
+                    imported.already_imported += 1;
+                } else if !report.cases.is_empty() {
+                    new.push((report, &matches[..]));
+                }
+            }
+            if !new.is_empty() {
+                ledger.join(store)?;
+                ledger.record_tests(store, None, now)?;
+                imported.stale = record_run(&mut ledger, store, &new, &times, now)?;
+                ledger.record_requirements(store)?;
+                ledger.figures().record(store, now)?;
+            }
+            context.stop_if_cancelled()
+        })?;
+
+        Ok(Imported {
+            success: imported.failed + imported.errors == 0 && unread.is_empty() && imported.imported > 0,
+            next_step: "Trace the requirements, or generate the report.".to_owned(),
+            unread,
+            project_id: ledger.project_id(),
+            registry: ledger.registry_path().display().to_string(),
+            xml_parsed: match &reports[..] {
+                [only] => only.name.clone(),
+                all => counted(all.len(), "file"),
+            },
+            ..imported
+        })
+    }
+}
+
+/// Gives the reports, and a message for each file that could not be read. Fails if none could.
+fn read_reports(given: &[PathBuf], context: &Context<'_>) -> Result<(Vec<Report>, Vec<String>)> {
+    let (paths, missing) = context.each_existing(given)?;
+    let mut unread: Vec<String> = missing.into_iter().map(|(_, error)| error).collect();
+    let mut reports = Vec::new();
+    for path in paths {
+        let is_folder = path.is_dir();
+        // Reports are build output, so being ignored or hidden does not leave them out.
+        let found =
+            ignore::WalkBuilder::new(&path).standard_filters(false).build().flatten().map(ignore::DirEntry::into_path);
+        let files: Vec<PathBuf> = found
+            .filter(|file| {
+                !is_folder
+                    || (file.is_file() && file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xml")))
+            })
+            .collect();
+        for read in files.par_iter().map(|file| read_report(file, context)).collect::<Vec<_>>() {
+            match read {
+                Ok(report) => reports.push(report),
+                // A folder of reports may hold a coverage file, or one of utf's own reports.
+                Err(error) if is_folder && is_other_xml(&error) => {
+                    context.progress.warn(&format!("passed over {error:#}"))
+                }
+                Err(error) => {
+                    context.progress.warn(&format!("{error:#}"));
+                    unread.push(format!("{error:#}"));
+                }
+            }
+        }
+    }
+    if reports.is_empty() {
+        ensure!(unread.is_empty(), "nothing was imported: {}", unread.join("; "));
+        bail!(
+            "nothing was imported: no JUnit XML file is at {}",
+            given.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
+        );
+    }
+    Ok((reports, unread))
+}
+
+fn is_other_xml(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<utf_runner::JunitError>().is_some_and(utf_runner::JunitError::is_other_xml)
+        || error.is::<OwnReport>()
+}
+
+#[derive(Debug)]
+struct OwnReport;
+
+impl std::fmt::Display for OwnReport {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("this is utf's own report on contracts, and not the result of running tests")
+    }
+}
+
+impl std::error::Error for OwnReport {}
+
+fn read_report(path: &Path, context: &Context<'_>) -> Result<Report> {
+    let name = crate::project::relative(path, &context.working_dir);
+    let read = || {
+        context.confine(path)?;
+        ensure!(path.is_file(), "it is not a regular file");
+        let file = File::open(path)?;
+        let written_at = Timestamp::try_from(file.metadata()?.modified()?)?;
+        let mut input = BufReader::with_capacity(1 << 16, Hashing { inner: file, hasher: Xxh3::new() });
+        let mut cases = Vec::new();
+        let report = utf_runner::read_junit(&mut input, |case| cases.push(case))?;
+        // Its cases pass when a test is not blocked, which says nothing of whether it ran.
+        let is_own = |case: &Case| {
+            case.suites.first().is_some_and(|outermost| crate::OWN_JUNIT_NAMES.contains(&outermost.as_str()))
+                || case.classname == "utf.contract"
+        };
+        ensure!(!cases.first().is_some_and(is_own), OwnReport);
+        let content = input.get_ref().hasher.digest128();
+        let digest =
+            if report.has_timestamp { format!("{content:032x}") } else { format!("{content:032x} {written_at}") };
+        Ok(Report { name: name.clone(), digest, written_at, cases })
+    };
+    read().with_context(|| name.clone())
+}
+
+struct Hashing<R> {
+    inner: R,
+    hasher: Xxh3,
+}
+
+impl<R: Read> Read for Hashing<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        self.hasher.update(&buffer[..count]);
+        Ok(count)
+    }
+}
+
+/// Stores the cases and each test's new standing. Gives how many tests' results are stale from the start.
+fn record_run(
+    ledger: &mut Ledger,
+    store: Store<'_>,
+    reports: &[(&Report, &[Option<usize>])],
+    times: &ChangeTimes,
+    now: Timestamp,
+) -> Result<usize> {
+    let run = store.add_run(now)?;
+    // For each test, its results and when the oldest of their files was written.
+    let mut results = BTreeMap::<usize, (Standing, Timestamp)>::new();
+    for (report, matches) in reports {
+        store.add_source(run, &report.digest, &report.name)?;
+        for (case, position) in report.cases.iter().zip(*matches) {
+            store.add_case(run, position.and_then(|position| ledger.entries[position].row()), case)?;
+            if let Some(position) = position {
+                let (standing, oldest) =
+                    results.entry(*position).or_insert_with(|| (Standing::default(), report.written_at));
+                standing.add(case);
+                standing.written_at = standing.written_at.max(report.written_at.as_microsecond());
+                *oldest = report.written_at.min(*oldest);
+            }
+        }
+    }
+
+    let bases = Bases::new(&ledger.project);
+    let last_changes = crate::project::Memo::<String, Timestamp>::default();
+    let with_basis = |(position, (standing, written_at)): (usize, (Standing, Timestamp))| {
+        let entry: &Entry = &ledger.entries[position];
+        let file = &entry.key.file;
+        let code_changed = last_changes.get(file, || {
+            bases.closure(file).files.iter().chain([file]).map(|file| times.of(file)).max().unwrap_or_default()
+        });
+        let cited =
+            entry.test().requirements().iter().map(|cited| (cited.id.clone(), ledger.requirements.get(&cited.id)));
+        let unchanged = cited.filter(|(_, requirement)| {
+            requirement.is_none_or(|requirement| times.of(&requirement.place.file) <= written_at)
+        });
+        let requirements = unchanged.map(|(id, requirement)| (id, requirement_hash(requirement))).collect();
+        let basis = bases.of(entry);
+        (position, basis, Standing { basis: (code_changed <= written_at).then_some(basis), requirements, ..standing })
+    };
+    let updates: Vec<(usize, u64, Standing)> = results.into_par_iter().map(with_basis).collect();
+
+    let mut stale = 0;
+    for (position, basis, standing) in updates {
+        let entry = &mut ledger.entries[position];
+        stale +=
+            usize::from(standing.basis.is_none() || standing.requirements.len() < entry.test().requirements().len());
+        let standing = match entry.standing.take() {
+            Some(earlier) => earlier.followed_by(standing),
+            None => standing,
+        };
+        entry.row().map(|row| store.put_standing(row, &standing)).transpose()?;
+        entry.is_fresh = standing.basis == Some(basis);
+        entry.standing = Some(standing);
+    }
+    Ok(stale)
+}
+
+impl Imported {
+    fn tally(reports: &[Report], matches: &[Vec<Option<usize>>], paging: Paging) -> Self {
+        let mut tally = Self::default();
+        for (case, position) in reports.iter().flat_map(|report| &report.cases).zip(matches.iter().flatten()) {
+            tally.imported += 1;
+            *match case.outcome {
+                TestOutcome::Passed => &mut tally.passed,
+                TestOutcome::Failed => &mut tally.failed,
+                TestOutcome::Errored => &mut tally.errors,
+                TestOutcome::Skipped => &mut tally.skipped,
+            } += 1;
+            if position.is_none() {
+                tally.unmatched += 1;
+                tally.unmatched_cases.push(case.label());
+            }
+        }
+        paging.cut(&mut tally.unmatched_cases);
+        tally
+    }
+}
+
+impl Outcome for Imported {
+    fn render(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Self { imported, passed, failed, errors, skipped, unmatched, stale, .. } = *self;
+        let style = if self.success { GOOD } else { BAD };
+        write!(out, "Read {} from {}: ", counted(imported, "case"), printable(&self.xml_parsed))?;
+        writeln!(out, "{style}{passed} passed, {failed} failed, {errors} errored{style:#}, {skipped} skipped.")?;
+        if self.already_imported > 0 {
+            writeln!(
+                out,
+                "{} had been imported before, which changes nothing.",
+                counted(self.already_imported, "file")
+            )?;
+        }
+        if stale > 0 {
+            writeln!(
+                out,
+                "{UNSURE}Stale for {}:{UNSURE:#} its code or requirement changed after the XML was written.",
+                counted(stale, "test")
+            )?;
+        }
+        if unmatched > 0 {
+            writeln!(
+                out,
+                "{UNSURE}{} matched no test{UNSURE:#}; `utf query --status unmatched` lists them:",
+                counted(unmatched, "case")
+            )?;
+            self.unmatched_cases.iter().take(SHOWN).try_for_each(|case| writeln!(out, "  {}", printable(case)))?;
+        }
+        Ok(())
+    }
+
+    fn exit(&self) -> Exit {
+        match () {
+            () if self.failed + self.errors > 0 => Exit::GateFailed,
+            () if !self.unread.is_empty() => Exit::CouldNotRun,
+            () if self.imported == 0 => Exit::Incomplete,
+            () => Exit::Done,
+        }
+    }
+}

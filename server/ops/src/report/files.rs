@@ -1,0 +1,93 @@
+//! Names, writes and prunes the report files.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+use jiff::Timestamp;
+use rayon::prelude::*;
+
+use super::document::Document;
+use super::{html, junit};
+use crate::Context;
+use crate::project::Project;
+use crate::settings::ReportFormat;
+use crate::text_file::write_atomically_with;
+
+const STAMP: &str = "%Y%m%d_%H%M%S";
+
+impl ReportFormat {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Html => "html",
+            Self::Junit => "xml",
+            Self::Json => "json",
+        }
+    }
+}
+
+/// Writes `<prefix>_<time>.<extension>` and a copy named `last_<prefix>_report.<extension>`. Gives the first's paths.
+pub fn write(
+    document: &Document<'_>,
+    formats: &[ReportFormat],
+    project: &Project,
+    now: Timestamp,
+    context: &Context<'_>,
+) -> Result<BTreeMap<ReportFormat, String>> {
+    let settings = &project.settings.values.reporting;
+    let (folder, prefix) = (project.root.join(&settings.report_dir), &settings.report_filename_prefix);
+    context.confine(&folder)?;
+    project.create_folder(&folder)?;
+    let write_one = |&format: &ReportFormat| {
+        let path = folder.join(format!("{prefix}_{}.{}", now.strftime(STAMP), format.extension()));
+        let latest = project.last_report(format);
+        context.confine(&path).and_then(|()| context.confine(&latest))?;
+        write_atomically_with(&path, |out| match format {
+            ReportFormat::Html => html::write(document, out),
+            ReportFormat::Junit => junit::write(document, out),
+            ReportFormat::Json => {
+                serde_json::to_writer(&mut *out, document).map_err(Into::into).and_then(|()| writeln!(out))
+            }
+        })?;
+        write_atomically_with(&latest, |out| std::io::copy(&mut std::fs::File::open(&path)?, out).map(drop))?;
+        prune(&folder, prefix, format, settings.keep_last_n)?;
+        Ok((format, path.display().to_string()))
+    };
+    formats.iter().collect::<std::collections::BTreeSet<_>>().into_par_iter().map(write_one).collect()
+}
+
+impl Project {
+    pub fn last_report(&self, format: ReportFormat) -> std::path::PathBuf {
+        let settings = &self.settings.values.reporting;
+        self.root.join(&settings.report_dir).join(format!(
+            "last_{}_report.{}",
+            settings.report_filename_prefix,
+            format.extension()
+        ))
+    }
+}
+
+/// Only files whose whole name is of our making are ever removed.
+fn prune(folder: &Path, prefix: &str, format: ReportFormat, keep: usize) -> Result<()> {
+    let is_ours = |name: &String| {
+        let stamp = name
+            .strip_prefix(&format!("{prefix}_"))
+            .and_then(|rest| rest.strip_suffix(&format!(".{}", format.extension())));
+        stamp.is_some_and(|stamp| jiff::civil::DateTime::strptime(STAMP, stamp).is_ok())
+    };
+    let mut names: Vec<String> = std::fs::read_dir(folder)?
+        .flatten()
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .filter(is_ours)
+        .collect();
+    names.sort_unstable();
+    for name in names.iter().rev().skip(keep).filter(|_| keep > 0) {
+        match std::fs::remove_file(folder.join(name)) {
+            // Another process may be pruning too.
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
+            removed => removed.with_context(|| format!("cannot remove the old report {name}"))?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,189 @@
+//! Reads a project's requirements from Markdown, text, CSV, YAML, JSON and Gherkin.
+
+mod feature;
+mod prose;
+mod sources;
+mod table;
+mod tree;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use line_index::LineIndex;
+use utf_engine::contract::RequirementPattern;
+use utf_engine::rules::{duplicate_requirement, unreadable_file};
+use utf_engine::{Finding, Place, Requirement, Requirements, position};
+use utf_model::Span;
+
+pub use sources::{Sources, is_source};
+
+use crate::project::{Judged, Project};
+
+/// An ID at a place where it may be being defined.
+#[derive(Debug)]
+struct Definition {
+    id: String,
+    text: String,
+    /// The ID stands at or after this offset.
+    offset: usize,
+    /// It might be a mere mention, so it counts only if nothing else defines the ID, and is never a duplicate.
+    is_tentative: bool,
+}
+
+#[derive(Default)]
+pub struct RequirementFiles {
+    pub requirements: Arc<Requirements>,
+    pub files: Vec<RequirementFile>,
+    pub warnings: Vec<String>,
+}
+
+pub struct RequirementFile {
+    pub path: String,
+    lines: Option<Arc<LineIndex>>,
+    findings: Vec<Finding>,
+}
+
+impl RequirementFile {
+    pub fn judged(&self) -> Judged {
+        Judged { other_lines: self.lines.clone(), ..Judged::without_outline(self.path.clone(), self.findings.clone()) }
+    }
+}
+
+impl RequirementFiles {
+    pub fn read(project: &Project) -> Self {
+        let (paths, warnings) = project.settings.compiled.requirement_sources.list(&project.root);
+        let texts = paths.into_iter().map(|path| (project.text(&path).map_err(anyhow::Error::from), path));
+        let mut read = Self::of_texts(texts, &project.settings.compiled.options.requirement_pattern);
+        read.warnings.extend(warnings);
+        read
+    }
+
+    /// Requirements that are given as Markdown or plain lines, and are in no file.
+    pub fn in_text(text: &str, pattern: &RequirementPattern) -> Arc<Requirements> {
+        let requirements = Self::of_texts([(Ok(text.into()), "requirements.txt".to_owned())], pattern).requirements;
+        let mut all = Arc::try_unwrap(requirements).unwrap_or_default();
+        // In free text, an ID in mid-sentence is meant too.
+        for (line, number) in text.lines().zip(1..) {
+            for id in pattern.find(line) {
+                let place = Place { file: String::new(), line: number };
+                all.define(Requirement { id: id.to_owned(), text: plain(line), place, span: Span::of_slice(text, id) })
+                    .ok();
+            }
+        }
+        Arc::new(all)
+    }
+
+    fn of_texts(texts: impl IntoIterator<Item = (Result<Arc<str>>, String)>, pattern: &RequirementPattern) -> Self {
+        let (mut read, mut requirements, mut tentative) = (Self::default(), Requirements::default(), Vec::new());
+        for (text, path) in texts {
+            let mut file = RequirementFile { path, lines: None, findings: Vec::new() };
+            match text.and_then(|text| Ok((definitions(&file.path, &text, pattern)?, text))) {
+                Err(error) => {
+                    requirements.is_incomplete = true;
+                    file.findings.push(unreadable_file::finding(Span::default(), &format_args!("{error:#}")));
+                }
+                Ok((definitions, text)) => {
+                    let lines = file.lines.insert(Arc::new(LineIndex::new(&text)));
+                    if definitions.is_empty() && file.path.to_ascii_lowercase().ends_with("sv") {
+                        read.warnings.push(format!(
+                            "{}: no column holds {}; see traceability.requirement_id_pattern",
+                            file.path,
+                            pattern.describe()
+                        ));
+                    }
+                    for Definition { id, text: wording, offset, is_tentative } in definitions {
+                        let found = text.get(offset..).and_then(|rest| rest.find(&id));
+                        let span =
+                            found.map_or_else(Span::default, |at| Span::new(offset + at, offset + at + id.len()));
+                        let place = Place { file: file.path.clone(), line: position(lines, span.start).0 };
+                        let requirement = Requirement { id, text: plain(&wording), place, span };
+                        if is_tentative {
+                            tentative.push(requirement);
+                        } else if let Err(first) = requirements.define(requirement) {
+                            file.findings.push(duplicate_requirement::finding(span, first));
+                        }
+                    }
+                }
+            }
+            read.files.push(file);
+        }
+        // All that is said under an ID is its text, as when several scenarios have its tag.
+        let mut merged: Vec<Requirement> = Vec::new();
+        let mut positions = rustc_hash::FxHashMap::default();
+        for requirement in tentative {
+            match *positions.entry(requirement.id.clone()).or_insert(merged.len()) {
+                at if at < merged.len() => {
+                    merged[at].text = plain(&format!("{} {}", merged[at].text, requirement.text))
+                }
+                _ => merged.push(requirement),
+            }
+        }
+        for requirement in merged {
+            requirements.define(requirement).ok();
+        }
+        Self { requirements: Arc::new(requirements), ..read }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Format {
+    Markdown,
+    Text,
+    Table,
+    Tree,
+    Gherkin,
+}
+
+impl Format {
+    fn of(path: &str) -> Option<Self> {
+        Some(match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "md" | "markdown" | "mdx" => Self::Markdown,
+            "txt" | "text" | "rst" | "adoc" => Self::Text,
+            "csv" | "tsv" => Self::Table,
+            "yaml" | "yml" | "json" => Self::Tree,
+            "feature" => Self::Gherkin,
+            _ => return None,
+        })
+    }
+}
+
+fn definitions(path: &str, text: &str, pattern: &RequirementPattern) -> Result<Vec<Definition>> {
+    match Format::of(path).unwrap_or(Format::Text) {
+        Format::Markdown => Ok(prose::in_markdown(text, pattern)),
+        Format::Text => Ok(prose::in_plain_text(text, pattern)),
+        Format::Table => Ok(table::in_csv(text, pattern)),
+        Format::Tree => tree::in_yaml(text, path, pattern),
+        Format::Gherkin => feature::in_gherkin(text, pattern),
+    }
+}
+
+/// Rewrapping a requirement does not change it.
+fn plain(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Whether a column or key of this name holds a requirement's ID, and whether one holds its wording.
+fn names_id(name: &str) -> bool {
+    let words: Vec<String> = utf_engine::words::words(name).map(str::to_ascii_lowercase).collect();
+    let is_own = |word: &String| {
+        matches!(
+            word.as_str(),
+            "id" | "key" | "ref" | "identifier" | "issue" | "req" | "requirement" | "story" | "work" | "item"
+        )
+    };
+    !words.is_empty() && words.iter().all(is_own)
+}
+
+fn names_wording(name: &str) -> bool {
+    const WORDS: [&str; 10] =
+        ["summary", "title", "name", "description", "text", "requirement", "statement", "criteria", "story", "details"];
+    let mut words = utf_engine::words::words(name).peekable();
+    // Jira also exports "Project name" and "Parent summary".
+    let is_about_other = words
+        .peek()
+        .is_some_and(|first| utf_engine::words::is_any_of(first, &["project", "parent", "epic", "sprint", "status"]));
+    !is_about_other && words.last().is_some_and(|last| utf_engine::words::is_any_of(last, &WORDS))
+}
+
+#[cfg(test)]
+mod tests;

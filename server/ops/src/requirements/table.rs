@@ -1,0 +1,60 @@
+//! Tables, from Markdown or from the CSV that Jira and spreadsheets export.
+
+use utf_engine::contract::RequirementPattern;
+
+use super::{Definition, names_id, names_wording};
+
+pub(super) struct Row {
+    pub cells: Vec<String>,
+    pub offset: usize,
+}
+
+/// The separator is whichever one leaves the most IDs in cells of their own.
+pub(super) fn in_csv(text: &str, pattern: &RequirementPattern) -> Vec<Definition> {
+    let with_separator = |separator: u8| {
+        let mut reader = csv::ReaderBuilder::new()
+            .delimiter(separator)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes());
+        let row = |record: csv::StringRecord| Row {
+            offset: record.position().map_or(0, |position| position.byte() as usize),
+            cells: record.iter().map(str::to_owned).collect(),
+        };
+        // Text in memory with any number of cells to a row gives no errors.
+        in_rows(&reader.records().flatten().map(row).collect::<Vec<_>>(), pattern)
+    };
+    [b'|', b'\t', b';', b','].map(with_separator).into_iter().max_by_key(Vec::len).unwrap_or_default()
+}
+
+pub(super) fn in_rows(rows: &[Row], pattern: &RequirementPattern) -> Vec<Definition> {
+    fn cell(row: &Row, column: usize) -> &str {
+        row.cells.get(column).map_or("", |cell| cell.trim().trim_matches(['"', '\'']))
+    }
+    let has_id = |row: &Row, column| pattern.is_id(cell(row, column));
+    let columns = 0..rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
+    let Some(first) = rows.iter().position(|row| columns.clone().any(|column| has_id(row, column))) else {
+        return Vec::new();
+    };
+    // A title may stand above the header, and empty rows below it.
+    let header = rows[..first].iter().rfind(|row| row.cells.iter().any(|cell| names_id(cell) || names_wording(cell)));
+    let heading = |column| header.map_or("", |header| cell(header, column));
+
+    let count = |column| rows.iter().filter(|row| has_id(row, column)).count();
+    let with_ids = columns.clone().rev().filter(|column| count(*column) > 0);
+    let Some(id_column) = with_ids.max_by_key(|column| (names_id(heading(*column)), count(*column))) else {
+        return Vec::new();
+    };
+    // Without the status or the assignee, whose changes would make every result stale.
+    let others = columns.filter(|column| *column != id_column);
+    let named: Vec<usize> = others.clone().filter(|column| names_wording(heading(*column))).collect();
+    let wording = if named.is_empty() { others.collect() } else { named.clone() };
+    // A matrix of tests or owners cites requirements that are defined elsewhere.
+    let is_tentative = named.is_empty() && header.is_some();
+
+    let definition = |row: &Row| {
+        let text = wording.iter().map(|column| cell(row, *column)).collect::<Vec<_>>().join(" ");
+        Definition { id: cell(row, id_column).to_owned(), text, offset: row.offset, is_tentative }
+    };
+    rows.iter().filter(|row| has_id(row, id_column)).map(definition).collect()
+}

@@ -1,0 +1,103 @@
+use super::*;
+
+/// Each requirement as `line id text`, then each finding. The same must come of the text with CRLF.
+fn read(path: &str, text: &str) -> Vec<String> {
+    let lines = |text: String| {
+        let read = RequirementFiles::of_texts([(Ok(text.into()), path.to_owned())], &RequirementPattern::default());
+        let defined = read
+            .requirements
+            .all()
+            .iter()
+            .map(|requirement| format!("{} {} {}", requirement.place.line, requirement.id, requirement.text));
+        defined.chain(read.files[0].findings.iter().map(|finding| finding.message.clone())).collect::<Vec<_>>()
+    };
+    assert_eq!(lines(text.to_owned()), lines(text.replace('\n', "\r\n")));
+    lines(text.to_owned())
+}
+
+#[test]
+fn markdown_defines_in_headings_lists_lines_and_tables() {
+    let text = "\
+# Shop
+
+- [REQ-1](#req-1) Totals
+
+## 2.1 REQ-1: Totals
+
+The total is
+the *sum*.
+
+- AC-1.1 counts each line
+  once
+- see REQ-2 too
+
+## Refunds (REQ-2)
+
+**REQ-3** - Bold.
+REQ-4: On the next line.
+
+REQ-1 is also mentioned here.
+
+# Others
+
+- [ ] `NFR-1` fast
+
+| Status | ID | Description |
+|---|---|---|
+| open | US-1 | In a table |
+
+```
+REQ-9: in code
+```
+";
+    let expected = [
+        "5 REQ-1 Totals The total is the sum. see REQ-2 too",
+        "10 AC-1.1 counts each line once",
+        "14 REQ-2 Refunds REQ-1 is also mentioned here.",
+        "16 REQ-3 Bold.",
+        "17 REQ-4 On the next line.",
+        "23 NFR-1 fast",
+        "27 US-1 In a table",
+    ];
+    assert_eq!(read("r.md", text), expected);
+}
+
+#[test]
+fn a_second_definition_is_a_finding_but_a_mention_is_not() {
+    let text =
+        "- REQ-1: One.\n- REQ-2: Needs REQ-1.\n- REQ-1: Again.\n\n| Requirement | Owner |\n|-|-|\n| REQ-2 | QA |\n";
+    assert_eq!(read("r.md", text), ["1 REQ-1 One.", "2 REQ-2 Needs REQ-1.", "REQ-1 is already defined at r.md:1"]);
+    assert_eq!(read("r.yaml", "REQ-1: One\nREQ-1: Again\n"), ["1 REQ-1 One", "REQ-1 is already defined at r.yaml:1"]);
+}
+
+#[test]
+fn plain_text_has_one_to_a_line() {
+    assert_eq!(
+        read("r.txt", "Shop\n\nREQ-1 totals\n  add up\n1. REQ-2: Refunds\n\nThe end.\n"),
+        ["3 REQ-1 totals add up", "5 REQ-2 Refunds"]
+    );
+}
+
+#[test]
+fn csv_is_read_as_jira_and_spreadsheets_export_it() {
+    let jira = "Summary,Issue key,Issue id,Parent key,Status,Project name,Description\nTotals,REQ-1,1001,REQ-9,Done,Shop,\"Two\nlines, quoted\"\n";
+    assert_eq!(read("r.csv", jira), ["2 REQ-1 Totals Two lines, quoted"]);
+    let sheet = "Shop requirements;;\n;;\nID;TITLE;Owner\n;;\n REQ-1 ;Totals, net;QA\nREQ-2;Refunds;QA\n";
+    assert_eq!(read("r.csv", sheet), ["5 REQ-1 Totals, net", "6 REQ-2 Refunds"]);
+    assert_eq!(read("r.tsv", "REQ-1\tTotals\n"), ["1 REQ-1 Totals"]);
+}
+
+#[test]
+fn yaml_and_json_may_have_any_of_the_usual_shapes() {
+    let yaml = "REQ-1: Totals\nmore:\n  - id: REQ-2\n    title: Refunds\n    status: open\n    depends_on: [REQ-7]\n  - 'REQ-3: Tax'\n";
+    assert_eq!(read("r.yaml", yaml), ["1 REQ-1 Totals", "3 REQ-2 Refunds", "7 REQ-3 Tax"]);
+    let json = "{\"issues\": [\n\t{\"id\": \"1001\", \"key\": \"REQ-1\", \"fields\": {\"summary\": \"Totals\"}}]}";
+    assert_eq!(read("r.json", json), ["2 REQ-1 Totals"]);
+    assert!(read("r.json", "{\n\"REQ-1\": ")[0].contains("r.json:"));
+}
+
+#[test]
+fn gherkin_tags_gather_their_scenarios() {
+    let feature = "@US-1\nFeature: Cart\n\n  @smoke @REQ-1\n  Scenario: Sum\n    Given two lines\n\n  @REQ-1\n  Scenario: Empty\n    Then it is 0";
+    assert_eq!(read("r.feature", feature), ["1 US-1 Cart", "4 REQ-1 Sum: Given two lines Empty: Then it is 0"]);
+}

@@ -1,0 +1,86 @@
+//! YAML and JSON: a key that is an ID, an object with an ID among its members, or a string that starts with one.
+
+use anyhow::Result;
+use line_index::LineIndex;
+use serde_json::Value;
+use utf_engine::contract::RequirementPattern;
+
+use super::{Definition, names_id, names_wording, prose};
+use crate::yaml::Yaml;
+
+pub(super) fn in_yaml(text: &str, path: &str, pattern: &RequirementPattern) -> Result<Vec<Definition>> {
+    let mut reader = Reader { lines: LineIndex::new(text), pattern, definitions: Vec::new() };
+    reader.visit(&Yaml::parse_with_repeats(text, path)?);
+    Ok(reader.definitions)
+}
+
+struct Reader<'p> {
+    lines: LineIndex,
+    pattern: &'p RequirementPattern,
+    definitions: Vec<Definition>,
+}
+
+impl Reader<'_> {
+    fn visit(&mut self, node: &Yaml) {
+        match node {
+            Yaml::Scalar(_) => {}
+            Yaml::List(items) => {
+                for item in items {
+                    let line = text_of(&item.value)
+                        .and_then(|line| prose::in_line(line, self.offset(item.referenced), self.pattern));
+                    // A bare ID in a list, as under `depends_on`, refers to a requirement and does not define one.
+                    self.definitions.extend(line.filter(|definition| !definition.text.is_empty()));
+                    self.visit(&item.value);
+                }
+            }
+            Yaml::Map(entries) => {
+                let mut own_id = entries
+                    .iter()
+                    .filter(|(key, _)| names_id(&key.value))
+                    .filter_map(|(key, value)| Some((key, text_of(&value.value)?)));
+                if let Some((key, id)) = own_id.find(|(_, id)| self.pattern.is_id(id)) {
+                    self.define(id, node, key.referenced);
+                }
+                for (key, value) in entries {
+                    let repeats_its_id = matches!(&value.value, Yaml::Map(inner) if inner.iter().any(|(_, member)| text_of(&member.value) == Some(&key.value)));
+                    if self.pattern.is_id(&key.value) && !repeats_its_id {
+                        self.define(&key.value, &value.value, key.referenced);
+                    }
+                    self.visit(&value.value);
+                }
+            }
+        }
+    }
+
+    fn define(&mut self, id: &str, holder: &Yaml, at: serde_saphyr::Location) {
+        let text = wording(holder, id);
+        self.definitions.push(Definition {
+            id: id.to_owned(),
+            is_tentative: text.trim().is_empty(),
+            text,
+            offset: self.offset(at),
+        });
+    }
+
+    fn offset(&self, at: serde_saphyr::Location) -> usize {
+        self.lines.line((at.line() as u32).saturating_sub(1)).map_or(0, |line| line.start().into())
+    }
+}
+
+fn text_of(node: &Yaml) -> Option<&str> {
+    if let Yaml::Scalar(Value::String(text)) = node { Some(text.trim()) } else { None }
+}
+
+fn wording(node: &Yaml, id: &str) -> String {
+    let parts: Vec<String> = match node {
+        Yaml::Scalar(_) => text_of(node).filter(|text| *text != id).map(str::to_owned).into_iter().collect(),
+        Yaml::List(items) => items.iter().map(|item| wording(&item.value, id)).collect(),
+        // Jira's API keeps the summary under `fields`.
+        Yaml::Map(entries) => entries
+            .iter()
+            .filter(|(key, _)| names_wording(&key.value) || key.value == "fields")
+            .map(|(_, value)| wording(&value.value, id))
+            .collect(),
+    };
+    parts.join(" ")
+}

@@ -1,0 +1,161 @@
+//! The matrix as text, Markdown and CSV.
+
+use std::io::{self, Write};
+
+use utf_engine::words::{counted, excerpt};
+
+use super::{Matrix, TracedTest};
+use crate::ledger::Status;
+use crate::style::{FAINT, STRONG, markdown_text, of_status, printable};
+
+/// How many tests the text shows for one requirement, and of those that cite nothing.
+const SHOWN: usize = 10;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum TraceFormat {
+    Text,
+    Markdown,
+    Csv,
+}
+
+impl Matrix {
+    pub fn render_as(&self, format: TraceFormat, out: &mut dyn Write) -> io::Result<()> {
+        match format {
+            TraceFormat::Text => self.text(out),
+            TraceFormat::Markdown => self.markdown(out),
+            TraceFormat::Csv => self.csv(out),
+        }
+    }
+
+    /// Such as "1 of 3 requirements verified: 1 failing, 1 stale."
+    pub fn verdict(&self) -> String {
+        let (total, by_status) = (self.summary.total_requirements, &self.summary.by_status);
+        if total == 0 {
+            return "No requirement is defined or cited. List them in requirements.md, as `- REQ-1: the text`."
+                .to_owned();
+        }
+        let others = by_status.iter().filter(|(status, count)| **status != Status::Verified && **count > 0);
+        let others: Vec<String> =
+            others.map(|(status, count)| format!("{count} {}", status.name().replace('_', " "))).collect();
+        let detail = if others.is_empty() { String::new() } else { format!(": {}", others.join(", ")) };
+        let unread = if self.unread_files.is_empty() {
+            String::new()
+        } else {
+            format!(" Incomplete: {} could not be read.", counted(self.unread_files.len(), "file"))
+        };
+        format!("{} of {} verified{detail}.{unread}", by_status[&Status::Verified], counted(total, "requirement"))
+    }
+
+    fn text(&self, out: &mut dyn Write) -> io::Result<()> {
+        let list = |out: &mut dyn Write, tests: &[TracedTest]| {
+            let mut tests: Vec<&TracedTest> = tests.iter().collect();
+            tests.sort_by_key(|test| test.status);
+            for test in tests.iter().take(SHOWN) {
+                let (style, id) =
+                    (of_status(test.status), if test.test_id.contains("::") { "" } else { &test.test_id });
+                let place = printable(&format!("{}:{} {}", test.file, test.line, test.name));
+                writeln!(
+                    out,
+                    "    {style}{:<9}{style:#} {id}{}{FAINT}{place}{FAINT:#}",
+                    test.status.name(),
+                    if id.is_empty() { "" } else { "  " }
+                )?;
+            }
+            if tests.len() > SHOWN { writeln!(out, "    and {} more", tests.len() - SHOWN) } else { Ok(()) }
+        };
+        for row in &self.matrix {
+            let (style, text) = (
+                of_status(row.status),
+                row.text.as_deref().map_or_else(|| "(in no requirement file)".to_owned(), excerpt),
+            );
+            writeln!(
+                out,
+                "{style}{:<9}{style:#} {STRONG}{}{STRONG:#}  {text}",
+                row.status.name(),
+                printable(&row.requirement_id)
+            )?;
+            list(out, &row.tests)?;
+        }
+        if !self.untraced_tests.is_empty() {
+            writeln!(
+                out,
+                "\n{STRONG}No requirement is cited by {}:{STRONG:#}",
+                counted(self.summary.untraced_tests, "test")
+            )?;
+            list(out, &self.untraced_tests)?;
+        }
+        writeln!(out, "\n{}", self.verdict())
+    }
+
+    fn markdown(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "**{}**\n\n| Requirement | Status | Text | Tests |\n|---|---|---|---|", self.verdict())?;
+        for row in &self.matrix {
+            let tests: Vec<String> = row
+                .tests
+                .iter()
+                .map(|test| format!("{} ({})", markdown_text(&test.test_id), test.status.name()))
+                .collect();
+            let text = markdown_text(row.text.as_deref().unwrap_or_default());
+            writeln!(
+                out,
+                "| {} | {} | {text} | {} |",
+                markdown_text(&row.requirement_id),
+                row.status.name(),
+                tests.join(", ")
+            )?;
+        }
+        writeln!(out, "\n| Test | Status | Place | Requirements |\n|---|---|---|---|")?;
+        for test in self.tests.iter().chain(&self.untraced_tests) {
+            let cited = if test.requirement_ids.is_empty() {
+                "none".to_owned()
+            } else {
+                markdown_text(&test.requirement_ids.join(", "))
+            };
+            writeln!(
+                out,
+                "| {} | {} | {}:{} | {cited} |",
+                markdown_text(&test.test_id),
+                test.status.name(),
+                markdown_text(&test.file),
+                test.line
+            )?;
+        }
+        Ok(())
+    }
+
+    /// A row for each requirement and test, so that a spreadsheet can filter in either direction.
+    fn csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut table = csv::Writer::from_writer(out);
+        table.write_record([
+            "requirement_id",
+            "status",
+            "text",
+            "test_id",
+            "test_status",
+            "test_name",
+            "file",
+            "line",
+        ])?;
+        let mut write = |requirement: [&str; 3], test: Option<&TracedTest>| {
+            let line = test.map(|test| test.line.to_string()).unwrap_or_default();
+            let test = test.map_or([""; 5], |test| [&test.test_id, test.status.name(), &test.name, &test.file, &line]);
+            table.write_record(requirement.into_iter().chain(test).map(cell_text))
+        };
+        for row in &self.matrix {
+            let requirement = [&row.requirement_id, row.status.name(), row.text.as_deref().unwrap_or_default()];
+            row.tests
+                .iter()
+                .map(Some)
+                .chain(row.tests.is_empty().then_some(None))
+                .try_for_each(|test| write(requirement, test))?;
+        }
+        self.untraced_tests.iter().try_for_each(|test| write([""; 3], Some(test)))?;
+        table.flush()
+    }
+}
+
+/// A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe comes first.
+fn cell_text(text: &str) -> String {
+    let text = printable(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+}

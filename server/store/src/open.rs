@@ -1,0 +1,110 @@
+//! Opening a registry, and bringing an older one up to date.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use rusqlite::Connection;
+use rusqlite_migration::{HookError, M, Migrations};
+
+use crate::{Registry, Store, explained, legacy};
+
+/// "utf1", which tells our files from other programs'.
+const APPLICATION_ID: i32 = 0x7574_6631;
+const LATEST_VERSION: i32 = 1;
+const PATIENCE: Duration = Duration::from_secs(60);
+
+fn migrations() -> Migrations<'static> {
+    let first = M::up_with_hook(include_str!("migrations/1.sql"), |transaction: &rusqlite::Transaction<'_>| {
+        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+        legacy::convert(Store(transaction)).map_err(|error| HookError::Hook(format!("{error:#}")))
+    });
+    Migrations::new(vec![first])
+}
+
+impl Registry {
+    /// Creates the registry or migrates it, as needed. One that is newer, damaged or not ours is never written to.
+    pub fn open(path: &Path) -> Result<Self> {
+        let open = || {
+            let mut connection = Connection::open(path)?;
+            connection.busy_timeout(PATIENCE)?;
+            if version(&connection, path)? < LATEST_VERSION {
+                upgrade(&mut connection, path)?;
+            }
+            // FULL makes a commit outlast a power cut too, for one sync per operation.
+            connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")?;
+            Ok(Self { connection, path: path.to_owned() })
+        };
+        open().map_err(|error| explained(error, path))
+    }
+}
+
+fn version(connection: &Connection, path: &Path) -> Result<i32> {
+    let query = "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id";
+    let (version, application, objects): (i32, i32, i64) = connection.query_row(query, [], |row| row.try_into())?;
+    let is_ours = application == APPLICATION_ID || (version == 0 && (objects == 0 || legacy::is_present(connection)?));
+    ensure!(
+        is_ours || version > LATEST_VERSION,
+        "{} is some other program's database, and was left as it is",
+        path.display()
+    );
+    ensure!(
+        version <= LATEST_VERSION,
+        "the registry {} has format {version}, from a newer utf, and was left as it is; upgrade utf to read it",
+        path.display()
+    );
+    Ok(version)
+}
+
+fn upgrade(connection: &mut Connection, path: &Path) -> Result<()> {
+    // Neither a backup nor a change of journal mode can be part of a transaction, so processes take turns by a lock.
+    let lock = File::create(beside(path, "-lock")).and_then(|lock| lock.lock().map(|()| lock));
+    let _lock = lock.with_context(|| format!("cannot lock the registry {}", path.display()))?;
+    if version(connection, path)? == LATEST_VERSION {
+        return Ok(());
+    }
+    if legacy::is_present(connection)? {
+        back_up(connection, path)?;
+    }
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    match migrations().to_latest(connection) {
+        Err(rusqlite_migration::Error::RusqliteError { err, .. }) => Err(err.into()),
+        Err(error) => {
+            bail!("cannot migrate the registry {}, whose contents were left as they are: {error}", path.display())
+        }
+        Ok(()) => Ok(()),
+    }
+}
+
+/// To `utf.db.1.0.3.bak`, or the next such name that is free.
+fn back_up(connection: &Connection, path: &Path) -> Result<()> {
+    let scratch = beside(path, "-backup");
+    // What an interrupted backup left is of no use, and SQLite will not write over it.
+    File::create(&scratch).with_context(|| format!("cannot write {}", scratch.display()))?;
+    connection.execute("VACUUM INTO ?1", [scratch.to_string_lossy()])?;
+    File::open(&scratch)?.sync_all()?;
+    let names = (1..).map(|number| {
+        beside(path, &if number == 1 { ".1.0.3.bak".to_owned() } else { format!(".1.0.3-{number}.bak") })
+    });
+    let backup = names.into_iter().find(|name| !name.exists()).unwrap_or_default();
+    std::fs::rename(&scratch, &backup).with_context(|| format!("cannot write {}", backup.display()))
+}
+
+fn beside(path: &Path, ending: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_migrations_lead_to_the_latest_version() {
+        let mut connection = Connection::open_in_memory().unwrap();
+        migrations().to_latest(&mut connection).unwrap();
+        assert_eq!(version(&connection, Path::new("")).unwrap(), LATEST_VERSION);
+    }
+}
