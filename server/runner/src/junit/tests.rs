@@ -1,0 +1,172 @@
+use std::io::BufReader;
+
+use utf_model::TestOutcome::{self, Errored, Failed, Passed, Skipped};
+
+use super::*;
+
+/// Reads a byte at a time, so that nothing can depend on where a buffer ends.
+fn read(xml: impl AsRef<[u8]>) -> Result<(Vec<Case>, JunitReport), JunitError> {
+    let mut cases = Vec::new();
+    let report = read_junit(BufReader::with_capacity(1, xml.as_ref()), |case| cases.push(case))?;
+    Ok((cases, report))
+}
+
+fn cases(xml: impl AsRef<[u8]>) -> Vec<Case> {
+    read(xml).unwrap().0
+}
+
+fn error(xml: impl AsRef<[u8]>) -> String {
+    read(xml).unwrap_err().to_string()
+}
+
+fn case(attributes: &str, inside: &str) -> Case {
+    let [case] =
+        cases(format!("<testsuite><testcase {attributes}>{inside}</testcase></testsuite>")).try_into().unwrap();
+    case
+}
+
+#[test]
+fn a_case_has_its_suites_and_the_nearest_file() {
+    let read = cases(
+        r#"<testsuites name="all" tests="99"><testsuite name="shop" file="a.js"><testsuite name="cart" file="b.js">
+           <testcase classname="Cart" name="adds" line="7" time="0.5"/><testcase file="c.js"/></testsuite>
+           <testcase/></testsuite><testcase/></testsuites>"#,
+    );
+    let first = Case {
+        suites: vec!["shop".into(), "cart".into()],
+        classname: "Cart".into(),
+        name: "adds".into(),
+        file: Some("b.js".into()),
+        line: Some(7),
+        outcome: Passed,
+        flaky: false,
+        seconds: Some(0.5),
+        message: None,
+    };
+    assert_eq!(read[0], first);
+    let places: Vec<_> = read[1..].iter().map(|case| (case.suites.len(), case.file.as_deref())).collect();
+    assert_eq!(places, [(2, Some("c.js")), (1, Some("a.js")), (0, None)]);
+}
+
+#[test]
+fn the_gravest_result_decides() {
+    let table: [(&str, &str, TestOutcome, bool, Option<&str>); 13] = [
+        ("", "<skipped>s</skipped><error>e</error><failure>f</failure>", Errored, false, Some("e")),
+        ("", "<failure>f</failure><failure>g</failure><skipped/>", Failed, false, Some("f")),
+        ("", "<skipped/>", Skipped, false, None),
+        ("", r#"<flakyFailure message="once"><stackTrace>at</stackTrace></flakyFailure>"#, Passed, true, Some("once")),
+        ("", "<flakyError/>", Passed, true, None),
+        ("", "<flakyError/><failure/>", Failed, false, None),
+        ("", "<failure>f</failure><rerunError>e</rerunError>", Failed, false, Some("f")),
+        ("", "<rerunFailure/>", Failed, false, None),
+        (r#"status="notrun""#, "", Skipped, false, None),
+        (r#"status="run" result="skipped""#, "", Skipped, false, None),
+        (r#"status="fail""#, "", Failed, false, None),
+        (r#"result="skipped""#, "<failure/>", Failed, false, None),
+        ("", "<system-out>noise <error/><testcase/></system-out>", Passed, false, None),
+    ];
+    for (attributes, inside, outcome, flaky, message) in table {
+        let case = case(attributes, inside);
+        assert_eq!(
+            (case.outcome, case.flaky, case.message.as_deref()),
+            (outcome, flaky, message),
+            "{attributes}{inside}"
+        );
+    }
+}
+
+#[test]
+fn a_failure_outside_any_case_is_a_case() {
+    let read = cases(
+        r#"<testsuites><testsuite name="cart"><error message="no database"/><skipped/></testsuite><failure/></testsuites>"#,
+    );
+    let seen: Vec<_> = read.iter().map(|case| (&*case.classname, &*case.name, case.outcome)).collect();
+    assert_eq!(seen, [("cart", "[suite failed]", Errored), ("", "[suite failed]", Failed)]);
+    assert_eq!(read[0].message.as_deref(), Some("no database"));
+}
+
+#[test]
+fn times_are_read_in_any_locale() {
+    let seconds = |time: &str| case(&format!(r#"time="{time}""#), "").seconds;
+    let times = ["1,234.5", "1.234,5", "1,234", "0,125", "2,5", "1e-3"];
+    assert_eq!(times.map(seconds), [1234.5, 1234.5, 1234.0, 0.125, 2.5, 0.001].map(Some));
+    assert_eq!(["", "NaN", "inf", "-1", "soon"].map(seconds), [None; 5]);
+}
+
+#[test]
+fn references_cdata_and_control_characters_are_text() {
+    let case = case(
+        "name='a &lt; b &amp;amp; &#x1F600; & &#0; \x1b[31m'",
+        "<failure message='Failed'>\n 1 &gt; 2 & <![CDATA[<b>&amp;\0]]>&#27;&nbsp;</failure>",
+    );
+    assert_eq!(case.name, "a < b &amp; 😀 & &#0; \x1b[31m");
+    assert_eq!(case.message.unwrap(), "Failed\n1 > 2 & <b>&amp;\0\x1b&nbsp;");
+}
+
+#[test]
+fn declared_entities_are_not_expanded() {
+    let read = cases(
+        r#"<!DOCTYPE testsuite [<!ENTITY a "text">]><testsuite><testcase name="&a;"><error>&a;</error></testcase></testsuite>"#,
+    );
+    assert_eq!((&*read[0].name, read[0].message.as_deref()), ("&a;", Some("&a;")));
+}
+
+#[test]
+fn a_message_is_cut_and_not_repeated() {
+    let long = "é".repeat(9000);
+    for inside in [format!("<error>{long}</error>"), format!("<error message='{long}'>{long}</error>")] {
+        assert_eq!(case("", &inside).message.unwrap(), "é".repeat(2000));
+    }
+    assert_eq!(case("", "<error message='boom'>boom at 3</error>").message.unwrap(), "boom at 3");
+}
+
+#[test]
+fn every_encoding_gives_the_same_name() {
+    let xml = |label: &str| {
+        format!(r#"<?xml version="1.0" encoding="{label}"?><testsuite><testcase name="café"/></testsuite>"#)
+    };
+    let wide = |text: String, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    let reports = [
+        format!("\u{feff}{}", xml("ISO-8859-1")).into_bytes(),
+        wide(format!("\u{feff}{}", xml("UTF-8")), u16::to_le_bytes),
+        wide(format!("\u{feff}{}", xml("UTF-16")), u16::to_be_bytes),
+        wide(xml("UTF-16"), u16::to_le_bytes),
+        xml("UTF-16").into_bytes(),
+        encoding_rs::WINDOWS_1252.encode(&xml("ISO-8859-1")).0.into_owned(),
+    ];
+    for report in reports {
+        assert_eq!(cases(&report)[0].name, "café", "{report:?}");
+    }
+    assert_eq!(cases(b"<testsuite><testcase name='a\xff'/></testsuite>")[0].name, "a\u{fffd}");
+    assert_eq!(error(xml("EBCDIC")), "line 1: the encoding `EBCDIC` is unknown");
+}
+
+#[test]
+fn a_timestamp_is_noticed_at_any_level() {
+    let has_timestamp = |xml: &str| read(xml).unwrap().1.has_timestamp;
+    assert!(has_timestamp("<testsuites timestamp='2024'/>"));
+    assert!(has_timestamp("<testsuite timestamp='2024'><testcase/></testsuite>"));
+    assert!(has_timestamp("<testsuite><testcase timestamp='2024'/></testsuite>"));
+    assert!(!has_timestamp("<testsuite timestamp=''><testcase/></testsuite>"));
+}
+
+#[test]
+fn errors_name_the_cause_and_the_line() {
+    assert_eq!(error(""), "line 1: the report is empty");
+    assert_eq!(error("<?xml version='1.0'?>\n"), "line 2: the report is empty");
+    assert_eq!(error("{\"tests\": 1}"), "line 1: this is not XML");
+    assert!(error("\n<coverage/>").starts_with("line 2: this is not JUnit XML: found <coverage>"));
+    assert!(error("<testsuite>\n<testcase>\n</testsuite>\n\n").starts_with("line 3: the XML is malformed"));
+    assert!(error("<testsuite>\n<testcase name=a/></testsuite>").starts_with("line 2: the XML is malformed"));
+    assert!(error("<testsuite>\n<testcase na").starts_with("line 2: the report is cut short"));
+    assert_eq!(error("<testsuite>".repeat(257)), "line 1: elements nest more than 256 deep");
+}
+
+#[test]
+fn a_report_cut_anywhere_is_an_error() {
+    let xml = "<?xml version='1.0'?><testsuite><!-- c --><testcase name='a'><error>&lt;<![CDATA[x]]></error></testcase></testsuite>";
+    assert_eq!(cases(xml).len(), 1);
+    for end in 0..xml.len() {
+        assert!(read(&xml[..end]).is_err(), "{}", &xml[..end]);
+    }
+}
