@@ -15,6 +15,7 @@ use crate::helpers::Helpers;
 use crate::language::is_support_name;
 use crate::lines::{first_line, indent_at};
 use crate::marks::{self, Mark, MarkKind};
+use crate::naming::Namings;
 use crate::parse::{Limit, ParseMemory};
 use crate::rules::*;
 use crate::teardown::Teardowns;
@@ -63,6 +64,7 @@ pub struct Outline {
     pub suites: Vec<Suite>,
     pub imports: Vec<Import>,
     pub package: Option<String>,
+    pub namings: Namings,
     /// Findings that belong to no one test.
     pub(crate) findings: Vec<Finding>,
     pub(crate) ignores: Vec<Ignore>,
@@ -155,6 +157,7 @@ impl Outline {
         }
 
         let ignores = Ignore::all_in(form);
+        let namings = Namings::of(&source);
         let Source { found, .. } = source;
         let mut outline = Self {
             path: file.path.to_owned(),
@@ -166,6 +169,7 @@ impl Outline {
             suites: found.suites,
             imports: found.imports,
             package: found.package,
+            namings,
             findings,
             ignores,
             helpers,

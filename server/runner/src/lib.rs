@@ -2,4 +2,4 @@
 
 mod junit;
 
-pub use junit::{JunitError, JunitReport, read_junit};
+pub use junit::{JunitError, JunitReport, SUITE_FAILURE, read_junit};

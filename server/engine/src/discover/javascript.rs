@@ -156,7 +156,7 @@ impl<'f> Runners<'f> {
 }
 
 /// The title as the runner shows it. A part that is computed is written as in a template: `${code}`.
-fn title_text(title: Node<'_>) -> String {
+pub(crate) fn title_text(title: Node<'_>) -> String {
     let is_joined = |node: Node<'_>| node.is(Kind::Binary) && node.operator() == "+";
     if !is_joined(title) && !title.is(Kind::Text) {
         return title.text().to_owned();

@@ -9,6 +9,7 @@ mod rescue;
 
 use utf_model::Span;
 
+pub(crate) use javascript::title_text;
 pub use python::PytestNames;
 
 use crate::form::{Candidate, Chain, Form, Kind, Node, NodeId, Role};

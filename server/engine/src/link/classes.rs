@@ -38,6 +38,24 @@ impl Lineage {
         lineage
     }
 
+    /// The would-be tests of the class, its own and those that it inherits and does not override.
+    pub fn tests(&self) -> impl Iterator<Item = (&Arc<Outline>, usize)> {
+        self.classes.iter().enumerate().flat_map(move |(depth, (owner, class))| {
+            let is_overridden = move |name: &str| {
+                self.classes[..depth]
+                    .iter()
+                    .any(|(file, class)| file.helpers.named(name).iter().any(|member| member.class == Some(*class)))
+            };
+            let span = owner.suites[*class].span;
+            let first = owner.tests.partition_point(|test| test.name_span.start < span.start);
+            let tests =
+                owner.tests.iter().enumerate().skip(first).take_while(move |(_, test)| test.name_span.start < span.end);
+            tests
+                .filter(move |(_, test)| test.suite == Some(*class) && !is_overridden(&test.name))
+                .map(move |(index, _)| (owner, index))
+        })
+    }
+
     fn is_test_case(&self) -> bool {
         self.unread.iter().any(|(name, _)| {
             name.contains("TestCase") || name.ends_with("Test") || name.ends_with("Tests") || name.ends_with("TestBase")
@@ -101,22 +119,10 @@ pub(crate) fn collected_by(file: &Arc<Outline>, library: &dyn Library) -> Vec<(A
         if !is_collected {
             continue;
         }
-        for (depth, (owner, class)) in lineage.classes.iter().enumerate() {
-            let is_overridden = |name: &str| {
-                lineage.classes[..depth]
-                    .iter()
-                    .any(|(file, class)| file.helpers.named(name).iter().any(|member| member.class == Some(*class)))
-            };
-            let span = owner.suites[*class].span;
-            let first = owner.tests.partition_point(|test| test.name_span.start < span.start);
-            let tests =
-                owner.tests.iter().enumerate().skip(first).take_while(|(_, test)| test.name_span.start < span.end);
-            let is_test =
-                |test: &crate::Test| if is_test_case { test.name.starts_with("test") } else { test.named_for_pytest };
-            let inherited =
-                tests.filter(|(_, test)| test.suite == Some(*class) && is_test(test) && !is_overridden(&test.name));
-            collected.extend(inherited.map(|(index, _)| (owner.clone(), index)));
-        }
+        let is_test =
+            |test: &crate::Test| if is_test_case { test.name.starts_with("test") } else { test.named_for_pytest };
+        let tests = lineage.tests().filter(|(owner, index)| is_test(&owner.tests[*index]));
+        collected.extend(tests.map(|(owner, index)| (owner.clone(), index)));
     }
     collected
 }

@@ -2,12 +2,14 @@
 
 mod classes;
 mod follow;
+mod offered;
 mod resolve;
 
 use std::sync::Arc;
 
 pub(crate) use classes::collected_by;
 pub(crate) use follow::{Follower, Lead};
+pub use offered::{Offered, offered_by};
 
 use crate::outline::Outline;
 

@@ -1,29 +1,129 @@
-//! Finds the declaration that a reported case belongs to. So far only for pytest's own tests, run from the root.
+//! Finds the declaration that a reported case belongs to.
+//!
+//! A report does not say who wrote it, so each language gives the tests that would be reported under the case's name.
+//! A case lands only if that leaves one: a result on the wrong test could verify a requirement that nothing tested.
 
+mod classes;
+mod cpp;
+mod go;
+mod java;
+mod paths;
+mod python;
+mod script;
+mod template;
+mod titles;
+
+use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use utf_engine::Outline;
+use utf_engine::{Dialect, Language, Naming, Outline, Test, position};
 use utf_model::Case;
 
 use crate::project::Project;
+use paths::Root;
+
+/// Positions among the matcher's tests.
+type Fits = Vec<usize>;
+
+/// One of the matcher's tests.
+#[derive(Clone, Copy)]
+struct Declared<'a> {
+    position: usize,
+    outline: &'a Outline,
+    test: &'a Test,
+    naming: &'a Naming,
+}
 
 pub struct Matcher<'a> {
-    by_name: FxHashMap<(String, &'a str), usize>,
+    tests: Vec<Declared<'a>>,
+    root: Root,
+    python: python::Index<'a>,
+    scripts: script::Index,
+    java: java::Index<'a>,
+    go: go::Index<'a>,
+    cpp: cpp::Index<'a>,
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(_project: &'a Project, tests: &'a [(Arc<Outline>, usize)]) -> Self {
-        let entries = tests.iter().enumerate().filter_map(|(position, (outline, index))| {
-            let test = &outline.tests[*index];
-            let mut parts = vec![outline.path.strip_suffix(".py")?.replace('/', ".")];
-            parts.extend(outline.suite_names(test));
-            Some(((parts.join("."), test.name.as_str()), position))
-        });
-        Self { by_name: entries.collect() }
+    /// `tests` are all the running tests of the project, each a file's outline and an index into its tests.
+    pub fn new(project: &'a Project, tests: &'a [(Arc<Outline>, usize)]) -> Self {
+        let declared = |(position, (outline, index)): (usize, &'a (Arc<Outline>, usize))| Declared {
+            position,
+            outline,
+            test: &outline.tests[*index],
+            naming: &outline.namings.tests[*index],
+        };
+        let tests: Vec<Declared<'a>> = tests.iter().enumerate().map(declared).collect();
+        let of =
+            |wanted: fn(Language) -> bool| tests.iter().copied().filter(move |test| wanted(test.outline.language()));
+        let classes = classes::offered(project, &tests);
+        let classes_of = |language| classes.iter().filter(move |class| class.file.language() == language);
+        Self {
+            root: Root::new(&project.root),
+            python: python::Index::new(classes_of(Language::Python)),
+            scripts: script::Index::new(of(Language::is_script)),
+            java: java::Index::new(classes_of(Language::Java)),
+            go: go::Index::new(project, of(|language| language == Language::Go)),
+            cpp: cpp::Index::new(of(|language| language == Language::Cpp)),
+            tests,
+        }
     }
 
+    /// A position in `tests`, or nothing if no declaration fits or several fit equally.
     pub fn find(&self, case: &Case) -> Option<usize> {
-        self.by_name.get(&(case.classname.clone(), case.name.split('[').next()?)).copied()
+        if case.name.is_empty() || case.name == utf_runner::SUITE_FAILURE {
+            return None;
+        }
+        let language = case.file.as_deref().and_then(language_of);
+        let file = case.file.as_deref().filter(|_| language.is_some()).map(|file| self.root.locate(file));
+        let file = file.as_ref();
+        let is_script = language.is_none_or(Language::is_script);
+        let may_be = |other| language.is_none_or(|language| language == other);
+
+        let mut fits = Fits::new();
+        if may_be(Language::Python) {
+            fits.extend(self.python.find(case, file, &self.root));
+        }
+        if may_be(Language::Java) {
+            fits.extend(self.java.find(case));
+        }
+        if may_be(Language::Go) {
+            fits.extend(self.go.find(case, &self.root));
+        }
+        if may_be(Language::Cpp) {
+            fits.extend(self.cpp.find(case, file, &self.root));
+        }
+        // A title may be any text, so one with blanks in it would fit the cases of other languages too.
+        if is_script {
+            fits.extend(self.scripts.find(case, file, &self.root, fits.is_empty()));
+        }
+        fits.sort_unstable();
+        fits.dedup();
+        match fits[..] {
+            [only] => Some(only),
+            _ => self.by_line(&fits, case.line?),
+        }
+    }
+
+    /// A line tells apart tests of one file, suite and name, and no others: the file may have changed since.
+    fn by_line(&self, fits: &[usize], line: u32) -> Option<usize> {
+        let fits = || fits.iter().map(|position| self.tests[*position]);
+        let key = fits().next().map(|first| first.outline.key(first.test))?;
+        if fits().any(|other| other.outline.key(other.test) != key) {
+            return None;
+        }
+        let mut on_line = fits().filter(|Declared { outline, test, .. }| {
+            let [first, last] = [test.span.start, test.span.end].map(|offset| position(&outline.lines, offset).0);
+            // pytest counts lines from 0, and unittest-xml-reporting from 1.
+            (first - u32::from(outline.language() == Language::Python)..=last).contains(&line)
+        });
+        on_line.next().filter(|_| on_line.next().is_none()).map(|only| only.position)
     }
 }
+
+fn language_of(path: &str) -> Option<Language> {
+    Dialect::of_path(Path::new(path)).map(Dialect::language)
+}
+
+#[cfg(test)]
+mod tests;

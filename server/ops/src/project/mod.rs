@@ -16,6 +16,7 @@ use utf_engine::rules::unreadable_file;
 use utf_engine::{Collects, Dialect, File, Finding, Language, Library, Outline, ParseMemory, is_support_name};
 use utf_model::Span;
 
+pub(crate) use modules::go_module;
 pub use survey::{Judged, Survey};
 pub use walk::Listing;
 
@@ -74,7 +75,7 @@ fn normalised(path: &Path) -> PathBuf {
 }
 
 /// The folder that a path from the root lies in. The root's is empty.
-fn folder_of(path: &str) -> &str {
+pub(crate) fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 

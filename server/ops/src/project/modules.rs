@@ -139,11 +139,16 @@ fn java(project: &Project, from: &Outline, module: &str) -> Option<String> {
     roots.map(|root| join(&root, &file)).find(|path| project.has_file(path))
 }
 
-fn go(project: &Project, folder: &str, module: &str) -> Option<Vec<String>> {
+/// The folder and the name of the Go module that `folder` lies in.
+pub(crate) fn go_module<'f>(project: &Project, folder: &'f str) -> Option<(&'f str, String)> {
     let (base, manifest) = upwards(folder).find_map(|base| Some((base, project.text(&join(base, "go.mod")).ok()?)))?;
-    let own_module =
-        manifest.lines().find_map(|line| line.strip_prefix("module"))?.split_whitespace().next()?.trim_matches('"');
-    let package = match module.strip_prefix(own_module) {
+    let name = manifest.lines().find_map(|line| line.strip_prefix("module"))?.split_whitespace().next()?;
+    Some((base, name.trim_matches('"').to_owned()))
+}
+
+fn go(project: &Project, folder: &str, module: &str) -> Option<Vec<String>> {
+    let (base, own_module) = go_module(project, folder)?;
+    let package = match module.strip_prefix(&own_module) {
         Some("") => base.to_owned(),
         Some(inner) => join(base, inner.strip_prefix('/')?),
         // The standard library imports its own packages with no prefix.

@@ -22,7 +22,7 @@ use input::Input;
 const MAX_DEPTH: usize = 256;
 
 /// The name of the case that stands for a failure outside any case.
-const SUITE_FAILURE: &str = "[suite failed]";
+pub const SUITE_FAILURE: &str = "[suite failed]";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct JunitReport {

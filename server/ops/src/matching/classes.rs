@@ -1,0 +1,51 @@
+//! The Python and Java classes that a runner may name. A subclass is named for tests that it only inherits.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use utf_engine::{Collects, Language, Library, Offered, Outline, offered_by};
+
+use super::{Declared, language_of};
+use crate::project::Project;
+
+/// See [`Offered`].
+pub struct Class<'a> {
+    pub file: Arc<Outline>,
+    pub names: Vec<String>,
+    pub displayed: Vec<String>,
+    pub tests: Vec<Declared<'a>>,
+}
+
+pub fn offered<'a>(project: &Project, tests: &[Declared<'a>]) -> Vec<Class<'a>> {
+    let tests = || tests.iter().filter(|test| matches!(test.outline.language(), Language::Python | Language::Java));
+    let languages: FxHashSet<Language> = tests().map(|test| test.outline.language()).collect();
+    if languages.is_empty() {
+        return Vec::new();
+    }
+    let by_place: FxHashMap<_, _> =
+        tests().map(|test| ((&*test.outline.path, test.test.name_span.start), *test)).collect();
+    let declaring: FxHashSet<&str> = tests().map(|test| &*test.outline.path).collect();
+
+    let may_inherit = |path: &str| match language_of(path).filter(|language| languages.contains(language)) {
+        Some(Language::Java) => {
+            let derives = |text: Arc<str>| text.contains("extends") || text.contains("implements");
+            project.is_support(path) && project.text(path).is_ok_and(derives)
+        }
+        Some(_) => project.collects(path) != Collects::Nothing,
+        None => false,
+    };
+    let listed = project.list(std::slice::from_ref(&project.root)).files;
+    let heirs = listed.par_iter().map(String::as_str).filter(|path| !declaring.contains(path) && may_inherit(path));
+    let files = declaring.par_iter().copied().chain(heirs).filter_map(|path| project.outline(path));
+    let classes = files.flat_map_iter(|file| {
+        let by_place = &by_place;
+        offered_by(&file, project).into_iter().map(move |Offered { class, displayed, tests }| {
+            let running = tests.iter().filter_map(|(owner, index)| {
+                by_place.get(&(&*owner.path, owner.tests[*index].name_span.start)).copied()
+            });
+            Class { file: file.clone(), names: class, displayed, tests: running.collect() }
+        })
+    });
+    classes.filter(|class| !class.tests.is_empty()).collect()
+}
