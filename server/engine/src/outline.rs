@@ -17,6 +17,7 @@ use crate::helpers::Helpers;
 use crate::language::is_support_name;
 use crate::lines::{first_line, indent_at};
 use crate::marks::{self, Mark, MarkKind};
+use crate::naming::Namings;
 use crate::parse::{Limit, ParseMemory};
 use crate::rules::*;
 use crate::teardown::Teardowns;
@@ -67,6 +68,7 @@ pub struct Outline {
     pub suites: Vec<Suite>,
     pub imports: Vec<Import>,
     pub package: Option<String>,
+    pub namings: Namings,
     /// Findings that belong to no one test.
     pub(crate) findings: Vec<Finding>,
     pub(crate) ignores: Vec<Ignore>,
@@ -172,6 +174,7 @@ impl Outline {
         let shared = between_tests.map(|(start, end)| (start + usize::from(file.text[start..].starts_with(';')))..end);
         let shared_code_hash = hash_code(form, shared, None);
         let ignores = Ignore::all_in(form);
+        let namings = Namings::of(&source);
         let Source { found, .. } = source;
         let mut outline = Self {
             path: file.path.to_owned(),
@@ -184,6 +187,7 @@ impl Outline {
             suites: found.suites,
             imports: found.imports,
             package: found.package,
+            namings,
             findings,
             ignores,
             helpers,

@@ -7,6 +7,7 @@ mod git;
 pub mod import;
 pub mod init;
 pub mod ledger;
+pub mod matching;
 mod operation;
 pub mod project;
 pub mod query;

@@ -19,6 +19,7 @@ use utf_engine::{
 use utf_model::Span;
 
 pub use memo::Memo;
+pub(crate) use modules::go_module;
 pub use survey::{Judged, Survey};
 pub use walk::Listing;
 
@@ -78,7 +79,7 @@ fn normalised(path: &Path) -> PathBuf {
 }
 
 /// The folder that a path from the root lies in. The root's is empty.
-fn folder_of(path: &str) -> &str {
+pub(crate) fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
