@@ -2,6 +2,7 @@
 
 mod allocator;
 mod cli;
+mod lsp;
 
 fn main() -> std::process::ExitCode {
     allocator::share_with_parser();

@@ -44,6 +44,12 @@ enum Command {
         #[command(flatten)]
         output: OutputArgs,
     },
+    /// Serve an editor over standard input and output
+    Lsp {
+        /// Has no effect. Some editors always pass it
+        #[arg(long)]
+        stdio: bool,
+    },
     /// List the rules, or explain one
     Rule {
         /// A rule or a group
@@ -96,6 +102,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
     match command {
         Command::Check(arguments) => arguments.run(terminal),
         Command::Init { force, output } => output.show(Init { force }, terminal),
+        Command::Lsp { stdio: _ } => crate::lsp::serve(terminal.project_dir.as_deref()),
         Command::Rule { name, output } => output.show(Explain { name }, terminal),
     }
 }

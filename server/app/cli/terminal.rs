@@ -15,7 +15,7 @@ use utf_ops::{Context, Operation, Progress};
 const QUIET_START: Duration = Duration::from_millis(400);
 
 pub struct Terminal {
-    project_dir: Option<PathBuf>,
+    pub(super) project_dir: Option<PathBuf>,
     bar: ProgressBar,
     started: Instant,
 }

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod explain;
 pub mod init;
+pub mod live;
 mod operation;
 pub mod project;
 pub mod settings;
@@ -10,4 +11,4 @@ mod style;
 pub mod text_file;
 mod yaml;
 
-pub use operation::{Context, Effect, Exit, Operation, Outcome, Page, Paging, Progress, Refusal, Silent};
+pub use operation::{Context, Effect, Exit, Operation, Outcome, Page, Paging, Progress, Refusal, Silent, chosen_root};

@@ -86,17 +86,9 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// The root is `project_dir`, else `UTF_PROJECT_DIR`, else the nearest folder upward with `.utf` or `.git`.
     pub fn new(working_dir: &Path, project_dir: Option<&Path>, progress: &'a dyn Progress) -> Result<Self> {
-        let real = |folder: &Path| {
-            dunce::canonicalize(folder).with_context(|| format!("cannot open the folder {}", folder.display()))
-        };
-        let working_dir = real(working_dir)?;
-        let from_environment =
-            std::env::var_os("UTF_PROJECT_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let root = match project_dir.or(from_environment.as_deref()) {
-            Some(folder) => real(&working_dir.join(folder))?,
-            None => find_root(&working_dir).unwrap_or(&working_dir).to_owned(),
-        };
-        ensure!(root.is_dir(), "the project root {} is not a folder", root.display());
+        let working_dir = real_folder(working_dir)?;
+        let root = chosen_root(&working_dir, project_dir)?
+            .unwrap_or_else(|| find_root(&working_dir).unwrap_or(&working_dir).to_owned());
         Ok(Self { working_dir, root, progress })
     }
 
@@ -133,6 +125,19 @@ impl<'a> Context<'a> {
         ensure!(!self.progress.is_cancelled(), "cancelled");
         Ok(())
     }
+}
+
+/// The root that the user named: `project_dir`, else `UTF_PROJECT_DIR`.
+pub fn chosen_root(working_dir: &Path, project_dir: Option<&Path>) -> Result<Option<PathBuf>> {
+    let from_environment = std::env::var_os("UTF_PROJECT_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let Some(folder) = project_dir.or(from_environment.as_deref()) else { return Ok(None) };
+    let root = real_folder(&working_dir.join(folder))?;
+    ensure!(root.is_dir(), "the project root {} is not a folder", root.display());
+    Ok(Some(root))
+}
+
+fn real_folder(folder: &Path) -> Result<PathBuf> {
+    dunce::canonicalize(folder).with_context(|| format!("cannot open the folder {}", folder.display()))
 }
 
 /// Which part of a long list is wanted.

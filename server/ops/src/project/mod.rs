@@ -21,10 +21,22 @@ pub use walk::Listing;
 use crate::settings::Loaded;
 use crate::text_file::{TextFile, write_atomically};
 use memo::Memo;
-use pytest::PytestConfig;
+pub(crate) use pytest::PytestConfig;
 
 /// The outline of a file, or the finding that says why there is none.
 pub type Reading = Result<Arc<Outline>, Arc<Finding>>;
+
+/// From what [`Project::with_file`] gives for [`Outline::of`].
+pub(crate) fn reading(outline: Option<Result<Outline, utf_engine::Limit>>) -> Reading {
+    outline
+        .ok_or_else(|| unreadable(&"it is in none of the six languages"))?
+        .map(Arc::new)
+        .map_err(|limit| unreadable(&limit))
+}
+
+fn unreadable(reason: &dyn std::fmt::Display) -> Arc<Finding> {
+    Arc::new(unreadable_file::finding(Span::default(), reason))
+}
 
 /// Files are named by their path from the root, with forward slashes.
 pub struct Project {
@@ -73,7 +85,7 @@ fn normalised(path: &Path) -> PathBuf {
 }
 
 /// The folder that a path from the root lies in. The root's is empty.
-fn folder_of(path: &str) -> &str {
+pub(crate) fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
@@ -163,11 +175,8 @@ impl Project {
     /// With the memory of the file's last parse, a small edit is cheap.
     pub fn read_with(&self, path: &str, memory: Option<&mut ParseMemory>) -> Reading {
         self.readings.get(path, || {
-            let unreadable = |span, reason: &dyn std::fmt::Display| Arc::new(unreadable_file::finding(span, reason));
-            let text = self.text(path).map_err(|error| unreadable(Span::default(), &error))?;
-            let outline = self.with_file(path, &text, |file| Outline::of(&file, memory));
-            let outline = outline.ok_or_else(|| unreadable(Span::default(), &"it is in none of the six languages"))?;
-            outline.map(Arc::new).map_err(|limit| unreadable(Span::default(), &limit))
+            let text = self.text(path).map_err(|error| unreadable(&error))?;
+            reading(self.with_file(path, &text, |file| Outline::of(&file, memory)))
         })
     }
 

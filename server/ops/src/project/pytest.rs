@@ -36,6 +36,10 @@ impl PytestConfig {
         DEFAULTS.clone()
     }
 
+    pub fn is_read_from(file_name: &str) -> bool {
+        FILES.iter().any(|(name, _)| *name == file_name)
+    }
+
     /// A file that pytest itself could not read is passed over: pytest reports that better.
     pub fn in_folder(folder: &Path) -> Option<Self> {
         FILES.iter().find_map(|(name, section)| {

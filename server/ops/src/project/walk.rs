@@ -12,6 +12,8 @@ use super::{Project, relative};
 pub struct Listing {
     /// Every file in one of the six languages, in order.
     pub files: Vec<String>,
+    /// Every folder that was looked into, in no order.
+    pub folders: Vec<String>,
     /// Folders that could not be listed, each with the reason.
     pub unreadable: Vec<(String, String)>,
 }
@@ -81,7 +83,9 @@ impl Project {
             // A link to a file of the project would only show the same tests again.
             let is_second_name = entry.path_is_symlink()
                 && dunce::canonicalize(path).is_ok_and(|target| target.starts_with(&self.root) || target.is_dir());
-            if !is_folder && !is_second_name && !is_in_skipped_folder(&relative(path, folder)) {
+            if is_folder {
+                listing().folders.push(name);
+            } else if !is_second_name && !is_in_skipped_folder(&relative(path, folder)) {
                 listing().files.push(name);
             }
             WalkState::Continue

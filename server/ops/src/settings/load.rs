@@ -13,7 +13,7 @@ use crate::text_file::TextFile;
 use crate::yaml::Yaml;
 
 pub const CONFIG_FILE: &str = ".utf/utf-config.yaml";
-const RULES_FOLDER: &str = ".utf/rules";
+pub(crate) const RULES_FOLDER: &str = ".utf/rules";
 
 /// Keys of Universal Test Framework 1.0.3 that mean nothing here.
 const WITHOUT_EFFECT: &[&str] = &[

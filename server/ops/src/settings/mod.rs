@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use utf_engine::contract::{RequirementPattern, Thresholds};
 use utf_engine::{Options, Selection};
 
+pub(crate) use load::RULES_FOLDER;
 pub use load::{CONFIG_FILE, Loaded, Warning};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

@@ -1,0 +1,118 @@
+//! What the server offers, and where each message goes. No handler awaits before the worker has its message.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde_json::json;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::notification::{DidChangeWatchedFiles, Notification};
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, LanguageServer};
+
+use super::session::Session;
+use super::uris::file_path;
+use super::worker::Worker;
+use super::{code_actions, documents};
+
+pub struct Backend {
+    client: Client,
+    worker: Worker<Session>,
+    client_can_watch: AtomicBool,
+}
+
+impl Backend {
+    pub fn new(client: Client, worker: Worker<Session>) -> Self {
+        Self { client, worker, client_can_watch: AtomicBool::new(false) }
+    }
+}
+
+fn capabilities() -> ServerCapabilities {
+    ServerCapabilities {
+        position_encoding: Some(PositionEncodingKind::UTF16),
+        text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            ..Default::default()
+        })),
+        code_action_provider: Some(code_actions::options().into()),
+        workspace: Some(WorkspaceServerCapabilities {
+            workspace_folders: Some(WorkspaceFoldersServerCapabilities {
+                supported: Some(true),
+                change_notifications: Some(OneOf::Left(true)),
+            }),
+            file_operations: None,
+        }),
+        ..Default::default()
+    }
+}
+
+fn paths(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
+    folders.iter().filter_map(|folder| file_path(&folder.uri)).collect()
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let folders = match params.workspace_folders.filter(|folders| !folders.is_empty()) {
+            Some(folders) => paths(&folders),
+            None => params.root_uri.iter().filter_map(file_path).collect(),
+        };
+        let watching = params.capabilities.workspace.as_ref().and_then(|workspace| workspace.did_change_watched_files);
+        let can_watch = watching.and_then(|watching| watching.dynamic_registration) == Some(true);
+        self.client_can_watch.store(can_watch, Ordering::Relaxed);
+        self.worker.tell(move |session| {
+            session.client = params.capabilities;
+            session.workspace.change_folders(&folders, &[]);
+        });
+        let server_info = ServerInfo { name: "utf".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) };
+        Ok(InitializeResult { capabilities: capabilities(), server_info: Some(server_info) })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        if !self.client_can_watch.load(Ordering::Relaxed) {
+            return;
+        }
+        let watchers = utf_ops::live::watched_globs().map(|glob| json!({ "globPattern": glob }));
+        let registration = Registration {
+            id: "utf-watched-files".to_owned(),
+            method: DidChangeWatchedFiles::METHOD.to_owned(),
+            register_options: Some(json!({ "watchers": watchers })),
+        };
+        if let Err(error) = self.client.register_capability(vec![registration]).await {
+            tracing::warn!("the editor will not report changes on disk: {error}");
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.worker.tell(|session| documents::open(session, params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.worker.tell(|session| documents::change(session, params));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.worker.tell(|session| documents::close(session, params.text_document.uri));
+    }
+
+    /// Settings come from the project's files. Editors send this unasked, and tower-lsp would log it as a fault.
+    async fn did_change_configuration(&self, _: DidChangeConfigurationParams) {}
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        let paths: Vec<PathBuf> = params.changes.iter().filter_map(|change| file_path(&change.uri)).collect();
+        self.worker.tell(move |session| session.workspace.changed_on_disk(&paths));
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let (added, removed) = (paths(&params.event.added), paths(&params.event.removed));
+        self.worker.tell(move |session| session.workspace.change_folders(&added, &removed));
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.worker.ask(code_actions::request(params)).await
+    }
+}

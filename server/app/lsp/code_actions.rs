@@ -1,0 +1,96 @@
+//! Quick fixes and fix-all.
+
+use std::task::{Poll, ready};
+
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::{
+    CodeAction, CodeActionKind, CodeActionOptions, CodeActionOrCommand, CodeActionParams, CodeActionResponse,
+    CodeActionTriggerKind, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, TextDocumentEdit, Url,
+    WorkspaceEdit,
+};
+use utf_model::Edit;
+use utf_ops::live::{Document, QuickFix};
+
+use super::session::Session;
+use super::{diagnostics, positions};
+
+const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.utf");
+
+pub fn options() -> CodeActionOptions {
+    CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]), ..Default::default() }
+}
+
+/// The question for the worker. If it has to wait for the index, an edit meanwhile makes its range meaningless.
+pub fn request(params: CodeActionParams) -> impl FnMut(&mut Session) -> Poll<Result<Option<CodeActionResponse>>> {
+    let mut asked_at = None;
+    move |session| {
+        let Some(document) = session.workspace.document(params.text_document.uri.as_str()) else {
+            return Poll::Ready(Ok(None));
+        };
+        if *asked_at.get_or_insert(document.version()) != document.version() {
+            return Poll::Ready(Err(Error::content_modified()));
+        }
+        let selection = positions::span(document, params.range);
+        actions(session, &params, selection)
+            .map(|actions| Ok(Some(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect())))
+    }
+}
+
+fn actions(session: &mut Session, params: &CodeActionParams, selection: utf_model::Span) -> Poll<Vec<CodeAction>> {
+    let (uri, key) = (&params.text_document.uri, params.text_document.uri.as_str());
+    let only = params.context.only.as_deref().filter(|kinds| !kinds.is_empty());
+    let is_named = |kind| only.is_some_and(|only| only.iter().any(|wanted| is_within(&kind, wanted)));
+    // An editor asks by itself at every move of the cursor, and then has no use for a draft of the whole file.
+    let is_automatic = params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
+
+    let (mut quick_fixes, mut all_edits) = (Vec::new(), Vec::new());
+    if only.is_none() || is_named(CodeActionKind::QUICKFIX) {
+        quick_fixes = ready!(session.workspace.quick_fixes(key, selection));
+    }
+    if (only.is_none() && !is_automatic) || is_named(FIX_ALL) {
+        all_edits = ready!(session.workspace.fix_all(key));
+    }
+    if is_named(FIX_ALL) {
+        session.workspace.promise_ids(key, &all_edits);
+    }
+
+    let Some(document) = session.workspace.document(key) else { return Poll::Ready(Vec::new()) };
+    let quick_fix = |QuickFix { fix, mends, is_preferred }| {
+        let shown = mends.iter().filter(|finding| !finding.waived);
+        CodeAction {
+            title: fix.title,
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: Some(
+                shown.map(|finding| diagnostics::diagnostic(&session.workspace, key, document, finding)).collect(),
+            ),
+            edit: Some(workspace_edit(session, uri, document, &fix.edits)),
+            is_preferred: Some(is_preferred),
+            ..CodeAction::default()
+        }
+    };
+    let fix_all = (!all_edits.is_empty()).then(|| CodeAction {
+        title: "Fix all contract blocks in this file".to_owned(),
+        kind: Some(FIX_ALL),
+        edit: Some(workspace_edit(session, uri, document, &all_edits)),
+        ..CodeAction::default()
+    });
+    Poll::Ready(quick_fixes.into_iter().map(quick_fix).chain(fix_all).collect())
+}
+
+/// Kinds nest at their dots: `source` takes in `source.fixAll.utf`.
+fn is_within(kind: &CodeActionKind, wanted: &CodeActionKind) -> bool {
+    let rest = kind.as_str().strip_prefix(wanted.as_str());
+    wanted.as_str().is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// With the document's version where the client can check it, so that a late edit is refused and not misplaced.
+fn workspace_edit(session: &Session, uri: &Url, document: &Document, edits: &[Edit]) -> WorkspaceEdit {
+    let edits = edits.iter().map(|edit| positions::text_edit(document, edit));
+    let abilities = session.client.workspace.as_ref().and_then(|workspace| workspace.workspace_edit.as_ref());
+    if abilities.and_then(|abilities| abilities.document_changes) != Some(true) {
+        return WorkspaceEdit::new([(uri.clone(), edits.collect())].into());
+    }
+    let text_document = OptionalVersionedTextDocumentIdentifier::new(uri.clone(), document.version());
+    let edit = TextDocumentEdit { text_document, edits: edits.map(OneOf::Left).collect() };
+    WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(vec![edit])), ..WorkspaceEdit::default() }
+}

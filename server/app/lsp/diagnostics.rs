@@ -1,0 +1,55 @@
+//! Findings as pushed diagnostics.
+
+use tower_lsp::lsp_types::{
+    self as lsp, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Position,
+    PublishDiagnosticsParams, Range, Url,
+};
+use utf_engine::{Finding, Place};
+use utf_model::Severity;
+use utf_ops::live::{Document, Location, Workspace};
+
+use super::positions;
+use super::session::Session;
+
+/// Says nothing if the client already has the same list for the same version.
+pub fn publish(session: &mut Session, key: &str) {
+    let findings = session.workspace.findings(key);
+    let (Some(document), Ok(uri)) = (session.workspace.document(key), Url::parse(key)) else { return };
+    let diagnostics = findings.iter().map(|finding| diagnostic(&session.workspace, key, document, finding)).collect();
+    let params = PublishDiagnosticsParams::new(uri, diagnostics, Some(document.version()));
+    if session.published.get(key) != Some(&params) {
+        session.outbox.publish(&params);
+        session.published.insert(key.to_owned(), params);
+    }
+}
+
+pub fn clear(session: &mut Session, uri: Url) {
+    session.published.remove(uri.as_str());
+    session.outbox.publish(&PublishDiagnosticsParams::new(uri, Vec::new(), None));
+}
+
+pub fn diagnostic(workspace: &Workspace, key: &str, document: &Document, finding: &Finding) -> Diagnostic {
+    Diagnostic {
+        range: positions::range(document, finding.span),
+        severity: Some(match finding.severity {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Note => DiagnosticSeverity::INFORMATION,
+        }),
+        code: Some(NumberOrString::String(finding.rule.name().to_owned())),
+        source: Some("utf".to_owned()),
+        message: finding.message.clone(),
+        related_information: finding.related.as_ref().and_then(|place| Some(vec![related(workspace, key, place)?])),
+        ..Diagnostic::default()
+    }
+}
+
+fn related(workspace: &Workspace, key: &str, place: &Place) -> Option<DiagnosticRelatedInformation> {
+    let uri = match workspace.locate(key, &place.file)? {
+        Location::Open(key) => Url::parse(key).ok()?,
+        Location::OnDisk(path) => Url::from_file_path(path).ok()?,
+    };
+    let start = Position::new(place.line.saturating_sub(1), 0);
+    let location = lsp::Location::new(uri, Range::new(start, start));
+    Some(DiagnosticRelatedInformation { location, message: "the other test".to_owned() })
+}

@@ -1,0 +1,33 @@
+//! All that the server remembers.
+
+use std::collections::HashMap;
+
+use tower_lsp::lsp_types::{ClientCapabilities, PublishDiagnosticsParams};
+use utf_ops::live::Workspace;
+
+use super::diagnostics;
+use super::outbox::Outbox;
+use super::worker::Chores;
+
+/// A document's key in the workspace is its URI, as `Url` spells it.
+pub struct Session {
+    pub workspace: Workspace,
+    pub client: ClientCapabilities,
+    pub outbox: Outbox,
+    /// What the client shows in each open document.
+    pub published: HashMap<String, PublishDiagnosticsParams>,
+}
+
+impl Session {
+    pub fn new(workspace: Workspace, outbox: Outbox) -> Self {
+        Self { workspace, client: ClientCapabilities::default(), outbox, published: HashMap::new() }
+    }
+}
+
+impl Chores for Session {
+    fn do_chore(&mut self) -> bool {
+        self.workspace.catch_up();
+        self.workspace.take_notices().into_iter().for_each(|notice| self.outbox.show(notice));
+        self.workspace.take_stale().inspect(|key| diagnostics::publish(self, key)).is_some()
+    }
+}

@@ -1,0 +1,92 @@
+//! A buffer in the editor.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use line_index::LineIndex;
+use rustc_hash::FxHashSet;
+use utf_engine::{Dialect, ParseMemory};
+use utf_model::Edit;
+
+use super::home::Home;
+
+pub enum Origin {
+    /// An absolute path. The file need not exist yet.
+    File(PathBuf),
+    /// Never saved, so it is taken for a test file whatever its title.
+    Unsaved { title: String, dialect: Dialect },
+    /// Anything else, such as an old revision in a diff. It is not judged.
+    Foreign,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Staleness {
+    #[default]
+    Fresh,
+    Surroundings,
+    Text,
+}
+
+pub struct Document {
+    version: i32,
+    text: Arc<str>,
+    lines: LineIndex,
+    pub(super) origin: Origin,
+    pub(super) home: Option<Home>,
+    pub(super) memory: ParseMemory,
+    /// Its project has yet to see this text.
+    pub(super) is_ahead: bool,
+    pub(super) staleness: Staleness,
+    /// The other files that its last verdicts rested on.
+    pub(super) consulted: FxHashSet<String>,
+    /// New IDs in a fix-all that the editor has yet to apply.
+    pub(super) promised_ids: Vec<String>,
+}
+
+impl Document {
+    pub(super) fn new(origin: Origin, version: i32, text: &str) -> Self {
+        Self {
+            version,
+            text: text.into(),
+            lines: LineIndex::new(text),
+            origin,
+            home: None,
+            memory: ParseMemory::default(),
+            is_ahead: true,
+            staleness: Staleness::Text,
+            consulted: FxHashSet::default(),
+            promised_ids: Vec::new(),
+        }
+    }
+
+    pub fn version(&self) -> i32 {
+        self.version
+    }
+
+    pub fn text(&self) -> &Arc<str> {
+        &self.text
+    }
+
+    pub fn lines(&self) -> &LineIndex {
+        &self.lines
+    }
+
+    pub fn set_version(&mut self, version: i32) {
+        self.version = version;
+        self.staleness = Staleness::Text;
+    }
+
+    pub fn edit(&mut self, edit: &Edit) {
+        self.text = Edit::apply(&self.text, [edit]).into();
+        self.lines = LineIndex::new(&self.text);
+        self.promised_ids.clear();
+        self.is_ahead = true;
+        self.staleness = Staleness::Text;
+    }
+
+    pub(super) fn move_to(&mut self, home: Home) {
+        self.home = Some(home);
+        self.is_ahead = true;
+        self.staleness = Staleness::Text;
+    }
+}
