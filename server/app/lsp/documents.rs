@@ -33,12 +33,11 @@ pub fn close(session: &mut Session, uri: Url) {
 }
 
 fn origin(uri: &Url, language_id: &str) -> Origin {
-    let title = uri.path().rsplit('/').next().filter(|title| !title.is_empty());
-    match (uris::file_path(uri), uri.scheme(), Dialect::of_name(language_id)) {
-        (Some(path), ..) if title.is_some() => Origin::File(path),
-        // Neovim calls a buffer with no name `file://`.
-        (_, "untitled" | "file", Some(dialect)) => {
-            Origin::Unsaved { title: title.unwrap_or("untitled").to_owned(), dialect }
+    match (uris::file_path(uri), Dialect::of_name(language_id)) {
+        (Some(path), _) => Origin::File(path),
+        (None, Some(dialect)) if uri.scheme() == "untitled" => {
+            let title = uri.path().rsplit('/').find(|part| !part.is_empty()).unwrap_or("untitled");
+            Origin::Unsaved { title: title.to_owned(), dialect }
         }
         _ => Origin::Foreign,
     }

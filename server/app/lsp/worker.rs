@@ -37,7 +37,12 @@ impl<S: Chores> Worker<S> {
 
     pub fn tell(&self, change: impl FnOnce(&mut S) + Send + 'static) {
         let mut change = Some(change);
-        self.post(move |state| Poll::Ready(change.take().map_or((), |change| change(state))));
+        self.post(move |state| {
+            if let Some(change) = change.take() {
+                change(state);
+            }
+            Poll::Ready(())
+        });
     }
 
     /// The question takes its place in the queue at once, before the answer is awaited.
