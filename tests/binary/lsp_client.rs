@@ -1,0 +1,261 @@
+//! A small editor: it speaks framed LSP to the real binary, about files in a scratch folder.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tower_lsp::lsp_types::Url;
+
+/// Only so that a broken server fails a test and does not hang it.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub const BARE_TEST: &str = "def test_total():\n    assert total([2, 3]) == 5\n";
+
+/// A Python test whose block has no fault. Its wording depends on `name`.
+pub fn sound_test(name: &str, id: &str) -> String {
+    format!(
+        "def {name}():
+    # --- {id} ---
+    # WHY_GENERATED: Customers pay the total of {name}, so a wrong sum loses money on every order.
+    # REQUIREMENT_MAPPING: REQ-12
+    # HOW_IT_EXERCISES: GIVEN a cart with two lines priced at 2 and 3 WHEN its total is asked for
+    #   THEN the sum of both lines comes back.
+    # COVERAGE_CONTRIBUTION: Line coverage of cart.total, about 40% of the module
+    # EXPECTED_OUTCOME: total returns exactly 5, and the list of lines is left unchanged.
+    # GAPS_MISSING: Does not cover discounts, rounding or an empty cart.
+    # MEANINGFULNESS_CHECK: Meaningful: no other test checks the sum on the checkout path.
+    assert total([2, 3], '{name}') == 5
+"
+    )
+}
+
+pub struct Folder {
+    pub path: PathBuf,
+    _scratch: tempfile::TempDir,
+}
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = Self { path: scratch.path().canonicalize().unwrap(), _scratch: scratch };
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    /// One that has opted in to utf.
+    pub fn project(files: &[(&str, &str)]) -> Self {
+        Self::with(&[&[(".utf/utf-config.yaml", "")], files].concat())
+    }
+
+    /// In one step, so that the server never sees half a file.
+    pub fn write(&self, name: &str, text: &str) {
+        let (path, draft) = (self.path.join(name), self.path.join("draft"));
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&draft, text).unwrap();
+        std::fs::rename(draft, path).unwrap();
+    }
+
+    pub fn uri(&self, name: &str) -> String {
+        Url::from_file_path(self.path.join(name)).unwrap().into()
+    }
+
+    /// The findings of `utf check`.
+    pub fn check(&self, arguments: &[&str]) -> Vec<Value> {
+        let output =
+            utf().current_dir(&self.path).args(["check", "--format", "json"]).args(arguments).output().unwrap();
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()["findings"].as_array().unwrap().clone()
+    }
+}
+
+pub fn utf() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_utf"));
+    command.env_remove("UTF_PROJECT_DIR");
+    command
+}
+
+pub struct Editor {
+    server: Child,
+    input: Option<ChildStdin>,
+    messages: Receiver<Value>,
+    last_id: u32,
+    versions: HashMap<String, i32>,
+    /// The last `publishDiagnostics` for each URI, as it was spelt.
+    published: HashMap<String, Value>,
+    /// What else the server has sent, and nobody has waited for.
+    unread: Vec<Value>,
+}
+
+impl Editor {
+    pub fn on(folder: &Folder) -> Self {
+        Self::start(utf(), &[&folder.path], json!({}))
+    }
+
+    pub fn start(mut command: Command, folders: &[&Path], capabilities: Value) -> Self {
+        let mut server = command.args(["lsp", "--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let (input, mut output) = (server.stdin.take(), BufReader::new(server.stdout.take().unwrap()));
+        let (sender, messages) = mpsc::channel();
+        std::thread::spawn(move || std::iter::from_fn(|| read_message(&mut output)).try_for_each(|m| sender.send(m)));
+        let (versions, published) = Default::default();
+        let mut editor = Self { server, input, messages, last_id: 0, versions, published, unread: Vec::new() };
+        let folders: Vec<Value> =
+            folders.iter().map(|path| json!({"uri": Url::from_file_path(path).unwrap(), "name": "folder"})).collect();
+        editor.request("initialize", json!({"capabilities": capabilities, "workspaceFolders": folders}));
+        editor.notify("initialized", json!({}));
+        editor
+    }
+
+    pub fn send(&mut self, mut message: Value) {
+        message["jsonrpc"] = json!("2.0");
+        message.as_object_mut().unwrap().retain(|key, value| key != "params" || !value.is_null());
+        let body = message.to_string();
+        let frame = format!("Content-Length: {}\r\n\r\n{body}", body.len());
+        self.input.as_mut().unwrap().write_all(frame.as_bytes()).unwrap();
+    }
+
+    pub fn notify(&mut self, method: &str, params: Value) {
+        self.send(json!({"method": method, "params": params}));
+    }
+
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        self.last_id += 1;
+        let id = self.last_id;
+        self.send(json!({"id": id, "method": method, "params": params}));
+        let response = self.wait_for(|message| message["id"] == id && message["method"].is_null());
+        assert_eq!(response["error"], Value::Null);
+        response["result"].clone()
+    }
+
+    pub fn wait_for(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            match self.unread.iter().position(&is_wanted) {
+                Some(found) => return self.unread.remove(found),
+                None => self.receive(),
+            }
+        }
+    }
+
+    fn receive(&mut self) {
+        let Ok(message) = self.messages.recv_timeout(PATIENCE) else {
+            panic!("the server fell silent after {:#?} and {:#?}", self.published, self.unread)
+        };
+        if message["method"] == "textDocument/publishDiagnostics" {
+            self.published.insert(message["params"]["uri"].as_str().unwrap().to_owned(), message["params"].clone());
+        } else {
+            self.unread.push(message);
+        }
+    }
+
+    /// The next message shown to the user.
+    pub fn shown(&mut self) -> Value {
+        self.wait_for(|message| message["method"] == "window/showMessage")["params"].clone()
+    }
+
+    /// Gives its first diagnostics.
+    pub fn open(&mut self, uri: &str, language: &str, text: &str) -> Vec<Value> {
+        self.versions.insert(uri.to_owned(), 1);
+        self.published.remove(uri);
+        let item = json!({"uri": uri, "languageId": language, "version": 1, "text": text});
+        self.notify("textDocument/didOpen", json!({"textDocument": item}));
+        self.diagnostics(uri)
+    }
+
+    /// Opens a Python file as it is on disk, and gives its URI.
+    pub fn open_file(&mut self, folder: &Folder, name: &str) -> String {
+        self.open(&folder.uri(name), "python", &std::fs::read_to_string(folder.path.join(name)).unwrap());
+        folder.uri(name)
+    }
+
+    pub fn change(&mut self, uri: &str, changes: Value) {
+        let version = *self.versions.entry(uri.to_owned()).and_modify(|version| *version += 1).or_default();
+        let params = json!({"textDocument": {"uri": uri, "version": version}, "contentChanges": changes});
+        self.notify("textDocument/didChange", params);
+    }
+
+    pub fn replace(&mut self, uri: &str, text: &str) {
+        self.change(uri, json!([{"text": text}]));
+    }
+
+    pub fn close(&mut self, uri: &str) {
+        self.versions.remove(uri);
+        self.notify("textDocument/didClose", json!({"textDocument": {"uri": uri}}));
+    }
+
+    /// Waits for diagnostics on the latest version, or with no version once the document is closed.
+    pub fn diagnostics(&mut self, uri: &str) -> Vec<Value> {
+        self.diagnostics_when(uri, |_| true)
+    }
+
+    pub fn diagnostics_when(&mut self, uri: &str, is_wanted: impl Fn(&[Value]) -> bool) -> Vec<Value> {
+        loop {
+            let current = self.published.get(uri).filter(|params| params["version"] == json!(self.versions.get(uri)));
+            match current.and_then(|params| params["diagnostics"].as_array()).filter(|list| is_wanted(list)) {
+                Some(diagnostics) => return diagnostics.clone(),
+                None => self.receive(),
+            }
+        }
+    }
+
+    /// Fails unless the diagnostics come to be of just these rules.
+    pub fn expect_rules(&mut self, uri: &str, expected: &[&str]) -> Vec<Value> {
+        self.diagnostics_when(uri, |diagnostics| rules(diagnostics) == expected)
+    }
+
+    /// The code actions for a cursor at the start of `line`.
+    pub fn actions(&mut self, uri: &str, line: u32, only: &[&str]) -> Vec<Value> {
+        let context = json!({"diagnostics": [], "only": (!only.is_empty()).then_some(only)});
+        let params = json!({"textDocument": {"uri": uri}, "range": range((line, 0), (line, 0)), "context": context});
+        self.request("textDocument/codeAction", params).as_array().unwrap().clone()
+    }
+
+    pub fn close_input(&mut self) {
+        self.input = None;
+    }
+
+    pub fn exit_code(&mut self) -> Option<i32> {
+        let end = std::iter::repeat_with(|| self.messages.recv_timeout(PATIENCE)).find_map(Result::err);
+        assert_eq!(end, Some(RecvTimeoutError::Disconnected), "the server is still running");
+        self.server.wait().unwrap().code()
+    }
+}
+
+impl Drop for Editor {
+    fn drop(&mut self) {
+        self.server.kill().ok();
+        self.server.wait().ok();
+    }
+}
+
+fn read_message(output: &mut impl BufRead) -> Option<Value> {
+    let headers: Vec<String> = output.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let mut body = vec![0; headers.iter().find_map(|line| line.strip_prefix("Content-Length: "))?.parse().ok()?];
+    output.read_exact(&mut body).ok()?;
+    serde_json::from_slice(&body).ok()
+}
+
+pub fn rules(diagnostics: &[Value]) -> Vec<&str> {
+    diagnostics.iter().map(|diagnostic| diagnostic["code"].as_str().unwrap()).collect()
+}
+
+pub fn range(start: (u32, u32), end: (u32, u32)) -> Value {
+    json!({"start": {"line": start.0, "character": start.1}, "end": {"line": end.0, "character": end.1}})
+}
+
+/// The text after a code action's edits, counted in UTF-16 as an editor does.
+pub fn applied(text: &str, uri: &str, action: &Value) -> String {
+    let mut units: Vec<u16> = text.encode_utf16().collect();
+    let offset = |position: &Value| {
+        let above = text.split_inclusive('\n').take(position["line"].as_u64().unwrap() as usize);
+        above.flat_map(str::encode_utf16).count() + position["character"].as_u64().unwrap() as usize
+    };
+    let mut edits: Vec<&Value> = action["edit"]["changes"][uri].as_array().unwrap().iter().collect();
+    edits.sort_by_key(|edit| offset(&edit["range"]["start"]));
+    for edit in edits.into_iter().rev() {
+        let replaced = offset(&edit["range"]["start"])..offset(&edit["range"]["end"]);
+        units.splice(replaced, edit["newText"].as_str().unwrap().encode_utf16());
+    }
+    String::from_utf16(&units).unwrap()
+}
