@@ -1,0 +1,27 @@
+-- What the scripts share.
+local M = {}
+
+vim.lsp.enable('utf')
+
+function M.open(path)
+  vim.cmd.edit(vim.fn.fnameescape(path))
+end
+
+function M.wait(what, condition)
+  assert(vim.wait(30000, condition), 'timed out waiting for ' .. what .. ': ' .. vim.inspect(vim.diagnostic.get(0)))
+end
+
+function M.diagnostic(rule)
+  return vim.iter(vim.diagnostic.get(0)):find(function(diagnostic)
+    return diagnostic.source == 'utf' and diagnostic.code == rule
+  end)
+end
+
+function M.wait_for_diagnostic(rule)
+  M.wait(rule, function()
+    return M.diagnostic(rule) ~= nil
+  end)
+  return M.diagnostic(rule)
+end
+
+return M
