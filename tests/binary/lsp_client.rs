@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::Url;
+
+use crate::sandbox::{Sandbox, contracted};
 
 /// Only so that a broken server fails a test and does not hang it.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -17,60 +19,29 @@ pub const BARE_TEST: &str = "def test_total():\n    assert total([2, 3]) == 5\n"
 
 /// A Python test whose block has no fault. Its wording depends on `name`.
 pub fn sound_test(name: &str, id: &str) -> String {
-    format!(
-        "def {name}():
-    # --- {id} ---
-    # WHY_GENERATED: Customers pay the total of {name}, so a wrong sum loses money on every order.
-    # REQUIREMENT_MAPPING: REQ-12
-    # HOW_IT_EXERCISES: GIVEN a cart with two lines priced at 2 and 3 WHEN its total is asked for
-    #   THEN the sum of both lines comes back.
-    # COVERAGE_CONTRIBUTION: Line coverage of cart.total, about 40% of the module
-    # EXPECTED_OUTCOME: total returns exactly 5, and the list of lines is left unchanged.
-    # GAPS_MISSING: Does not cover discounts, rounding or an empty cart.
-    # MEANINGFULNESS_CHECK: Meaningful: no other test checks the sum on the checkout path.
-    assert total([2, 3], '{name}') == 5
-"
-    )
+    let test = contracted(name, id, "REQ-12", &format!("assert total([2, 3], '{name}') == 5"));
+    format!("{}\n", test.trim_end())
 }
 
-pub struct Folder {
-    pub path: PathBuf,
-    _scratch: tempfile::TempDir,
-}
-
-impl Folder {
-    pub fn with(files: &[(&str, &str)]) -> Self {
-        let scratch = tempfile::tempdir().unwrap();
-        let folder = Self { path: scratch.path().canonicalize().unwrap(), _scratch: scratch };
-        files.iter().for_each(|(name, text)| folder.write(name, text));
-        folder
-    }
-
-    /// One that has opted in to utf.
-    pub fn project(files: &[(&str, &str)]) -> Self {
+impl Sandbox {
+    /// A project that has opted in to utf.
+    pub fn set_up_with(files: &[(&str, &str)]) -> Self {
         Self::with(&[&[(".utf/utf-config.yaml", "")], files].concat())
     }
 
-    /// In one step, so that the server never sees half a file.
-    pub fn write(&self, name: &str, text: &str) {
-        let (path, draft) = (self.path.join(name), self.path.join("draft"));
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(&draft, text).unwrap();
-        std::fs::rename(draft, path).unwrap();
+    /// Writes in one step, so that a running server never sees half a file.
+    pub fn save(&self, name: &str, text: &str) {
+        let draft = format!("{name}.draft");
+        self.write(&draft, text);
+        std::fs::rename(self.root.join(draft), self.root.join(name)).unwrap();
     }
 
     pub fn uri(&self, name: &str) -> String {
-        Url::from_file_path(self.path.join(name)).unwrap().into()
-    }
-
-    /// The findings of `utf check`.
-    pub fn check(&self, arguments: &[&str]) -> Vec<Value> {
-        let output =
-            utf().current_dir(&self.path).args(["check", "--format", "json"]).args(arguments).output().unwrap();
-        serde_json::from_slice::<Value>(&output.stdout).unwrap()["findings"].as_array().unwrap().clone()
+        Url::from_file_path(self.root.canonicalize().unwrap().join(name)).unwrap().into()
     }
 }
 
+/// The binary, started outside the project as an editor may start it.
 pub fn utf() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_utf"));
     command.env_remove("UTF_PROJECT_DIR");
@@ -90,8 +61,8 @@ pub struct Editor {
 }
 
 impl Editor {
-    pub fn on(folder: &Folder) -> Self {
-        Self::start(utf(), &[&folder.path], json!({}))
+    pub fn on(folder: &Sandbox) -> Self {
+        Self::start(utf(), &[&folder.root], json!({}))
     }
 
     pub fn start(mut command: Command, folders: &[&Path], capabilities: Value) -> Self {
@@ -164,8 +135,8 @@ impl Editor {
     }
 
     /// Opens a Python file as it is on disk, and gives its URI.
-    pub fn open_file(&mut self, folder: &Folder, name: &str) -> String {
-        self.open(&folder.uri(name), "python", &std::fs::read_to_string(folder.path.join(name)).unwrap());
+    pub fn open_file(&mut self, folder: &Sandbox, name: &str) -> String {
+        self.open(&folder.uri(name), "python", &folder.read(name));
         folder.uri(name)
     }
 

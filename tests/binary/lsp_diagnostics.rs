@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::lsp_client::{BARE_TEST, Editor, Folder, applied, range, rules, sound_test, utf};
+use crate::lsp_client::{BARE_TEST, Editor, applied, range, rules, sound_test, utf};
+use crate::sandbox::Sandbox;
 
 #[test]
 fn every_open_change_and_close_is_answered() {
-    let folder = Folder::project(&[]);
+    let folder = Sandbox::set_up_with(&[]);
     let (mut editor, uri) = (Editor::on(&folder), folder.uri("test_cart.py"));
     assert!(editor.open(&uri, "python", &sound_test("test_total", "TC-CART-001")).is_empty());
     editor.change(&uri, json!([{"range": range((0, 0), (0, 0)), "text": "\n"}]));
@@ -26,7 +27,7 @@ fn every_open_change_and_close_is_answered() {
 
 #[test]
 fn columns_count_utf16_units_both_ways() {
-    let folder = Folder::project(&[]);
+    let folder = Sandbox::set_up_with(&[]);
     let (mut editor, uri) = (Editor::on(&folder), folder.uri("test_cart.py"));
     let text = sound_test("test_total", "TC-CART-001") + "    label = 'é😀'; assert True\n";
     assert_eq!(editor.open(&uri, "python", &text)[0]["range"]["start"], json!({"line": 11, "character": 19}));
@@ -37,7 +38,7 @@ fn columns_count_utf16_units_both_ways() {
 #[test]
 fn a_uri_comes_back_as_the_client_spelt_it() {
     for (name, spelling) in [("[id]/a|b^c é", "[id]/a|b^c é"), ("[id]", "%5Bid%5D")] {
-        let folder = Folder::project(&[(&format!("{name}/test_cart.py"), BARE_TEST)]);
+        let folder = Sandbox::set_up_with(&[(&format!("{name}/test_cart.py"), BARE_TEST)]);
         let (mut editor, uri) = (Editor::on(&folder), folder.uri("NAME/test_cart.py").replace("NAME", spelling));
         assert_eq!(rules(&editor.open(&uri, "python", BARE_TEST)), ["missing-contract"]);
         let action = &editor.actions(&uri, 0, &["quickfix"])[0];
@@ -55,7 +56,7 @@ fn an_unsaved_buffer_is_a_test_file_of_its_language() {
         ("go", "package a\nimport \"testing\"\nfunc TestAdd(t *testing.T) { if Add(1) != 1 { t.Fail() } }"),
         ("cpp", "TEST(Cart, Adds) { EXPECT_EQ(add(1), 1); }"),
     ];
-    let folder = Folder::project(&[("pytest.ini", "[pytest]\npython_files = check_*.py\n")]);
+    let folder = Sandbox::set_up_with(&[("pytest.ini", "[pytest]\npython_files = check_*.py\n")]);
     for mut editor in [Editor::on(&folder), Editor::start(utf(), &[], json!({}))] {
         for (language, text) in buffers {
             let uri = format!("untitled:Untitled-{language}");
@@ -69,25 +70,25 @@ fn an_unsaved_buffer_is_a_test_file_of_its_language() {
 
 #[test]
 fn a_missing_contract_is_information_until_the_project_is_set_up() {
-    let folder = Folder::with(&[("test_cart.py", BARE_TEST)]);
+    let folder = Sandbox::with(&[("test_cart.py", BARE_TEST)]);
     let mut editor = Editor::on(&folder);
     let uri = editor.open_file(&folder, "test_cart.py");
     assert_eq!(editor.diagnostics(&uri)[0]["severity"], 3);
-    assert!(utf().arg("init").current_dir(&folder.path).output().unwrap().status.success());
+    assert_eq!(folder.utf(&["init"]).code, 0);
     editor.diagnostics_when(&uri, |diagnostics| diagnostics[0]["severity"] == 2);
 }
 
 #[test]
 fn files_that_a_check_passes_over_get_an_empty_list() {
     let names = ["generated/test_a.py", "node_modules/a/test_a.py", "venv/test_a.py", "cart.py", "test_notes.txt"];
-    let folder = Folder::project(&names.map(|name| (name, BARE_TEST)));
-    folder.write(".gitignore", "generated/\n");
+    let folder = Sandbox::set_up_with(&names.map(|name| (name, BARE_TEST)));
+    folder.save(".gitignore", "generated/\n");
     let mut editor = Editor::on(&folder);
     for name in names {
         assert!(editor.open(&folder.uri(name), "python", BARE_TEST).is_empty(), "{name}");
     }
     assert!(editor.open(&folder.uri("test_empty.py"), "python", "# utf: ignore\nx = 1\n").is_empty());
-    folder.write(".gitignore", "");
+    folder.save(".gitignore", "");
     editor.expect_rules(&folder.uri(names[0]), &["missing-contract"]);
 }
 
@@ -108,7 +109,7 @@ fn a_thousand_rapid_edits_end_in_the_findings_of_a_fresh_check() {
     ];
     let original: String = (1..=30).map(|n| sound_test(&format!("test_{n}"), &format!("TC-CART-{n:03}"))).collect();
     let other = sound_test("test_other", "TC-CART-007");
-    let folder = Folder::project(&[("test_cart.py", &original), ("test_other.py", &other)]);
+    let folder = Sandbox::set_up_with(&[("test_cart.py", &original), ("test_other.py", &other)]);
     let mut editor = Editor::on(&folder);
     let uri = editor.open_file(&folder, "test_cart.py");
 
@@ -125,8 +126,10 @@ fn a_thousand_rapid_edits_end_in_the_findings_of_a_fresh_check() {
         text.replace_range(start..end, piece);
         // The text is mostly rubble at the end, so it is compared on the way there too.
         if [10, 30, 100, 1000].contains(&round) {
-            let copy = Folder::project(&[("test_cart.py", &text), ("test_other.py", &other)]);
-            let expected = sorted(copy.check(&["test_cart.py"]).iter().map(|finding| as_diagnostic(finding, &text)));
+            let copy = Sandbox::set_up_with(&[("test_cart.py", &text), ("test_other.py", &other)]);
+            let report = copy.check(&["test_cart.py"]).json();
+            let expected =
+                sorted(report["findings"].as_array().unwrap().iter().map(|finding| as_diagnostic(finding, &text)));
             assert!(!expected.is_empty());
             let essence = |shown: &Value| json!([shown["range"], shown["code"], shown["severity"], shown["message"]]);
             editor.diagnostics_when(&uri, |diagnostics| sorted(diagnostics.iter().map(essence)) == expected);

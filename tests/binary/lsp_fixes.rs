@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::lsp_client::{BARE_TEST, Editor, Folder, applied, range, rules, sound_test, utf};
+use crate::lsp_client::{BARE_TEST, Editor, applied, range, rules, sound_test, utf};
+use crate::sandbox::Sandbox;
 
 fn titles(actions: &[Value]) -> Vec<&str> {
     actions.iter().map(|action| action["title"].as_str().unwrap()).collect()
@@ -11,7 +12,7 @@ fn titles(actions: &[Value]) -> Vec<&str> {
 #[test]
 fn a_block_is_offered_anywhere_in_its_test_and_keeps_crlf() {
     let text = format!("import cart\n\n{BARE_TEST}").replace('\n', "\r\n");
-    let folder = Folder::project(&[("test_cart.py", &text)]);
+    let folder = Sandbox::set_up_with(&[("test_cart.py", &text)]);
     let mut editor = Editor::on(&folder);
     let uri = editor.open_file(&folder, "test_cart.py");
     assert!(editor.actions(&uri, 1, &["quickfix"]).is_empty());
@@ -34,7 +35,7 @@ fn a_block_is_offered_anywhere_in_its_test_and_keeps_crlf() {
 #[test]
 fn several_missing_sections_share_one_fix() {
     let text = "def test_total():\n    # --- TC-CART-001 ---\n    # WHY_GENERATED:\n    # GAPS_MISSING:\n    assert total() == 5\n";
-    let folder = Folder::project(&[("test_cart.py", text)]);
+    let folder = Sandbox::set_up_with(&[("test_cart.py", text)]);
     let mut editor = Editor::on(&folder);
     let uri = editor.open_file(&folder, "test_cart.py");
     let actions = editor.actions(&uri, 2, &["quickfix"]);
@@ -44,9 +45,9 @@ fn several_missing_sections_share_one_fix() {
 
 #[test]
 fn a_new_id_is_free_in_the_whole_project_even_right_after_opening() {
-    let folder = Folder::project(&[("test_cart.py", BARE_TEST)]);
+    let folder = Sandbox::set_up_with(&[("test_cart.py", BARE_TEST)]);
     for number in 1..=300 {
-        folder.write(&format!("more/test_{number}.py"), &sound_test("test_it", &format!("TC-CART-{number:03}")));
+        folder.save(&format!("more/test_{number}.py"), &sound_test("test_it", &format!("TC-CART-{number:03}")));
     }
     let mut editor = Editor::on(&folder);
     let uri = editor.open_file(&folder, "test_cart.py");
@@ -57,7 +58,7 @@ fn a_new_id_is_free_in_the_whole_project_even_right_after_opening() {
 fn fix_all_does_what_check_fix_does() {
     let misspelt = sound_test("test_sum", "TC-CART-004").replace("GAPS_MISSING", "GAPS_MISING");
     let text = format!("{BARE_TEST}\n{misspelt}\ndef test_label(): assert label('é😀') == 'e'\n");
-    let folder = Folder::project(&[("test_cart.py", &text)]);
+    let folder = Sandbox::set_up_with(&[("test_cart.py", &text)]);
     let mut editor = Editor::on(&folder);
     let uri = editor.open_file(&folder, "test_cart.py");
     let actions = editor.actions(&uri, 0, &["source.fixAll"]);
@@ -66,14 +67,14 @@ fn fix_all_does_what_check_fix_does() {
 
     let fixed = applied(&text, &uri, &actions[0]);
     folder.check(&["--fix"]);
-    assert_eq!(fixed, std::fs::read_to_string(folder.path.join("test_cart.py")).unwrap());
+    assert_eq!(fixed, folder.read("test_cart.py"));
     editor.replace(&uri, &fixed);
     assert!(editor.actions(&uri, 0, &["source.fixAll.utf"]).is_empty());
 }
 
 #[test]
 fn fix_all_in_two_files_at_once_gives_different_ids() {
-    let folder = Folder::project(&[("a/test_cart.py", BARE_TEST), ("b/test_cart.py", BARE_TEST)]);
+    let folder = Sandbox::set_up_with(&[("a/test_cart.py", BARE_TEST), ("b/test_cart.py", BARE_TEST)]);
     let mut editor = Editor::on(&folder);
     for (name, id) in [("a/test_cart.py", "TC-CART-001"), ("b/test_cart.py", "TC-CART-002")] {
         let uri = editor.open_file(&folder, name);
@@ -84,7 +85,7 @@ fn fix_all_in_two_files_at_once_gives_different_ids() {
 #[test]
 fn a_waived_finding_is_hidden_but_keeps_its_quick_fix() {
     let ignored = format!("# utf: ignore[missing-contract] from before utf\n{BARE_TEST}");
-    let folder = Folder::project(&[("test_cart.py", BARE_TEST), ("test_old.py", &ignored)]);
+    let folder = Sandbox::set_up_with(&[("test_cart.py", BARE_TEST), ("test_old.py", &ignored)]);
     let mut editor = Editor::on(&folder);
     let uris = ["test_cart.py", "test_old.py"].map(|name| editor.open_file(&folder, name));
     editor.expect_rules(&uris[0], &["missing-contract"]);
@@ -97,9 +98,9 @@ fn a_waived_finding_is_hidden_but_keeps_its_quick_fix() {
 
 #[test]
 fn an_edit_names_its_version_for_a_client_that_can_check_it() {
-    let folder = Folder::project(&[("test_cart.py", BARE_TEST)]);
+    let folder = Sandbox::set_up_with(&[("test_cart.py", BARE_TEST)]);
     let versioned = json!({"workspace": {"workspaceEdit": {"documentChanges": true}}});
-    let mut editor = Editor::start(utf(), &[&folder.path], versioned);
+    let mut editor = Editor::start(utf(), &[&folder.root], versioned);
     let uri = editor.open_file(&folder, "test_cart.py");
     editor.replace(&uri, BARE_TEST);
     let action = &editor.actions(&uri, 0, &["quickfix"])[0];

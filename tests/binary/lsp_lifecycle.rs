@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::lsp_client::{BARE_TEST, Editor, Folder, rules, utf};
+use crate::lsp_client::{BARE_TEST, Editor, rules, utf};
+use crate::sandbox::Sandbox;
 
 #[test]
 fn exit_gives_0_only_after_shutdown_and_with_input_still_open() {
@@ -27,7 +28,7 @@ fn the_end_of_input_ends_the_server_while_it_awaits_an_answer() {
 
 #[test]
 fn messages_about_unknown_documents_and_places_do_no_harm() {
-    let folder = Folder::project(&[("test_cart.py", BARE_TEST)]);
+    let folder = Sandbox::set_up_with(&[("test_cart.py", BARE_TEST)]);
     let mut editor = Editor::on(&folder);
     editor.replace(&folder.uri("test_never_opened.py"), BARE_TEST);
     let uri = editor.open_file(&folder, "test_cart.py");
@@ -39,13 +40,12 @@ fn messages_about_unknown_documents_and_places_do_no_harm() {
 
 #[test]
 fn nothing_is_written_into_the_project() {
-    let folder = Folder::with(&[("test_cart.py", BARE_TEST)]);
+    let folder = Sandbox::with(&[("test_cart.py", BARE_TEST)]);
     let mut editor = Editor::on(&folder);
     let uri = editor.open_file(&folder, "test_cart.py");
     assert_eq!(editor.actions(&uri, 0, &[]).len(), 2);
     editor.close_input();
     editor.exit_code();
-    let entries: Vec<_> = std::fs::read_dir(&folder.path).unwrap().map(|entry| entry.unwrap().file_name()).collect();
-    assert_eq!(entries, ["test_cart.py"]);
-    assert_eq!(std::fs::read_to_string(folder.path.join("test_cart.py")).unwrap(), BARE_TEST);
+    assert_eq!(folder.files(), ["test_cart.py"]);
+    assert_eq!(folder.read("test_cart.py"), BARE_TEST);
 }

@@ -343,9 +343,11 @@ impl Root {
 
     fn read_guest(&self, document: &mut Document, name: &str, is_unsaved: bool) -> Reading {
         let text = document.text().clone();
-        reading(self.project.with_file(name, &text, |file| {
-            let collects = if is_unsaved { Collects::All } else { file.collects };
-            Outline::of(&File { collects, ..file }, Some(&mut document.memory))
-        }))
+        reading(|| {
+            self.project.with_file(name, &text, |file| {
+                let collects = if is_unsaved { Collects::All } else { file.collects };
+                Outline::of(&File { collects, ..file }, Some(&mut document.memory))
+            })
+        })
     }
 }

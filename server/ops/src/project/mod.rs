@@ -6,6 +6,7 @@ mod pytest;
 mod survey;
 mod walk;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 
@@ -27,7 +28,10 @@ pub(crate) use pytest::PytestConfig;
 pub type Reading = Result<Arc<Outline>, Arc<Finding>>;
 
 /// From what [`Project::with_file`] gives for [`Outline::of`].
-pub(crate) fn reading(outline: Option<Result<Outline, utf_engine::Limit>>) -> Reading {
+pub(crate) fn reading(outline: impl FnOnce() -> Option<Result<Outline, utf_engine::Limit>>) -> Reading {
+    // A fault of ours on one file must not cost the verdicts on the others.
+    let outline = catch_unwind(AssertUnwindSafe(outline))
+        .map_err(|_| unreadable(&"utf failed on it, which is a fault to report"))?;
     outline
         .ok_or_else(|| unreadable(&"it is in none of the six languages"))?
         .map(Arc::new)
@@ -176,7 +180,7 @@ impl Project {
     pub fn read_with(&self, path: &str, memory: Option<&mut ParseMemory>) -> Reading {
         self.readings.get(path, || {
             let text = self.text(path).map_err(|error| unreadable(&error))?;
-            reading(self.with_file(path, &text, |file| Outline::of(&file, memory)))
+            reading(|| self.with_file(path, &text, |file| Outline::of(&file, memory)))
         })
     }
 
