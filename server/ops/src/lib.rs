@@ -7,6 +7,7 @@ mod git;
 pub mod import;
 pub mod init;
 pub mod ledger;
+pub mod live;
 pub mod matching;
 mod operation;
 pub mod project;
@@ -22,7 +23,6 @@ pub mod trace;
 mod trend;
 mod yaml;
 
-pub use operation::{Context, Effect, Exit, Operation, Outcome, Page, Paging, Progress, Refusal, Silent};
-
 /// The names of the JUnit XML that `report` and `check` write, by which `import` knows not to take it for a run.
 const OWN_JUNIT_NAMES: [&str; 2] = ["UTF Contract Report", "utf check"];
+pub use operation::{Context, Effect, Exit, Operation, Outcome, Page, Paging, Progress, Refusal, Silent, chosen_root};

@@ -64,7 +64,7 @@ impl Figures {
     /// Records the figures, unless the day's last snapshot has the same.
     pub fn record(&self, store: Store<'_>, now: Timestamp) -> Result<()> {
         let snapshot = self.snapshot(now, false);
-        let day = |time: Timestamp| time.to_zoned(TimeZone::UTC).date();
+        let day = |time: Timestamp| time.to_zoned_datetime(TimeZone::UTC).date();
         let is_repeat = |last: Snapshot| {
             day(last.taken_at) == day(now) && Snapshot { taken_at: now, is_report: false, ..last } == snapshot
         };

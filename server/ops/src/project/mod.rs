@@ -26,10 +26,25 @@ pub use walk::Listing;
 use crate::requirements::RequirementFiles;
 use crate::settings::Loaded;
 use crate::text_file::{TextFile, write_atomically};
-use pytest::PytestConfig;
+pub(crate) use pytest::PytestConfig;
 
 /// The outline of a file, or the finding that says why there is none.
 pub type Reading = Result<Arc<Outline>, Arc<Finding>>;
+
+/// From what [`Project::with_file`] gives for [`Outline::of`].
+pub(crate) fn reading(outline: impl FnOnce() -> Option<Result<Outline, utf_engine::Limit>>) -> Reading {
+    // A fault of ours on one file must not cost the verdicts on the others.
+    let outline = catch_unwind(AssertUnwindSafe(outline))
+        .map_err(|_| unreadable(&"utf failed on it, which is a fault to report"))?;
+    outline
+        .ok_or_else(|| unreadable(&"it is in none of the six languages"))?
+        .map(Arc::new)
+        .map_err(|limit| unreadable(&limit))
+}
+
+fn unreadable(reason: &dyn std::fmt::Display) -> Arc<Finding> {
+    Arc::new(unreadable_file::finding(Span::default(), reason))
+}
 
 /// Files are named by their path from the root, with forward slashes.
 pub struct Project {
@@ -186,15 +201,8 @@ impl Project {
     /// With the memory of the file's last parse, a small edit is cheap.
     pub fn read_with(&self, path: &str, memory: Option<&mut ParseMemory>) -> Reading {
         self.readings.get(path, || {
-            let unreadable = |span, reason: &dyn std::fmt::Display| Arc::new(unreadable_file::finding(span, reason));
-            let text = self.text(path).map_err(|error| unreadable(Span::default(), &error))?;
-            // A fault of ours on one file must not cost the verdicts on the others.
-            let outline =
-                catch_unwind(AssertUnwindSafe(|| self.with_file(path, &text, |file| Outline::of(&file, memory))));
-            let outline =
-                outline.map_err(|_| unreadable(Span::default(), &"utf failed on it, which is a fault to report"))?;
-            let outline = outline.ok_or_else(|| unreadable(Span::default(), &"it is in none of the six languages"))?;
-            outline.map(Arc::new).map_err(|limit| unreadable(Span::default(), &limit))
+            let text = self.text(path).map_err(|error| unreadable(&error))?;
+            reading(|| self.with_file(path, &text, |file| Outline::of(&file, memory)))
         })
     }
 

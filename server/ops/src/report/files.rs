@@ -1,7 +1,6 @@
 //! Names, writes and prunes the report files.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context as _, Result};

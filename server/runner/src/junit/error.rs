@@ -9,6 +9,13 @@ pub struct JunitError {
     pub(super) cause: Cause,
 }
 
+impl JunitError {
+    /// Whether the file is well-formed as far as it was read, and of some other kind.
+    pub fn is_other_xml(&self) -> bool {
+        matches!(self.cause, Cause::NotJunit(_))
+    }
+}
+
 #[derive(Debug)]
 pub(super) enum Cause {
     Empty,
