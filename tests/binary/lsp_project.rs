@@ -171,3 +171,19 @@ fn a_workspace_folder_that_is_added_becomes_the_root() {
     editor.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": [], "removed": folders}}));
     editor.expect_rules(&uri, &[]);
 }
+
+#[test]
+fn requirement_files_are_followed() {
+    let test = sound_test("test_total", "TC-CART-001");
+    let folder = Sandbox::set_up_with(&[("test_cart.py", &test), (".utf/requirements/cart.md", "- REQ-11: Sums\n")]);
+    let mut editor = Editor::on(&folder);
+    let uri = editor.open_file(&folder, "test_cart.py");
+    editor.expect_rules(&uri, &["undefined-requirement"]);
+    assert!(applied(&test, &uri, &editor.actions(&uri, 3, &["quickfix"])[0]).contains("MAPPING: REQ-11\n"));
+
+    folder.save(".utf/requirements/cart.md", "- REQ-12: Sums\n");
+    editor.expect_rules(&uri, &[]);
+    folder.save(".utf/requirements/cart.md", "");
+    folder.save("requirements.md", "- REQ-13: Sums\n");
+    editor.expect_rules(&uri, &["undefined-requirement"]);
+}

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod check;
+mod docs;
 mod files;
 mod formats;
 mod labelled;
@@ -10,6 +11,12 @@ mod lsp_diagnostics;
 mod lsp_fixes;
 mod lsp_lifecycle;
 mod lsp_project;
+mod migration;
+mod registry;
+mod requirements;
+mod results;
 mod sandbox;
 mod settings;
 mod since;
+mod status;
+mod trace;

@@ -1,4 +1,4 @@
-"""vacuous and pytest, in a virtual environment of their own."""
+"""vacuous, pytest and Universal Test Framework, in virtual environments of their own."""
 
 import sys
 from functools import cache
@@ -9,12 +9,16 @@ from harness.process import Command
 
 
 @cache
-def programs() -> Path:
-    folder = cached("peers/python")
+def programs(requirements: str = "requirements") -> Path:
+    folder = cached(f"peers/python-{requirements}")
     if not (folder / "bin/pip").exists():
         Command([sys.executable, "-m", "venv", folder]).run()
-    Command([folder / "bin/pip", "install", "--quiet", "--requirement", BENCH / "peers/requirements.txt"]).run()
+    Command([folder / "bin/pip", "install", "--quiet", "--requirement", BENCH / f"peers/{requirements}.txt"]).run()
     return folder / "bin"
+
+
+def original_server() -> list[Path]:
+    return [programs("original") / "utf-server"]
 
 
 def vacuous(root: Path, *options: str) -> Command:

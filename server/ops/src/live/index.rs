@@ -128,13 +128,20 @@ pub(super) fn settings_folders(root: &Path) -> [PathBuf; 3] {
     [root.to_owned(), root.join(".utf"), root.join(RULES_FOLDER)]
 }
 
+/// The folders that matter even if they are hidden or ignored: those of the settings and of the requirements.
+pub(super) fn unlisted_folders(project: &Project) -> BTreeSet<PathBuf> {
+    let requirements = project.requirement_files();
+    let with_requirements = requirements.files.iter().map(|file| folder_of(&file.path)).chain([".utf/requirements"]);
+    with_requirements.map(|folder| project.root.join(folder)).chain(settings_folders(&project.root)).collect()
+}
+
 /// Lists the project until every folder was watched before it was listed, so that no change falls in between.
 fn list_and_watch(project: &Project, watcher: &Watcher, progress: &dyn Progress) -> Result<Listing> {
     loop {
         let listing = project.list(std::slice::from_ref(&project.root));
         ensure!(!progress.is_cancelled(), "cancelled");
-        let wanted = folders_to_watch(&project.root, &listing);
-        watcher.unwatch(|folder| !wanted.contains(folder) && !settings_folders(&project.root).contains(&folder.into()));
+        let (wanted, unlisted) = (folders_to_watch(&project.root, &listing), unlisted_folders(project));
+        watcher.unwatch(|folder| !wanted.contains(folder) && !unlisted.contains(folder));
         let new = watcher.watch(wanted);
         if new.is_empty() {
             return Ok(listing);

@@ -12,11 +12,12 @@ use utf_model::Severity;
 
 use super::change::Change;
 use super::consulted::consulting;
-use super::index::{Index, Indexing, settings_folders};
+use super::index::{Index, Indexing, settings_folders, unlisted_folders};
 use super::watch::{Report, Watcher};
 use super::{Document, Notice, Origin, Wake};
 use crate::check::Baseline;
 use crate::project::{Judged, Project, Reading, folder_of, reading};
+use crate::requirements;
 use crate::settings::Loaded;
 
 /// More changed files than this, as after a checkout, are counted in the background.
@@ -205,6 +206,10 @@ impl Root {
                 self.watcher.unwatch(|folder| folder.starts_with(path));
                 changes.push(Change::Layout);
             }
+            if requirements::is_source(&self.project, &name) && !self.open.contains_key(&name) {
+                self.project.forget(&name);
+                self.effect.is_on_all = true;
+            }
             match change {
                 Some(Change::Source) => drop(sources.insert(name)),
                 Some(change) if is_own && !name.split('/').any(|part| part == "node_modules") => changes.push(change),
@@ -244,7 +249,7 @@ impl Root {
 
     fn layout_changed(&mut self) {
         self.project.forget_layout();
-        self.watcher.watch(settings_folders(&self.project.root));
+        self.watcher.watch(unlisted_folders(&self.project));
         self.wants_index = true;
         self.review_open_files();
     }

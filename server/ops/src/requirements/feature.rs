@@ -33,7 +33,8 @@ pub(super) fn in_gherkin(text: &str, pattern: &RequirementPattern) -> Result<Vec
 fn wording(scenario: &Scenario) -> String {
     let steps = scenario.steps.iter().map(|step| format!("{} {}", step.keyword, step.value));
     let examples = scenario.examples.iter().flat_map(|examples| &examples.table).flat_map(|table| table.rows.concat());
-    [format!("{}:", scenario.name)].into_iter().chain(steps).chain(examples).collect::<Vec<_>>().join(" ")
+    let lead = [format!("{}:", scenario.name), scenario.description.clone().unwrap_or_default()];
+    lead.into_iter().chain(steps).chain(examples).collect::<Vec<_>>().join(" ")
 }
 
 /// Where a tag is first written. The parser keeps no positions for tags.

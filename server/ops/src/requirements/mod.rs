@@ -12,6 +12,7 @@ use anyhow::Result;
 use line_index::LineIndex;
 use utf_engine::contract::RequirementPattern;
 use utf_engine::rules::{duplicate_requirement, unreadable_file};
+use utf_engine::words::{is_any_of, words};
 use utf_engine::{Finding, Place, Requirement, Requirements, position};
 use utf_model::Span;
 
@@ -164,7 +165,7 @@ fn plain(text: &str) -> String {
 
 /// Whether a column or key of this name holds a requirement's ID, and whether one holds its wording.
 fn names_id(name: &str) -> bool {
-    let words: Vec<String> = utf_engine::words::words(name).map(str::to_ascii_lowercase).collect();
+    let words: Vec<String> = words(name).map(str::to_ascii_lowercase).collect();
     let is_own = |word: &String| {
         matches!(
             word.as_str(),
@@ -175,14 +176,19 @@ fn names_id(name: &str) -> bool {
 }
 
 fn names_wording(name: &str) -> bool {
+    wording_rank(name).is_some()
+}
+
+/// Where a column or key of this name belongs in a requirement's text.
+fn wording_rank(name: &str) -> Option<usize> {
     const WORDS: [&str; 10] =
-        ["summary", "title", "name", "description", "text", "requirement", "statement", "criteria", "story", "details"];
-    let mut words = utf_engine::words::words(name).peekable();
+        ["summary", "title", "name", "requirement", "story", "statement", "text", "description", "details", "criteria"];
+    let mut words = words(name).peekable();
     // Jira also exports "Project name" and "Parent summary".
-    let is_about_other = words
-        .peek()
-        .is_some_and(|first| utf_engine::words::is_any_of(first, &["project", "parent", "epic", "sprint", "status"]));
-    !is_about_other && words.last().is_some_and(|last| utf_engine::words::is_any_of(last, &WORDS))
+    let is_about_other =
+        words.peek().is_some_and(|first| is_any_of(first, &["project", "parent", "epic", "sprint", "status"]));
+    let last = words.last().filter(|_| !is_about_other)?;
+    WORDS.iter().position(|word| word.eq_ignore_ascii_case(last))
 }
 
 #[cfg(test)]

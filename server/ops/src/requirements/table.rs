@@ -2,7 +2,7 @@
 
 use utf_engine::contract::RequirementPattern;
 
-use super::{Definition, names_id, names_wording};
+use super::{Definition, names_id, names_wording, wording_rank};
 
 pub(super) struct Row {
     pub cells: Vec<String>,
@@ -47,7 +47,9 @@ pub(super) fn in_rows(rows: &[Row], pattern: &RequirementPattern) -> Vec<Definit
     };
     // Without the status or the assignee, whose changes would make every result stale.
     let others = columns.filter(|column| *column != id_column);
-    let named: Vec<usize> = others.clone().filter(|column| names_wording(heading(*column))).collect();
+    let mut named: Vec<usize> = others.clone().filter(|column| names_wording(heading(*column))).collect();
+    // An export with its columns in another order says the same.
+    named.sort_by_key(|column| wording_rank(heading(*column)));
     let wording = if named.is_empty() { others.collect() } else { named.clone() };
     // A matrix of tests or owners cites requirements that are defined elsewhere.
     let is_tentative = named.is_empty() && header.is_some();

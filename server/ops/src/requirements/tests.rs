@@ -84,6 +84,7 @@ fn csv_is_read_as_jira_and_spreadsheets_export_it() {
     assert_eq!(read("r.csv", jira), ["2 REQ-1 Totals Two lines, quoted"]);
     let sheet = "Shop requirements;;\n;;\nID;TITLE;Owner\n;;\n REQ-1 ;Totals, net;QA\nREQ-2;Refunds;QA\n";
     assert_eq!(read("r.csv", sheet), ["5 REQ-1 Totals, net", "6 REQ-2 Refunds"]);
+    assert_eq!(read("r.csv", "Description,Key,Summary\nThey add up.,REQ-1,Totals\n"), ["2 REQ-1 Totals They add up."]);
     assert_eq!(read("r.tsv", "REQ-1\tTotals\n"), ["1 REQ-1 Totals"]);
 }
 

@@ -115,6 +115,7 @@ impl Matrix {
             }
         };
         let mut rows: Vec<RequirementRow> = requirements.all().iter().map(|requirement| row(&requirement.id)).collect();
+        rows.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
         let mut positions: FxHashMap<String, usize> =
             rows.iter().map(|row| row.requirement_id.clone()).zip(0..).collect();
         let traced = |(position, entry): (usize, &Entry)| TracedTest {
