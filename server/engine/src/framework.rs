@@ -4,30 +4,50 @@ use crate::{Language, Outline};
 
 impl Outline {
     pub fn framework(&self) -> &'static str {
-        let imports = |module: &str| self.imports.iter().any(|import| import.module.contains(module));
         let has_test_case =
             || self.suites.iter().any(|class| class.bases.iter().flatten().any(|base| base.contains("TestCase")));
-        match self.language() {
-            Language::Python if !imports("pytest") && has_test_case() => "unittest",
-            Language::TypeScript | Language::JavaScript => {
-                let by_import = [
-                    ("vitest", "vitest"),
-                    ("playwright", "playwright"),
-                    ("node:test", "node-test"),
-                    ("jest", "jest"),
-                    ("mocha", "mocha"),
-                    ("chai", "mocha"),
-                ];
-                by_import.into_iter().find(|(module, _)| imports(module)).map_or("jest", |(_, framework)| framework)
-            }
-            Language::Java if imports("org.junit") && !imports("org.junit.jupiter") => "junit4",
-            Language::Go if imports("testify") => "testify",
-            language => language.usual_framework(),
+        match self.imported_framework() {
+            Some((framework, _)) => framework,
+            None if self.language() == Language::Python && has_test_case() => "unittest",
+            None => self.language().usual_framework(),
         }
+    }
+
+    /// With the module that tells it.
+    pub fn imported_framework(&self) -> Option<(&'static str, &str)> {
+        self.language().framework_marks().iter().find_map(|(mark, framework)| {
+            let mut modules = self.imports.iter().map(|import| import.module.as_str());
+            Some((*framework, modules.find(|module| !module.starts_with('.') && module.contains(mark))?))
+        })
     }
 }
 
 impl Language {
+    /// A part of a module's or dependency's name, and the framework that it points to. The most telling is first.
+    pub fn framework_marks(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Python => &[("pytest", "pytest")],
+            Self::TypeScript | Self::JavaScript => &[
+                ("vitest", "vitest"),
+                ("node:test", "node-test"),
+                ("jest", "jest"),
+                ("mocha", "mocha"),
+                ("jasmine", "jasmine"),
+                ("playwright", "playwright"),
+                ("chai", "mocha"),
+            ],
+            Self::Java => &[("jupiter", "junit5"), ("testng", "testng"), ("junit", "junit4")],
+            Self::Go => &[("testify", "testify"), ("testing", "go-test")],
+            Self::Cpp => &[
+                ("gtest", "googletest"),
+                ("gmock", "googletest"),
+                ("googletest", "googletest"),
+                ("catch2", "catch2"),
+                ("doctest", "doctest"),
+            ],
+        }
+    }
+
     pub fn usual_framework(self) -> &'static str {
         match self {
             Self::Python => "pytest",

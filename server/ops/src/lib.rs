@@ -2,6 +2,7 @@
 
 mod change_times;
 pub mod check;
+pub mod detect;
 pub mod explain;
 mod git;
 pub mod import;
