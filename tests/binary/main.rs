@@ -4,6 +4,7 @@ mod baseline;
 mod check;
 mod files;
 mod formats;
+mod import;
 mod labelled;
 mod lsp_client;
 mod lsp_diagnostics;

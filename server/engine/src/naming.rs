@@ -26,6 +26,8 @@ pub struct Naming {
     pub is_computed: bool,
     /// It stands in a named JavaScript function, and so in whichever suites call that.
     pub is_shared: bool,
+    /// A JavaScript condition decides whether it is declared at all.
+    pub is_conditional: bool,
     /// Its `@DisplayName`, or the prefixes that a type-parameterized GoogleTest suite is instantiated with.
     pub aliases: Vec<String>,
     /// The pattern that JUnit names each case by, such as `[{index}] {arguments}`.
@@ -69,6 +71,7 @@ fn script(call: Node<'_>, name: &str, suite: Option<u32>) -> Naming {
         has_cases: Chain::of(call).names().any(|link| matches!(link, "each" | "for")),
         is_computed: call.arguments().first().is_some_and(|title| title.text() == name),
         is_shared: around.any(|outer| outer.is(Kind::Function) && outer.declared_name().is_some()),
+        is_conditional: call.ancestors().any(|outer| matches!(outer.kind(), Kind::If | Kind::Case | Kind::Binary)),
         ..Naming::default()
     }
 }
@@ -111,7 +114,8 @@ fn suite_leads<'f>(source: &'f Source<'f>, test: Node<'f>) -> Vec<Vec<String>> {
     }
     let top_level = || source.form.root().subtree_until(|node| node.is(Kind::Function));
     let mentions = |nodes: &mut dyn Iterator<Item = Node<'f>>| {
-        let named = nodes.flat_map(Node::subtree).filter(|node| matches!(node.kind(), Kind::Name | Kind::Type));
+        // The type in `new(CartSuite)` is a leaf of no particular kind.
+        let named = nodes.flat_map(Node::subtree).filter(|node| node.first().is_none() && !node.is(Kind::Text));
         let words = named.flat_map(|node| node.text().split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
         let mut words: Vec<String> = words.filter(|word| !word.is_empty()).map(str::to_owned).collect();
         words.sort_unstable();

@@ -1,6 +1,6 @@
 //! `utf import`: JUnit XML to results on the tests that it is about.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::change_times::ChangeTimes;
 use crate::ledger::{Bases, Entry, Ledger, requirement_hash};
-use crate::matching::Matcher;
+use crate::matching::{Matcher, Matches};
 use crate::operation::one_or_many;
 use crate::style::{BAD, GOOD, UNSURE, printable};
 use crate::{Context, Effect, Exit, Operation, Outcome, Paging};
@@ -49,6 +49,8 @@ pub struct Imported {
     pub unmatched: usize,
     /// The tests whose code changed after the XML was written.
     pub stale: usize,
+    /// The tests that count as stale because a failed, unmatched case may be theirs.
+    pub in_doubt: usize,
     /// The files that had been imported before, and so changed nothing.
     pub already_imported: usize,
     pub next_step: String,
@@ -61,6 +63,7 @@ pub struct Imported {
 }
 
 struct Report {
+    path: PathBuf,
     name: String,
     /// The same for a copy of the file, if it says when it ran. If not, a rerun may give the very same bytes.
     digest: String,
@@ -75,17 +78,8 @@ impl Operation for Import {
 
     fn run(self, context: &Context<'_>) -> Result<Imported> {
         let (mut reports, unread) = read_reports(&self.junit_xml_path, context)?;
-        reports.sort_by(|a, b| a.digest.cmp(&b.digest));
-        reports.dedup_by(|a, b| a.digest == b.digest);
-        reports.sort_by(|a, b| a.name.cmp(&b.name));
-
         let mut ledger = Ledger::of_project(context)?;
-        let declared: Vec<_> =
-            ledger.entries.iter().map(|entry| (entry.outline.clone(), entry.verdict.index)).collect();
-        let matches: Vec<Vec<Option<usize>>> = {
-            let matcher = Matcher::new(&ledger.project, &declared);
-            reports.iter().map(|report| report.cases.par_iter().map(|case| matcher.find(case)).collect()).collect()
-        };
+        let matches = match_reports(&mut reports, &ledger);
         let mut imported = Imported::tally(&reports, &matches, self.paging);
         let times = ChangeTimes::since(
             &ledger.project.root,
@@ -99,13 +93,15 @@ impl Operation for Import {
                 if store.has_source(&report.digest)? {
                     imported.already_imported += 1;
                 } else if !report.cases.is_empty() {
-                    new.push((report, &matches[..]));
+                    new.push((report, matches));
                 }
             }
             if !new.is_empty() {
                 ledger.join(store)?;
                 ledger.record_tests(store, None, now)?;
                 imported.stale = record_run(&mut ledger, store, &new, &times, now)?;
+                let in_doubt = new.iter().flat_map(|(_, matches)| &matches.in_doubt).copied().collect();
+                imported.in_doubt = withdraw_passes(&mut ledger, store, in_doubt)?;
                 ledger.record_requirements(store)?;
                 ledger.figures().record(store, now)?;
             }
@@ -127,22 +123,38 @@ impl Operation for Import {
     }
 }
 
+/// Drops the copies among the reports, and matches the rest.
+fn match_reports(reports: &mut Vec<Report>, ledger: &Ledger) -> Vec<Matches> {
+    let declared: Vec<_> = ledger.entries.iter().map(|entry| (entry.outline.clone(), entry.verdict.index)).collect();
+    let matcher = Matcher::new(&ledger.project, &declared);
+    let package_of = |report: &Report| matcher.package_of(&ledger.project.name_of(&report.path)).map(str::to_owned);
+    // The same bytes in two packages are about different tests.
+    for report in reports.iter_mut() {
+        report.digest.extend(package_of(report).map(|package| format!(" {package}")));
+    }
+    reports.sort_by(|a, b| (&a.digest, a.written_at).cmp(&(&b.digest, b.written_at)));
+    reports.dedup_by(|a, b| a.digest == b.digest);
+    reports.sort_by(|a, b| a.name.cmp(&b.name));
+    reports.par_iter().map(|report| matcher.match_report(&report.cases, package_of(report).as_deref())).collect()
+}
+
 /// Gives the reports, and a message for each file that could not be read. Fails if none could.
 fn read_reports(given: &[PathBuf], context: &Context<'_>) -> Result<(Vec<Report>, Vec<String>)> {
     let (paths, missing) = context.each_existing(given)?;
     let mut unread: Vec<String> = missing.into_iter().map(|(_, error)| error).collect();
+    let already_told = unread.len();
     let mut reports = Vec::new();
     for path in paths {
         let is_folder = path.is_dir();
+        let mut files = Vec::new();
         // Reports are build output, so being ignored or hidden does not leave them out.
-        let found =
-            ignore::WalkBuilder::new(&path).standard_filters(false).build().flatten().map(ignore::DirEntry::into_path);
-        let files: Vec<PathBuf> = found
-            .filter(|file| {
-                !is_folder
-                    || (file.is_file() && file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xml")))
-            })
-            .collect();
+        for found in ignore::WalkBuilder::new(&path).standard_filters(false).build() {
+            match found.map(ignore::DirEntry::into_path) {
+                Ok(file) if !is_folder || is_xml_file(&file) => files.push(file),
+                Ok(_) => {}
+                Err(error) => unread.push(error.to_string()),
+            }
+        }
         for read in files.par_iter().map(|file| read_report(file, context)).collect::<Vec<_>>() {
             match read {
                 Ok(report) => reports.push(report),
@@ -150,10 +162,7 @@ fn read_reports(given: &[PathBuf], context: &Context<'_>) -> Result<(Vec<Report>
                 Err(error) if is_folder && is_other_xml(&error) => {
                     context.progress.warn(&format!("passed over {error:#}"))
                 }
-                Err(error) => {
-                    context.progress.warn(&format!("{error:#}"));
-                    unread.push(format!("{error:#}"));
-                }
+                Err(error) => unread.push(format!("{error:#}")),
             }
         }
     }
@@ -164,7 +173,12 @@ fn read_reports(given: &[PathBuf], context: &Context<'_>) -> Result<(Vec<Report>
             given.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
         );
     }
+    unread[already_told..].iter().for_each(|error| context.progress.warn(error));
     Ok((reports, unread))
+}
+
+fn is_xml_file(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xml")) && path.is_file()
 }
 
 fn is_other_xml(error: &anyhow::Error) -> bool {
@@ -194,15 +208,13 @@ fn read_report(path: &Path, context: &Context<'_>) -> Result<Report> {
         let mut cases = Vec::new();
         let report = utf_runner::read_junit(&mut input, |case| cases.push(case))?;
         // Its cases pass when a test is not blocked, which says nothing of whether it ran.
-        let is_own = |case: &Case| {
-            case.suites.first().is_some_and(|outermost| crate::OWN_JUNIT_NAMES.contains(&outermost.as_str()))
-                || case.classname == "utf.contract"
-        };
-        ensure!(!cases.first().is_some_and(is_own), OwnReport);
+        let is_own = crate::OWN_JUNIT_NAMES.contains(&report.name.as_str())
+            || cases.first().is_some_and(|case| case.classname == "utf.contract");
+        ensure!(!is_own, OwnReport);
         let content = input.get_ref().hasher.digest128();
         let digest =
             if report.has_timestamp { format!("{content:032x}") } else { format!("{content:032x} {written_at}") };
-        Ok(Report { name: name.clone(), digest, written_at, cases })
+        Ok(Report { path: path.to_owned(), name: name.clone(), digest, written_at, cases })
     };
     read().with_context(|| name.clone())
 }
@@ -224,7 +236,7 @@ impl<R: Read> Read for Hashing<R> {
 fn record_run(
     ledger: &mut Ledger,
     store: Store<'_>,
-    reports: &[(&Report, &[Option<usize>])],
+    reports: &[(&Report, &Matches)],
     times: &ChangeTimes,
     now: Timestamp,
 ) -> Result<usize> {
@@ -233,7 +245,7 @@ fn record_run(
     let mut results = BTreeMap::<usize, (Standing, Timestamp)>::new();
     for (report, matches) in reports {
         store.add_source(run, &report.digest, &report.name)?;
-        for (case, position) in report.cases.iter().zip(*matches) {
+        for (case, position) in report.cases.iter().zip(&matches.tests) {
             store.add_case(run, position.and_then(|position| ledger.entries[position].row()), case)?;
             if let Some(position) = position {
                 let (standing, oldest) =
@@ -280,10 +292,28 @@ fn record_run(
     Ok(stale)
 }
 
+/// Makes the passes of these tests stale, since one of them has failed. Gives how many had a pass to lose.
+fn withdraw_passes(ledger: &mut Ledger, store: Store<'_>, positions: BTreeSet<usize>) -> Result<usize> {
+    let mut withdrawn = 0;
+    for position in positions {
+        let entry = &mut ledger.entries[position];
+        let has_passed = entry.is_fresh && entry.outcome() == Some(TestOutcome::Passed);
+        if let (true, Some(row), Some(standing)) = (has_passed, entry.row(), &mut entry.standing) {
+            standing.basis = None;
+            store.put_standing(row, standing)?;
+            entry.is_fresh = false;
+            withdrawn += 1;
+        }
+    }
+    Ok(withdrawn)
+}
+
 impl Imported {
-    fn tally(reports: &[Report], matches: &[Vec<Option<usize>>], paging: Paging) -> Self {
+    fn tally(reports: &[Report], matches: &[Matches], paging: Paging) -> Self {
         let mut tally = Self::default();
-        for (case, position) in reports.iter().flat_map(|report| &report.cases).zip(matches.iter().flatten()) {
+        for (case, position) in
+            reports.iter().flat_map(|report| &report.cases).zip(matches.iter().flat_map(|matches| &matches.tests))
+        {
             tally.imported += 1;
             *match case.outcome {
                 TestOutcome::Passed => &mut tally.passed,
@@ -319,6 +349,13 @@ impl Outcome for Imported {
                 out,
                 "{UNSURE}Stale for {}:{UNSURE:#} its code or requirement changed after the XML was written.",
                 counted(stale, "test")
+            )?;
+        }
+        if self.in_doubt > 0 {
+            writeln!(
+                out,
+                "{UNSURE}Stale for {}:{UNSURE:#} a failed case fits it and another test alike. Give each a name of its own.",
+                counted(self.in_doubt, "test")
             )?;
         }
         if unmatched > 0 {

@@ -56,7 +56,7 @@ impl Lineage {
         })
     }
 
-    fn is_test_case(&self) -> bool {
+    pub fn is_test_case(&self) -> bool {
         self.unread.iter().any(|(name, _)| {
             name.contains("TestCase") || name.ends_with("Test") || name.ends_with("Tests") || name.ends_with("TestBase")
         })
@@ -92,7 +92,7 @@ fn base_class(
     }
 }
 
-/// The tests that run because of this file: its own, and in Python those that its classes inherit.
+/// The tests that run because of this file: its own, and in Python those that it inherits or imports.
 pub(crate) fn collected_by(file: &Arc<Outline>, library: &dyn Library) -> Vec<(Arc<Outline>, usize)> {
     let own = |wanted: &dyn Fn(&crate::Test) -> bool| {
         file.tests.iter().enumerate().filter(|(_, test)| wanted(test)).map(|(index, _)| (file.clone(), index)).collect()
@@ -124,5 +124,6 @@ pub(crate) fn collected_by(file: &Arc<Outline>, library: &dyn Library) -> Vec<(A
         let tests = lineage.tests().filter(|(owner, index)| is_test(&owner.tests[*index]));
         collected.extend(tests.map(|(owner, index)| (owner.clone(), index)));
     }
+    collected.extend(super::offered::collected_through_imports(file, library));
     collected
 }

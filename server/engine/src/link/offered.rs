@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::Library;
 use super::classes::Lineage;
 use super::resolve::{Resolved, Resolver};
-use crate::outline::Outline;
-use crate::{Language, Rule};
+use crate::outline::{Collects, Outline};
+use crate::{Language, Rule, Test};
 
 /// The would-be tests of one class, inherited ones included, or those outside any class.
 pub struct Offered {
@@ -22,7 +22,6 @@ pub struct Offered {
 
 /// Leaves out what a later Python definition replaces.
 pub fn offered_by(file: &Arc<Outline>, library: &dyn Library) -> Vec<Offered> {
-    let resolver = Resolver { library, reads_production: false };
     let own_functions = (0..file.tests.len()).filter(|index| file.tests[*index].suite.is_none());
     let mut functions: Vec<_> = own_functions.map(|index| (file.clone(), index)).collect();
 
@@ -31,22 +30,12 @@ pub fn offered_by(file: &Arc<Outline>, library: &dyn Library) -> Vec<Offered> {
     let classes = (0..file.suites.len()).filter(|class| latest[&identity(*class)] == *class);
     let mut offered: Vec<Offered> = classes.map(|class| of_class(file, class, library)).collect();
 
-    // Python's runners also collect what a module imports.
-    let is_redefined = |name: &str| {
-        file.suites.iter().any(|class| class.parent.is_none() && class.name == name)
-            || file.helpers.named(name).iter().any(|own| own.class.is_none())
-    };
-    let imports = file.imports.iter().filter(|import| file.language() == Language::Python && import.name.is_some());
-    for import in imports.filter(|import| !is_redefined(&import.local)) {
-        let Resolved::Defined { files, path } = resolver.imported(file, std::slice::from_ref(&import.local)) else {
-            continue;
-        };
-        let ([home], [name]) = (&files[..], &path[..]) else { continue };
-        if let Some(class) = home.suites.iter().rposition(|class| class.parent.is_none() && class.name == *name) {
-            offered.push(Offered { class: vec![import.local.clone()], ..of_class(home, class, library) });
-        } else if *name == import.local {
-            let function = home.tests.iter().rposition(|test| test.suite.is_none() && test.name == *name);
-            functions.extend(function.map(|index| (home.clone(), index)));
+    for (local, home, member) in imported_by(file, library) {
+        match member {
+            Member::Class(class) => {
+                offered.push(Offered { class: vec![local.to_owned()], ..of_class(&home, class, library) })
+            }
+            Member::Function(function) => functions.push((home, function)),
         }
     }
 
@@ -55,6 +44,65 @@ pub fn offered_by(file: &Arc<Outline>, library: &dyn Library) -> Vec<Offered> {
         tests.retain(|(file, index)| file.tests[*index].findings.iter().all(|found| found.rule != Rule::ShadowedTest));
     }
     offered
+}
+
+/// An index into a file's suites or tests.
+enum Member {
+    Class(usize),
+    Function(usize),
+}
+
+/// Python's runners also collect what a module imports. Gives each name with the test-support file that defines it.
+fn imported_by<'f>(file: &'f Arc<Outline>, library: &dyn Library) -> Vec<(&'f str, Arc<Outline>, Member)> {
+    let resolver = Resolver { library, reads_production: false };
+    let is_redefined = |name: &str| {
+        file.suites.iter().any(|class| class.parent.is_none() && class.name == name)
+            || file.helpers.named(name).iter().any(|own| own.class.is_none())
+    };
+    let may_be_test =
+        |name: &str| name.starts_with("test") || name.trim_start_matches('_').starts_with(char::is_uppercase);
+    let imports = file.imports.iter().filter(|import| file.language() == Language::Python && import.name.is_some());
+    let locals = imports.map(|import| &import.local).filter(|local| may_be_test(local) && !is_redefined(local));
+    let followed = locals.filter_map(|local| {
+        let Resolved::Defined { files, path } = resolver.imported(file, std::slice::from_ref(local)) else {
+            return None;
+        };
+        let ([home], [name]) = (&files[..], &path[..]) else { return None };
+        let class = home.suites.iter().rposition(|class| class.parent.is_none() && class.name == *name);
+        let function =
+            || home.tests.iter().rposition(|test| test.suite.is_none() && test.name == *name && name == local);
+        let member = class.map(Member::Class).or_else(|| function().map(Member::Function))?;
+        Some((local.as_str(), home.clone(), member))
+    });
+    followed.collect()
+}
+
+/// The tests that run because a Python test file imports them.
+pub(super) fn collected_through_imports(file: &Arc<Outline>, library: &dyn Library) -> Vec<(Arc<Outline>, usize)> {
+    let by_pytest = file.collects == Collects::All;
+    let mut collected = Vec::new();
+    for (local, home, member) in imported_by(file, library) {
+        match member {
+            Member::Function(function) if by_pytest && home.tests[function].named_for_pytest => {
+                collected.push((home, function))
+            }
+            Member::Function(_) => {}
+            Member::Class(class) => {
+                let lineage = Lineage::of(&home, class, &Resolver { library, reads_production: false });
+                if lineage.classes.iter().find_map(|(file, class)| file.suites[*class].enabled) == Some(false) {
+                    continue;
+                }
+                let is_named = by_pytest && home.suites[class].named_as_test && home.suites[class].name == local;
+                let is_test_case = lineage.is_test_case();
+                let is_test = |test: &Test| {
+                    if is_test_case { test.name.starts_with("test") } else { is_named && test.named_for_pytest }
+                };
+                let tests = lineage.tests().filter(|(owner, index)| is_test(&owner.tests[*index]));
+                collected.extend(tests.map(|(owner, index)| (owner.clone(), index)));
+            }
+        }
+    }
+    collected
 }
 
 fn of_class(file: &Arc<Outline>, class: usize, library: &dyn Library) -> Offered {

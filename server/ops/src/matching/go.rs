@@ -46,7 +46,7 @@ impl<'a> Index<'a> {
         }
         // `classname` may be cut down to the package's last name, or be empty, where the suite has the whole path.
         let path = case.suites.last().filter(|suite| suite.ends_with(&case.classname)).unwrap_or(&case.classname);
-        let package = Reported { path: path.clone(), start: Start::Runner };
+        let package = Reported { path: path.clone(), start: Start::Module };
         self.packages.search(&package, root, |package| package.find(&case.name))
     }
 }
@@ -54,7 +54,12 @@ impl<'a> Index<'a> {
 fn import_path(project: &Project, folder: &str) -> String {
     let Some((base, module)) = go_module(project, folder) else { return folder.to_owned() };
     let inner = folder[base.len()..].trim_start_matches('/');
-    if inner.is_empty() { module } else { format!("{module}/{inner}") }
+    match module.as_str() {
+        _ if inner.is_empty() => module,
+        // The standard library's packages have no prefix.
+        "std" => inner.to_owned(),
+        _ => format!("{module}/{inner}"),
+    }
 }
 
 impl<'a> Package<'a> {

@@ -9,6 +9,7 @@ mod go;
 mod java;
 mod paths;
 mod python;
+mod report;
 mod script;
 mod template;
 mod titles;
@@ -21,6 +22,7 @@ use utf_model::Case;
 
 use crate::project::Project;
 use paths::Root;
+pub use report::Matches;
 
 /// Positions among the matcher's tests.
 type Fits = Vec<usize>;
@@ -35,6 +37,7 @@ struct Declared<'a> {
 }
 
 pub struct Matcher<'a> {
+    project: &'a Project,
     tests: Vec<Declared<'a>>,
     root: Root,
     python: python::Index<'a>,
@@ -59,6 +62,7 @@ impl<'a> Matcher<'a> {
         let classes = classes::offered(project, &tests);
         let classes_of = |language| classes.iter().filter(move |class| class.file.language() == language);
         Self {
+            project,
             root: Root::new(&project.root),
             python: python::Index::new(classes_of(Language::Python)),
             scripts: script::Index::new(of(Language::is_script)),
@@ -69,50 +73,50 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// A position in `tests`, or nothing if no declaration fits or several fit equally.
-    pub fn find(&self, case: &Case) -> Option<usize> {
+    /// The tests that fit a case equally well, in the order of `tests`.
+    fn fits(&self, case: &Case, root: &Root) -> Fits {
         if case.name.is_empty() || case.name == utf_runner::SUITE_FAILURE {
-            return None;
+            return Fits::new();
         }
         let language = case.file.as_deref().and_then(language_of);
-        let file = case.file.as_deref().filter(|_| language.is_some()).map(|file| self.root.locate(file));
+        let file = case.file.as_deref().filter(|_| language.is_some()).map(|file| root.locate(file));
         let file = file.as_ref();
         let is_script = language.is_none_or(Language::is_script);
         let may_be = |other| language.is_none_or(|language| language == other);
 
         let mut fits = Fits::new();
         if may_be(Language::Python) {
-            fits.extend(self.python.find(case, file, &self.root));
+            fits.extend(self.python.find(case, file, root));
         }
         if may_be(Language::Java) {
             fits.extend(self.java.find(case));
         }
         if may_be(Language::Go) {
-            fits.extend(self.go.find(case, &self.root));
+            fits.extend(self.go.find(case, root));
         }
         if may_be(Language::Cpp) {
-            fits.extend(self.cpp.find(case, file, &self.root));
+            fits.extend(self.cpp.find(case, file, root));
         }
         // A title may be any text, so one with blanks in it would fit the cases of other languages too.
         if is_script {
-            fits.extend(self.scripts.find(case, file, &self.root, fits.is_empty()));
+            fits.extend(self.scripts.find(case, file, root, fits.is_empty()));
         }
         fits.sort_unstable();
         fits.dedup();
-        match fits[..] {
-            [only] => Some(only),
-            _ => self.by_line(&fits, case.line?),
-        }
+        let on_line = case.line.filter(|_| self.are_twins(&fits)).and_then(|line| self.by_line(&fits, line));
+        on_line.map_or(fits, |only| vec![only])
     }
 
-    /// A line tells apart tests of one file, suite and name, and no others: the file may have changed since.
-    fn by_line(&self, fits: &[usize], line: u32) -> Option<usize> {
-        let fits = || fits.iter().map(|position| self.tests[*position]);
-        let key = fits().next().map(|first| first.outline.key(first.test))?;
-        if fits().any(|other| other.outline.key(other.test) != key) {
-            return None;
-        }
-        let mut on_line = fits().filter(|Declared { outline, test, .. }| {
+    /// Whether they are several, with one file, suite and name.
+    fn are_twins(&self, fits: &[usize]) -> bool {
+        let key = |position: &usize| self.tests[*position].outline.key(self.tests[*position].test);
+        fits.len() > 1 && fits.windows(2).all(|pair| key(&pair[0]) == key(&pair[1]))
+    }
+
+    /// A line tells twins apart, and no others: the file may have changed since.
+    fn by_line(&self, twins: &[usize], line: u32) -> Option<usize> {
+        let twins = twins.iter().map(|position| self.tests[*position]);
+        let mut on_line = twins.filter(|Declared { outline, test, .. }| {
             let [first, last] = [test.span.start, test.span.end].map(|offset| position(&outline.lines, offset).0);
             // pytest counts lines from 0, and unittest-xml-reporting from 1.
             (first - u32::from(outline.language() == Language::Python)..=last).contains(&line)

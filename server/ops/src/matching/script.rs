@@ -15,7 +15,13 @@ const NESTING: &str = " > ";
 pub struct Index {
     files: Paths<Joined>,
     anywhere: Joined,
-    own_titles: FxHashMap<usize, Template>,
+    halves: FxHashMap<usize, Halves>,
+}
+
+/// A test's whole title, split where its own begins.
+struct Halves {
+    suites: Template,
+    own: Template,
 }
 
 /// The same tests by `cart adds` and by `cart > adds`.
@@ -34,6 +40,8 @@ struct Readings {
     spaced: Vec<String>,
     /// The tests that it may be a subtest of, innermost first.
     parents: Vec<String>,
+    /// The suites and the test's own title, if the case can only be read as giving them apart.
+    halves: Option<[String; 2]>,
 }
 
 impl Index {
@@ -42,14 +50,16 @@ impl Index {
         for Declared { position, outline, test, naming } in tests {
             let suites = std::iter::successors(test.suite, |suite| outline.suites[*suite].parent);
             let suites = suites.map(|suite| template(&outline.suites[suite].name, &outline.namings.suites[suite]));
-            let own = template(&test.name, naming);
-            let mut titles: Vec<Template> = std::iter::once(own.clone()).chain(suites).collect();
+            let mut titles: Vec<Template> = std::iter::once(template(&test.name, naming)).chain(suites).collect();
             titles.reverse();
             for joined in [index.files.entry(&outline.path), &mut index.anywhere] {
                 joined.spaced.add(Template::joined(&titles, " "), position);
                 joined.nested.add(Template::joined(&titles, NESTING), position);
             }
-            index.own_titles.insert(position, own);
+            titles.pop();
+            titles.extend(naming.is_shared.then(Template::anything));
+            let halves = Halves { suites: Template::joined(&titles, " "), own: own_template(&test.name, naming) };
+            index.halves.insert(position, halves);
         }
         index
     }
@@ -63,10 +73,14 @@ impl Index {
         // Vitest reports a file that cannot be loaded under the file's own name.
         let with_templates = with_templates && !is_hook(&case.name) && named_file != Some(&case.name);
         let named_file = named_file.map(|file| root.locate(file));
-        let fits = match file.or(named_file.as_ref()) {
+        let mut fits = match file.or(named_file.as_ref()) {
             Some(file) => self.files.search(file, root, |joined| joined.find(&readings, with_templates, true)),
             None => self.anywhere.find(&readings, with_templates, false),
         };
+        // A blank in the test's own title must not stand for the suites, or it takes in other languages' cases.
+        if let Some([suites, own]) = &readings.halves {
+            fits.retain(|position| self.halves[position].suites.fits(suites) && self.halves[position].own.fits(own));
+        }
         self.by_own_title(fits, case)
     }
 
@@ -76,18 +90,22 @@ impl Index {
             return fits;
         }
         let given = [plain(&case.classname), plain(&case.name)];
-        let has_title = |position: &usize| given.iter().any(|title| self.own_titles[position].fits(title));
+        let has_title = |position: &usize| given.iter().any(|title| self.halves[position].own.fits(title));
         let narrowed: Fits = fits.iter().copied().filter(has_title).collect();
         if narrowed.is_empty() { fits } else { narrowed }
     }
 }
 
-fn template(name: &str, naming: &Naming) -> Template {
-    let own = match naming {
+fn own_template(name: &str, naming: &Naming) -> Template {
+    match naming {
         Naming { is_computed: true, .. } => Template::anything(),
         Naming { has_cases: true, .. } => Template::of_each_title(name),
         _ => Template::of_title(name),
-    };
+    }
+}
+
+fn template(name: &str, naming: &Naming) -> Template {
+    let own = own_template(name, naming);
     if naming.is_shared { Template::joined(&[Template::anything(), own], " ") } else { own }
 }
 
@@ -110,7 +128,7 @@ impl Readings {
             // Playwright may begin with its project, as in `[chromium] cart > adds`.
             let unprefixed = name.strip_prefix('[').and_then(|rest| rest.split_once("] "));
             let nested = [name.as_str()].into_iter().chain(unprefixed.map(|(_, title)| title)).map(str::to_owned);
-            return Self { nested: nested.collect(), spaced: vec![name], parents: Vec::new() };
+            return Self { nested: nested.collect(), spaced: vec![name], ..Self::default() };
         }
         let mut readings = Self::default();
         if class == "test" {
@@ -129,6 +147,8 @@ impl Readings {
             readings.spaced.push(class);
         } else if !class.is_empty() && name.ends_with(&class) {
             readings.spaced.push(name);
+        } else if !class.is_empty() && readings.nested.is_empty() {
+            readings.halves = Some([class, name]);
         }
         readings
     }
@@ -136,7 +156,7 @@ impl Readings {
 
 impl Joined {
     fn find(&self, readings: &Readings, with_templates: bool, is_one_file: bool) -> Fits {
-        let Readings { nested, spaced, parents } = readings;
+        let Readings { nested, spaced, parents, .. } = readings;
         let spaced: Vec<&str> = spaced.iter().map(String::as_str).collect();
         let some = |fits: Fits| Some(fits).filter(|fits| !fits.is_empty());
         let exactly = |titles: &[String]| titles.iter().find_map(|title| some(self.nested.exactly(title).to_vec()));

@@ -19,7 +19,7 @@ use utf_engine::{
 use utf_model::Span;
 
 pub use memo::Memo;
-pub(crate) use modules::go_module;
+pub(crate) use modules::{go_module, upwards};
 pub use survey::{Judged, Survey};
 pub use walk::Listing;
 

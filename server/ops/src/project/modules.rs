@@ -88,7 +88,7 @@ fn join(folder: &str, name: &str) -> String {
 }
 
 /// A folder and those above it, up to the root.
-fn upwards(folder: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn upwards(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder), |folder| {
         (!folder.is_empty() && !folder.ends_with("..")).then(|| folder_of(folder))
     })

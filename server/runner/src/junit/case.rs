@@ -106,6 +106,11 @@ impl OpenCase {
         }
     }
 
+    /// Takes back a failure that came without details. CTest gives those as the test's output.
+    pub fn take_unexplained(&mut self) -> Option<Remark> {
+        self.gravest.take_if(|remark| remark.is_failure() && remark.details.is_empty())
+    }
+
     pub fn finish(self) -> Case {
         let Attributes { name, classname, file, line, seconds, status, result, .. } = self.attributes;
         let by_element = self.gravest.as_ref().map(|remark| remark.said);

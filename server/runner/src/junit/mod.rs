@@ -24,8 +24,10 @@ const MAX_DEPTH: usize = 256;
 /// The name of the case that stands for a failure outside any case.
 pub const SUITE_FAILURE: &str = "[suite failed]";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct JunitReport {
+    /// That of `<testsuites>`, or empty.
+    pub name: String,
     /// Some suite or case says when it ran.
     pub has_timestamp: bool,
 }
@@ -38,7 +40,7 @@ pub fn read_junit(input: impl BufRead, each: impl FnMut(Case)) -> Result<JunitRe
     let mut reader = Reader::from_reader(Input::decoding(input).map_err(|cause| JunitError { line: 1, cause })?);
     reader.config_mut().expand_empty_elements = true;
     reader.config_mut().allow_dangling_amp = true;
-    let mut walk = Walk { each, open: Vec::new(), has_root: false, has_timestamp: false };
+    let mut walk = Walk { each, open: Vec::new(), has_root: false, report: JunitReport::default() };
     let mut buffer = Vec::new();
     loop {
         buffer.clear();
@@ -55,7 +57,7 @@ struct Walk<F> {
     /// Outermost first.
     open: Vec<Open>,
     has_root: bool,
-    has_timestamp: bool,
+    report: JunitReport,
 }
 
 enum Open {
@@ -85,7 +87,7 @@ impl<F: FnMut(Case)> Walk<F> {
             (Event::Text(text), None) if !self.has_root && !text.trim_ascii().is_empty() => return Err(Cause::NotXml),
             (Event::Eof, Some(_)) => return Err(Cause::Truncated),
             (Event::Eof, None) if !self.has_root => return Err(Cause::Empty),
-            (Event::Eof, None) => return Ok(Some(JunitReport { has_timestamp: self.has_timestamp })),
+            (Event::Eof, None) => return Ok(Some(std::mem::take(&mut self.report))),
             _ => {}
         }
         Ok(None)
@@ -96,9 +98,12 @@ impl<F: FnMut(Case)> Walk<F> {
             return Err(Cause::TooDeep);
         }
         let name = tag.local_name();
-        let opened = match (name.as_ref(), self.open.last()) {
+        let opened = match (name.as_ref(), self.open.last_mut()) {
             (_, Some(Open::Aside | Open::Remark(_))) => Open::Aside,
-            (b"testsuites", _) => self.attributes(tag).map(|_| Open::Wrapper)?,
+            (b"testsuites", _) => {
+                self.report.name = self.attributes(tag)?.name;
+                Open::Wrapper
+            }
             (b"testsuite", _) => {
                 let Attributes { name, file, .. } = self.attributes(tag)?;
                 Open::Suite { name, file }
@@ -108,6 +113,7 @@ impl<F: FnMut(Case)> Walk<F> {
                 let attributes = self.attributes(tag)?;
                 Open::Case(self.new_case(attributes))
             }
+            (b"system-out", Some(Open::Case(case))) => case.take_unexplained().map_or(Open::Aside, Open::Remark),
             (b"system-out" | b"system-err" | b"properties", _) => Open::Aside,
             _ => Remark::of(tag)?.map_or(Open::Wrapper, Open::Remark),
         };
@@ -138,7 +144,7 @@ impl<F: FnMut(Case)> Walk<F> {
 
     fn attributes(&mut self, tag: &BytesStart<'_>) -> Result<Attributes, Cause> {
         let attributes = Attributes::of(tag)?;
-        self.has_timestamp |= attributes.has_timestamp;
+        self.report.has_timestamp |= attributes.has_timestamp;
         Ok(attributes)
     }
 

@@ -50,7 +50,7 @@ fn a_case_has_its_suites_and_the_nearest_file() {
 
 #[test]
 fn the_gravest_result_decides() {
-    let table: [(&str, &str, TestOutcome, bool, Option<&str>); 13] = [
+    let table: [(&str, &str, TestOutcome, bool, Option<&str>); 15] = [
         ("", "<skipped>s</skipped><error>e</error><failure>f</failure>", Errored, false, Some("e")),
         ("", "<failure>f</failure><failure>g</failure><skipped/>", Failed, false, Some("f")),
         ("", "<skipped/>", Skipped, false, None),
@@ -64,6 +64,8 @@ fn the_gravest_result_decides() {
         (r#"status="fail""#, "", Failed, false, None),
         (r#"result="skipped""#, "<failure/>", Failed, false, None),
         ("", "<system-out>noise <error/><testcase/></system-out>", Passed, false, None),
+        ("", "<failure/><system-out>why</system-out>", Failed, false, Some("why")),
+        ("", "<failure>f</failure><system-out>noise</system-out>", Failed, false, Some("f")),
     ];
     for (attributes, inside, outcome, flaky, message) in table {
         let case = case(attributes, inside);

@@ -22,9 +22,9 @@ fn check(folder: &str, producer: &str, count: usize, unmatched: &[&str]) {
     let mark_in = |text: &str| marks.captures(text).unwrap_or_else(|| panic!("no mark in {text}"))[1].to_owned();
 
     let mut missed = BTreeSet::new();
-    for case in &cases {
+    for (case, found) in cases.iter().zip(matcher.match_report(&cases, None).tests) {
         let own = mark_in(case.message.as_deref().unwrap_or(&case.name));
-        match matcher.find(case).map(|position| &tests[position]) {
+        match found.map(|position| &tests[position]) {
             Some((outline, index)) => {
                 let source = project.text(&outline.path).unwrap();
                 assert_eq!(mark_in(&source[outline.tests[*index].span.range()]), own, "{case:?}");

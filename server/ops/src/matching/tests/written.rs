@@ -30,8 +30,15 @@ fn in_suite(suite: &str, case: Case) -> Case {
     Case { suites: vec![suite.to_owned()], ..case }
 }
 
+type Expected = (Case, &'static str);
+
 /// Each case must land on `file:line`, or nowhere for "". The root is named `shop`, and `ROOT` in a path stands for it.
-fn check(files: &[(&str, &str)], expected: impl IntoIterator<Item = (Case, &'static str)>) {
+fn check(files: &[(&str, &str)], expected: impl IntoIterator<Item = Expected>) {
+    check_reports(files, expected.into_iter().map(|alone| ("junit.xml", vec![alone])));
+}
+
+/// The same for whole reports, each with its path.
+fn check_reports(files: &[(&str, &str)], reports: impl IntoIterator<Item = (&'static str, Vec<Expected>)>) {
     let scratch = tempfile::tempdir().unwrap();
     let root = scratch.path().join("shop");
     for (path, text) in files {
@@ -40,16 +47,66 @@ fn check(files: &[(&str, &str)], expected: impl IntoIterator<Item = (Case, &'sta
     }
     let (project, tests) = open(&root);
     let matcher = Matcher::new(&project, &tests);
-    for (mut case, expected) in expected {
-        case.file = case.file.map(|file| file.replace("ROOT", &project.root.to_string_lossy()));
-        let found = matcher.find(&case).map(|position| &tests[position]);
-        let place = found.map(|(outline, index)| outline.place(outline.tests[*index].name_span));
-        assert_eq!(
-            place.map(|place| format!("{}:{}", place.file, place.line)).unwrap_or_default(),
-            expected,
-            "{case:?}"
-        );
+    let place = |position: usize| {
+        let (outline, index) = &tests[position];
+        let place = outline.place(outline.tests[*index].name_span);
+        format!("{}:{}", place.file, place.line)
+    };
+    for (path, report) in reports {
+        let (mut cases, expected): (Vec<Case>, Vec<&str>) = report.into_iter().unzip();
+        for file in cases.iter_mut().filter_map(|case| case.file.as_mut()) {
+            *file = file.replace("ROOT", &project.root.to_string_lossy());
+        }
+        let found = matcher.match_report(&cases, matcher.package_of(path)).tests;
+        let found: Vec<String> = found.into_iter().map(|found| found.map(place).unwrap_or_default()).collect();
+        assert_eq!(found, expected, "{path}: {cases:?}");
     }
+}
+
+#[test]
+fn a_report_in_a_package_is_about_that_package() {
+    let java = "package shop; class CartTest { @Test void adds() {} }";
+    let files = [
+        ("tests/test_cart.py", PYTHON),
+        ("web/pytest.ini", ""),
+        ("web/tests/test_cart.py", PYTHON),
+        ("web/tests/test_till.py", PYTHON),
+        ("a/pom.xml", ""),
+        ("a/src/test/java/CartTest.java", java),
+        ("b/pom.xml", ""),
+        ("b/src/test/java/CartTest.java", java),
+    ];
+    let total = |module, place| (case(module, "test_total"), place);
+    let adds = |place| (case("shop.CartTest", "adds"), place);
+    let from_root = || {
+        vec![total("tests.test_cart", "tests/test_cart.py:1"), total("web.tests.test_cart", "web/tests/test_cart.py:1")]
+    };
+    check_reports(
+        &files,
+        [
+            ("web/out/junit.xml", vec![total("tests.test_cart", "web/tests/test_cart.py:1")]),
+            ("junit.xml", from_root()),
+            ("web/junit.xml", from_root()),
+            ("moved.xml", vec![total("tests.test_cart", ""), total("tests.test_till", "web/tests/test_till.py:1")]),
+            ("b/target/surefire-reports/TEST-shop.CartTest.xml", vec![adds("b/src/test/java/CartTest.java:1")]),
+            ("moved.xml", vec![adds("")]),
+        ],
+    );
+}
+
+#[test]
+fn twins_are_matched_only_if_their_order_cannot_matter() {
+    let branches = format!("if (isLinux) {{ {SCRIPT} }} else {{ {SCRIPT} }}");
+    let files = [("test/a.js", &*SCRIPT.repeat(2)), ("test/b.js", &branches), ("test/c.js", SCRIPT)];
+    let passed = |file| in_file(file, case("", "totals"));
+    let failed = Case { outcome: TestOutcome::Failed, ..passed("test/a.js") };
+    let reports = [
+        vec![(passed("test/a.js"), "test/a.js:1"), (passed("test/a.js"), "test/a.js:2")],
+        vec![(passed("test/a.js"), ""), (failed, "")],
+        vec![(passed("test/b.js"), ""); 2],
+        vec![(case("", "totals"), ""); 5],
+    ];
+    check_reports(&files, reports.map(|report| ("junit.xml", report)));
 }
 
 #[test]
@@ -207,11 +264,15 @@ fn a_go_package_is_known_by_its_module() {
             ("web/go.mod", "module example.com/site\n"),
             ("web/cart/a_test.go", source),
             ("web/cart/b_test.go", &source.replace("Total", "Till")),
+            ("src/go.mod", "module std\n"),
+            ("src/errors/a_test.go", source),
+            ("src/internal/errors/a_test.go", source),
         ],
         [
             (total("example.com/site/cart"), "web/cart/a_test.go:2"),
             (in_suite("example.com/api/cart", total("cart")), "api/cart/a_test.go:2"),
             (case("command-line-arguments", "TestTill/open"), "web/cart/b_test.go:2"),
+            (total("errors"), "src/errors/a_test.go:2"),
             (total("cart"), ""),
             (total("example.com/other/cart"), ""),
             (case("example.com/api/cart", "[build failed]"), ""),
