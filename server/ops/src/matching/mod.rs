@@ -23,6 +23,7 @@ use utf_model::Case;
 use crate::project::Project;
 use paths::Root;
 pub use report::Matches;
+use script::Templates;
 
 /// Positions among the matcher's tests.
 type Fits = Vec<usize>;
@@ -73,8 +74,9 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// The tests that fit a case equally well, in the order of `tests`.
-    fn fits(&self, case: &Case, root: &Root) -> Fits {
+    /// The tests that fit a case equally well, in the order of `tests`. If its name `is_repeated` in the report, a
+    /// title with blanks may have come out the same as a literal one.
+    fn fits(&self, case: &Case, is_repeated: bool, root: &Root) -> Fits {
         if case.name.is_empty() || case.name == utf_runner::SUITE_FAILURE {
             return Fits::new();
         }
@@ -99,7 +101,12 @@ impl<'a> Matcher<'a> {
         }
         // A title may be any text, so one with blanks in it would fit the cases of other languages too.
         if is_script {
-            fits.extend(self.scripts.find(case, file, root, fits.is_empty()));
+            let templates = match (fits.is_empty(), is_repeated) {
+                (false, _) => Templates::Never,
+                (true, false) => Templates::IfNoLiteralFits,
+                (true, true) => Templates::Always,
+            };
+            fits.extend(self.scripts.find(case, file, root, templates));
         }
         fits.sort_unstable();
         fits.dedup();

@@ -36,7 +36,9 @@ impl Matcher<'_> {
     /// `package` is the [`Self::package_of`] the report's own file.
     pub fn match_report(&self, cases: &[Case], package: Option<&str>) -> Matches {
         let groups = namesakes(cases);
-        let firsts: Vec<&Case> = groups.iter().map(|group| &cases[group[0]]).collect();
+        let is_repeated = repeats_among(cases);
+        let firsts: Vec<(&Case, bool)> =
+            groups.iter().map(|group| &cases[group[0]]).map(|case| (case, is_repeated(case))).collect();
         let mut matches = Matches { tests: vec![None; cases.len()], in_doubt: BTreeSet::new() };
         for (group, fits) in groups.iter().zip(self.fits_of_all(&firsts, package)) {
             let outcomes = || group.iter().map(|case| cases[*case].outcome);
@@ -63,8 +65,10 @@ impl Matcher<'_> {
         upwards(folder).take_while(|folder| !folder.is_empty()).find(is_package)
     }
 
-    fn fits_of_all(&self, cases: &[&Case], package: Option<&str>) -> Vec<Fits> {
-        let seen_from = |root: &Root| -> Vec<Fits> { cases.par_iter().map(|case| self.fits(case, root)).collect() };
+    fn fits_of_all(&self, cases: &[(&Case, bool)], package: Option<&str>) -> Vec<Fits> {
+        let seen_from = |root: &Root| -> Vec<Fits> {
+            cases.par_iter().map(|(case, is_repeated)| self.fits(case, *is_repeated, root)).collect()
+        };
         let mut from_root = seen_from(&self.root);
         let loses_none =
             |other: &[Fits]| from_root.iter().zip(other).all(|(fits, other)| fits.is_empty() || !other.is_empty());
@@ -111,6 +115,15 @@ impl Matcher<'_> {
         };
         fits.iter().all(is_plain) && self.are_twins(fits)
     }
+}
+
+/// Tells whether a case's name occurs more often than others do. All occur twice if the tests ran in two browsers.
+fn repeats_among<'c>(cases: &'c [Case]) -> impl Fn(&'c Case) -> bool {
+    let name = |case: &'c Case| (&case.classname, &case.name, &case.file);
+    let mut counts = FxHashMap::<_, usize>::default();
+    cases.iter().for_each(|case| *counts.entry(name(case)).or_default() += 1);
+    let usual = counts.values().copied().min().filter(|_| counts.len() > 1).unwrap_or(1);
+    move |case| counts[&name(case)] > usual
 }
 
 /// The indexes of the cases, with those together that nothing but their outcome tells apart.

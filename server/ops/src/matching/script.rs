@@ -31,6 +31,14 @@ struct Joined {
     nested: Titles,
 }
 
+/// When a title with blanks may take a case.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Templates {
+    Never,
+    IfNoLiteralFits,
+    Always,
+}
+
 /// The whole titles that a case may stand for.
 #[derive(Default)]
 struct Readings {
@@ -64,18 +72,35 @@ impl Index {
         index
     }
 
-    pub fn find(&self, case: &Case, file: Option<&Reported>, root: &Root, with_templates: bool) -> Fits {
+    pub fn find(&self, case: &Case, file: Option<&Reported>, root: &Root, templates: Templates) -> Fits {
         if self.files.is_empty() {
             return Fits::new();
         }
         let named_file = case.suites.first().filter(|suite| is_file(suite, case));
-        let readings = Readings::of(case, named_file.is_some_and(|file| *file == case.classname));
+        let fits = self.find_in(named_file, case, file, root, templates);
+        // jest-junit can be set to name the class alone after the file.
+        if fits.is_empty() && named_file != Some(&case.classname) && is_file(&case.classname, case) {
+            return self.find_in(Some(&case.classname), case, file, root, templates);
+        }
+        fits
+    }
+
+    fn find_in(
+        &self,
+        named_file: Option<&String>,
+        case: &Case,
+        file: Option<&Reported>,
+        root: &Root,
+        templates: Templates,
+    ) -> Fits {
+        let readings = Readings::of(case, named_file == Some(&case.classname));
         // Vitest reports a file that cannot be loaded under the file's own name.
-        let with_templates = with_templates && !is_hook(&case.name) && named_file != Some(&case.name);
+        let templates =
+            if is_hook(&case.name) || named_file == Some(&case.name) { Templates::Never } else { templates };
         let named_file = named_file.map(|file| root.locate(file));
         let mut fits = match file.or(named_file.as_ref()) {
-            Some(file) => self.files.search(file, root, |joined| joined.find(&readings, with_templates, true)),
-            None => self.anywhere.find(&readings, with_templates, false),
+            Some(file) => self.files.search(file, root, |joined| joined.find(&readings, templates, true)),
+            None => self.anywhere.find(&readings, templates, false),
         };
         // A blank in the test's own title must not stand for the suites, or it takes in other languages' cases.
         if let Some([suites, own]) = &readings.halves {
@@ -155,7 +180,7 @@ impl Readings {
 }
 
 impl Joined {
-    fn find(&self, readings: &Readings, with_templates: bool, is_one_file: bool) -> Fits {
+    fn find(&self, readings: &Readings, templates: Templates, is_one_file: bool) -> Fits {
         let Readings { nested, spaced, parents, .. } = readings;
         let spaced: Vec<&str> = spaced.iter().map(String::as_str).collect();
         let some = |fits: Fits| Some(fits).filter(|fits| !fits.is_empty());
@@ -167,11 +192,14 @@ impl Joined {
                 .or_else(|| some(self.spaced.by_template(&spaced, is_one_file)))
                 .or_else(|| by_template(parents))
         };
-        exactly(nested)
+        let literal = exactly(nested)
             .or_else(|| some(spaced.iter().flat_map(|title| self.spaced.exactly(title)).copied().collect()))
             // A test that is named like a suite with a computed title inside leaves both possible.
-            .or_else(|| exactly(parents).map(|fits| [fits, by_template(nested).unwrap_or_default()].concat()))
-            .or_else(|| with_templates.then(loosely).flatten())
-            .unwrap_or_default()
+            .or_else(|| exactly(parents).map(|fits| [fits, by_template(nested).unwrap_or_default()].concat()));
+        match templates {
+            Templates::Never => literal.unwrap_or_default(),
+            Templates::IfNoLiteralFits => literal.or_else(loosely).unwrap_or_default(),
+            Templates::Always => literal.into_iter().chain(loosely()).flatten().collect(),
+        }
     }
 }

@@ -63,6 +63,11 @@ fn jest_junit_with_files() {
 }
 
 #[test]
+fn jest_junit_with_files_as_classes() {
+    check("jest", "jest-file-as-class", 27, &["split-early", "split-late"]);
+}
+
+#[test]
 fn vitest() {
     check("vitest", "vitest", 27, &[]);
 }

@@ -214,6 +214,19 @@ fn a_template_takes_only_what_is_surely_its_own() {
 }
 
 #[test]
+fn a_template_that_repeats_a_literal_title_leaves_both_unmatched() {
+    let files = [("a.test.js", "it('adds 1', () => {});"), ("b.test.js", "it.each([1, 2])('adds %d', () => {});")];
+    let jest = |title, place| (case(title, title), place);
+    let (one, two) = (|place| jest("adds 1", place), || jest("adds 2", "b.test.js:1"));
+    let reports = [
+        vec![one(""), one(""), two()],
+        vec![one("a.test.js:1"), two()],
+        vec![one("a.test.js:1"), two(), one("a.test.js:1"), two()],
+    ];
+    check_reports(&files, reports.map(|report| ("junit.xml", report)));
+}
+
+#[test]
 fn a_suite_may_be_named_like_a_file() {
     let source = "describe('cart.js', () => {\n describe('empty', () => { it('adds', () => {}); });\n it('opens', () => {}); });";
     check(
