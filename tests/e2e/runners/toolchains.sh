@@ -64,7 +64,10 @@ use_maven() {
   export MAVEN_OPTS="${MAVEN_OPTS-} -Dmaven.repo.local=$tools/maven"
 }
 
+# It runs on the same Java as Maven, which knows the machine's certificates, and not on the one that comes with it.
 use_gradle() {
+  needs java
+  export JAVA_HOME=${JAVA_HOME:-$(dirname "$(dirname "$(readlink -f "$(command -v java)")")")}
   cached gradle-9.2.0 install_conda gradle=9.2.0 openjdk=17
   export GRADLE_USER_HOME=$tools/gradle
   PATH=$prefix/bin:$PATH
