@@ -7,7 +7,7 @@ import (
 )
 
 func TestTotalIsTheSum(t *testing.T) {
-	// --- TC-CART-001 ---
+	// --- TC-GO-CART-001 ---
 	// WHY: Customers pay this total, so a wrong sum loses money on every order.
 	// REQ: REQ-1
 	// HOW: GIVEN a cart with two lines priced at 2 and 3 WHEN its total is asked for
@@ -23,7 +23,7 @@ func TestTotalIsTheSum(t *testing.T) {
 }
 
 func TestNegativePriceIsRefused(t *testing.T) {
-	// --- TC-CART-002 ---
+	// --- TC-GO-CART-002 ---
 	// WHY: A negative price would let a customer lower the bill for a whole order.
 	// REQ: REQ-2
 	// HOW: GIVEN a cart with one line that is priced below zero WHEN its total is asked
@@ -39,7 +39,7 @@ func TestNegativePriceIsRefused(t *testing.T) {
 }
 
 func TestDiscountStopsAtZero(t *testing.T) {
-	// --- TC-CART-003 ---
+	// --- TC-GO-CART-003 ---
 	// WHY: With a voucher worth more than the cart, the shop could owe money.
 	// REQ: REQ-3
 	// HOW: GIVEN a cart worth 2 and a voucher worth as much or more WHEN its total is

@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 TEST(Cart, TotalIsTheSum) {
-  // --- TC-CART-001 ---
+  // --- TC-GTEST-CART-001 ---
   // WHY: Customers pay this total, so a wrong sum loses money on every order.
   // REQ: REQ-1
   // HOW: GIVEN a cart with two lines priced at 2 and 3 WHEN its total is asked for
@@ -19,7 +19,7 @@ TEST(Cart, TotalIsTheSum) {
 }
 
 TEST(Cart, NegativePriceIsRefused) {
-  // --- TC-CART-002 ---
+  // --- TC-GTEST-CART-002 ---
   // WHY: A negative price would let a customer lower the bill for a whole order.
   // REQ: REQ-2
   // HOW: GIVEN a cart with one line that is priced below zero WHEN its total is asked
@@ -35,7 +35,7 @@ TEST(Cart, NegativePriceIsRefused) {
 class Discount : public testing::TestWithParam<int> {};
 
 TEST_P(Discount, StopsAtZero) {
-  // --- TC-CART-003 ---
+  // --- TC-GTEST-CART-003 ---
   // WHY: With a voucher worth more than the cart, the shop could owe money.
   // REQ: REQ-3
   // HOW: GIVEN a cart worth 2 and a voucher worth as much or more WHEN its total is

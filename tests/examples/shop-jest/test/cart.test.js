@@ -3,7 +3,7 @@ const { total } = require('../src/cart');
 
 describe('cart total', () => {
   it('is the sum of the lines', () => {
-    // --- TC-CART-001 ---
+    // --- TC-JEST-CART-001 ---
     // WHY: Customers pay this total, so a wrong sum loses money on every order.
     // REQ: REQ-1
     // HOW: GIVEN a cart with two lines priced at 2 and 3 WHEN its total is asked for
@@ -17,7 +17,7 @@ describe('cart total', () => {
   });
 
   it('refuses a negative price', () => {
-    // --- TC-CART-002 ---
+    // --- TC-JEST-CART-002 ---
     // WHY: A negative price would let a customer lower the bill for a whole order.
     // REQ: REQ-2
     // HOW: GIVEN a cart with one line that is priced below zero WHEN its total is asked
@@ -31,7 +31,7 @@ describe('cart total', () => {
   });
 
   it.each([2, 5])('stops at zero with a discount of %d', (discount) => {
-    // --- TC-CART-003 ---
+    // --- TC-JEST-CART-003 ---
     // WHY: With a voucher worth more than the cart, the shop could owe money.
     // REQ: REQ-3
     // HOW: GIVEN a cart worth 2 and a voucher worth as much or more WHEN its total is

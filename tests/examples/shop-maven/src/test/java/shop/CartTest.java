@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CartTest {
     @Test
     void totalIsTheSum() {
-        // --- TC-CART-001 ---
+        // --- TC-MAVEN-CART-001 ---
         // WHY: Customers pay this total, so a wrong sum loses money on every order.
         // REQ: REQ-1
         // HOW: GIVEN a cart with two lines priced at 2 and 3 WHEN its total is asked for
@@ -26,7 +26,7 @@ class CartTest {
 
     @Test
     void negativePriceIsRefused() {
-        // --- TC-CART-002 ---
+        // --- TC-MAVEN-CART-002 ---
         // WHY: A negative price would let a customer lower the bill for a whole order.
         // REQ: REQ-2
         // HOW: GIVEN a cart with one line that is priced below zero WHEN its total is asked
@@ -42,7 +42,7 @@ class CartTest {
     @ParameterizedTest
     @ValueSource(ints = {2, 5})
     void discountStopsAtZero(int discount) {
-        // --- TC-CART-003 ---
+        // --- TC-MAVEN-CART-003 ---
         // WHY: With a voucher worth more than the cart, the shop could owe money.
         // REQ: REQ-3
         // HOW: GIVEN a cart worth 2 and a voucher worth as much or more WHEN its total is
