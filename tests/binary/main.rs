@@ -5,6 +5,7 @@ mod check;
 mod docs;
 mod files;
 mod formats;
+mod import;
 mod labelled;
 mod lsp_client;
 mod lsp_diagnostics;
