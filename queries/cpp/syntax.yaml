@@ -20,6 +20,7 @@ kinds:
   label: [labeled_statement]
   throw: [throw_statement]
   if: [if_statement, conditional_expression]
+  directive: [preproc_if, preproc_elif]
   loop: [for_statement, for_range_loop, while_statement]
   case: [case_statement]
   try: [try_statement]

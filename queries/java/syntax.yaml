@@ -33,7 +33,7 @@ kinds:
   pair: [element_value_pair]
   member: [field_access, method_reference, scoped_identifier, scoped_type_identifier]
   index: [array_access]
-  binary: [binary_expression]
+  binary: [binary_expression, instanceof_expression]
   unary: [unary_expression]
   name: [identifier, type_identifier, this, super]
   text: [string_literal, character_literal]

@@ -27,7 +27,9 @@ demands:
   verifies: [toHaveBeenCalled, toHaveBeenCalledWith, toHaveBeenCalledTimes, toHaveBeenCalledOnce,
     toHaveBeenLastCalledWith, toHaveBeenNthCalledWith, toBeCalled, toBeCalledWith, toBeCalledTimes, toHaveReturned,
     toHaveReturnedWith, calledWith, calledOnceWith, calledWithExactly]
-  other: [expect, assertType, expectType, expectError, assertions, hasAssertions, plan, property, snapshot]
+  other: [expect, assertType, expectType, expectError, assertions, hasAssertions, plan, property, snapshot, same, notSame,
+    strictSame, not, like, regex, notRegex, throwsAsync, notThrows, notThrowsAsync, doesNotThrow, ifError, has, hasStrict]
+  succeed: [pass]
 namespaces: [assert, strict, should]
 qualifiers: [expect, t, chai]
 anywhere: [fail, reject, expect, assert, assertType, expectType, expectError]
@@ -37,25 +39,69 @@ modifiers: [to, be, been, that, which, and, has, have, with, at, of, does, but, 
 projections: [resolves, rejects, eventually, returns, parameters, items, length, own, nested, any, all, ordered,
   instance, branded, asserts, guards]
 properties: [ok, "true", "false", "null", undefined, exist, exists]
-awaited: [resolves, rejects, doesNotReject, eventually, poll, rejectedWith, rejected, fulfilled, toPass, expectAsync]
+awaited: [resolves, rejects, doesNotReject, eventually, poll, rejectedWith, rejected, fulfilled, toPass, expectAsync,
+  waitForURL, waitForSelector]
 awaited_in_browser: [toBeAttached, toBeChecked, toBeDisabled, toBeEditable, toBeEmpty, toBeEnabled, toBeFocused,
   toBeHidden, toBeInViewport, toBeOK, toBeVisible, toContainText, toContainClass, toHaveAccessibleName,
   toHaveAttribute, toHaveClass, toHaveCount, toHaveCSS, toHaveId, toHaveJSProperty, toHaveRole, toHaveScreenshot,
   toHaveText, toHaveTitle, toHaveURL, toHaveValue, toHaveValues]
 browser_modules: ["@playwright/test", playwright, playwright-core]
-throwing_queries: [getBy, getAllBy, findBy, findAllBy, waitForElementToBeRemoved]
+throwing_queries: [getBy, getAllBy, findBy, findAllBy]
 predicates: [test, includes, startsWith, endsWith, equals, isEqual, isArray, isVisible, isHidden, isEnabled,
   isDisabled, isChecked, calledWith, calledOnceWith, calledWithExactly, calledWithMatch, isDeepStrictEqual]
-lengths: [length, size, byteLength]
+lengths: [length, byteLength]
+collection_lengths: [size]
 loggers: [console, log, logger, debug]
 inert: [setTimeout, setImmediate, nextTick, queueMicrotask, check, addEqualityTesters, addSnapshotSerializer,
   expectTypeOf, extend, any, anything, objectContaining, arrayContaining, stringContaining, stringMatching, should]
 untyped_catch: true
 mocks: [fn, stub, spy, fake]
 patchers: [spyOn, stub]
+patcher_owners: [jest, vi, sinon, sandbox]
 stub_values: [mockReturnValue, mockReturnValueOnce, mockResolvedValue, mockResolvedValueOnce, mockImplementation,
-  mockImplementationOnce, returns, resolves]
+  mockImplementationOnce, mockRejectedValue, mockRejectedValueOnce, returns, resolves]
 skips: [skip, fixme, xit, xtest, xspecify, xdescribe, xcontext]
 focuses: [only, fit, fdescribe]
 conditional_skips: [skipIf, runIf, todo, failing, fails, fail]
 teardowns: [afterEach]
+tables: [each, for]
+usual_context: t
+done_callbacks: [done]
+collections: [Map, Set, Array]
+iterators: [forEach, map, every]
+sure_callbacks: [setTimeout, setImmediate, nextTick, queueMicrotask, requestAnimationFrame, finally]
+housekeeping: [listen, close]
+promises: [Promise]
+promise_steps: [then]
+promise_catches: [catch]
+bare_failures: [fail, reject]
+counters: [plan, assertions, hasAssertions]
+argumentless_endings: [called, once, truthy, falsy, defined, undefined, "null", nan, throw, visible, document]
+expecting_comment: "@ts-expect-error"
+query_targets: [Role, Text, TestId, DisplayValue, LabelText, PlaceholderText, AltText]
+common_query_targets: [Title]
+query_roots: [screen]
+waits: [waitForURL, waitForSelector, waitForResponse, waitForRequest, waitForEvent, waitForFunction, waitUntil,
+  waitForElementToBeRemoved, waitForDisplayed, waitForExist]
+bare_waits: [waitFor, once]
+soft_variants: [soft]
+suffix_openers: [should]
+negations: [not]
+never_awaited: [notify, then, expectTypeOf]
+browser_signs: ["({ page", "({page"]
+pages: [page]
+unasked_in_browser: [locator, frameLocator, getByRole, getByText, getByLabel, getByTestId, getByPlaceholder, getByTitle,
+  getByAltText, isVisible, isHidden, isEnabled, isDisabled, isChecked, textContent, innerText]
+locator_steps: [first, last, nth, filter]
+consoles: [console]
+sleeps: [sleep]
+never_throw: [reject]
+stub_implementations: [mockImplementation, mockImplementationOnce]
+stub_conditions: [withArgs]
+mock_casts: [mocked]
+allocators: [vi.fn, jest.fn, sinon.stub, sinon.spy, Promise.resolve]
+pure_functions: [Array.isArray]
+magnitudes: [Math.abs]
+promise_sinks: [Promise.allSettled]
+forbid_throws: [doesNotThrow, notThrows]
+plain_calls: [any, anything, objectContaining, arrayContaining]

@@ -88,6 +88,9 @@ impl Helpers {
         // A macro may be defined inside a test.
         let macros = file.form.root().subtree().filter(|node| node.is(Kind::Macro));
         macros.for_each(|definition| helpers.add_macro(file, definition));
+        if file.form.language == Language::Cpp && file.form.root().error().is_some() {
+            helpers.add_lost_functions(file);
+        }
         helpers
     }
 
@@ -98,9 +101,7 @@ impl Helpers {
         let Some(name) = function.declared_name().map(Node::text).or(is_default.then_some("default")) else { return };
         let class = class_around(file, function);
         let shape = match () {
-            () if function.decorators().any(|decorator| Chain::of(decorator).names().any(|name| name == "fixture")) => {
-                Shape::Fixture
-            }
+            () if file.is_fixture(function) => Shape::Fixture,
             () if function.child(Role::Receiver).is_some()
                 || function.ancestors().take(4).any(|outer| outer.is(Kind::Class)) =>
             {
@@ -151,6 +152,26 @@ impl Helpers {
         }
     }
 
+    /// Macros can keep a C++ function out of the tree. It is then found by its layout, from the margin to a `}` there.
+    fn add_lost_functions(&mut self, file: &FileScope<'_>) {
+        let text = file.form.text;
+        for line in text.lines().filter(|line| line.starts_with(char::is_alphabetic)) {
+            let Some((_, name)) = line.split_once('(').and_then(|(head, _)| head.rsplit_once(' ')) else { continue };
+            let is_name = name.contains(char::is_lowercase)
+                && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+            if !is_name || !self.named(name).is_empty() {
+                continue;
+            }
+            let rest = &text[Span::of_slice(text, name).end()..];
+            let Some(open) = rest.find(['{', ';']).filter(|at| rest[*at..].starts_with('{')) else { continue };
+            let code = &rest[open..];
+            let one_line = code.lines().next().filter(|line| line.contains('}'));
+            let Some(code) = one_line.or_else(|| Some(&code[..code.find("\n}")?])) else { continue };
+            let tokens = Tokens::of(file.form, Span::of_slice(text, code));
+            self.add(name, Helper::silent(Shape::Function, None).read_from(&tokens, file));
+        }
+    }
+
     fn add_macro(&mut self, file: &FileScope<'_>, definition: Node<'_>) {
         // The grammar ends a definition at its first comment, so its lines are counted here.
         let lines = file.form.text[definition.span().start()..].lines();
@@ -186,11 +207,9 @@ fn summarise<'f>(file: &'f FileScope<'f>, node: Node<'f>, name: &'f str, shape: 
     let helper = Helper::silent(shape, class);
     let code = node.child(Role::Body);
     let last = code.map(|code| if code.is(Kind::Block) { code.last().unwrap_or(code) } else { code });
-    let is_unwritten = |last: Node<'f>| last.is(Kind::Throw) && last.text().contains("NotImplemented");
-    if node.is(Kind::Function)
-        && (last.is_none_or(is_unwritten)
-            || node.decorators().any(|decorator| decorator.text().contains("abstractmethod")))
-    {
+    let marks_abstract = |mark: Node<'f>| file.vocabulary.abstract_marks.contains(Chain::of(mark).last_name());
+    let is_unwritten = |last: Node<'f>| last.is(Kind::Throw) && last.first().is_some_and(marks_abstract);
+    if node.is(Kind::Function) && (last.is_none_or(is_unwritten) || node.decorators().any(marks_abstract)) {
         return Helper { strength: Strength::Abstract, ..helper };
     }
     let body = Body::read(Scope::of_helper(file, node, name));

@@ -107,6 +107,8 @@ pub fn judge(outline: &Arc<Outline>, around: Surroundings<'_>) -> Judgement {
 fn judge_body(test: &Test, follower: &mut Follower<'_>, findings: &mut Vec<Finding>) -> bool {
     let evidence = &test.evidence;
     let (mut asserts, mut flaws) = (evidence.asserts, evidence.flaws.clone());
+    flaws.retain(|flaw| !flaw.presumed_class.as_ref().is_some_and(|name| follower.is_function(name)));
+    asserts |= flaws.len() < evidence.flaws.len();
     for reference in &evidence.references {
         // Once the test is known to be sound, only a flawed call is still of interest.
         if asserts && reference.flaw.is_none() {

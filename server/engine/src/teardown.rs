@@ -1,10 +1,10 @@
 //! Hooks in the same file that assert after each test. One inherited from elsewhere is about the whole project's
 //! hygiene rather than about these tests, and does not count.
 
+use crate::Language;
 use crate::body::{Body, FileScope, Scope};
 use crate::discover::{Declaration, Found};
 use crate::form::{Chain, Kind, Node, Role};
-use crate::words::words;
 
 /// The tests that each hook follows.
 pub(crate) struct Teardowns<'f>(Vec<Reach<'f>>);
@@ -18,7 +18,12 @@ enum Reach<'f> {
 impl<'f> Teardowns<'f> {
     pub fn of(file: &'f FileScope<'f>) -> Self {
         let names = &file.vocabulary.teardowns;
-        if !names.iter().any(|name| file.form.has_word(name)) && !file.form.has_word("autouse") {
+        let autouse = &file.vocabulary.autouse_options;
+        let is_autouse = |function: &Node<'f>| {
+            let mut options = function.decorators().flat_map(Node::subtree).filter_map(Node::entry);
+            options.any(|(key, value)| autouse.contains(key) && value.is(Kind::True))
+        };
+        if !names.iter().chain(autouse).any(|name| file.form.has_word(name)) {
             return Self(Vec::new());
         }
         let is_hook = |function: &Node<'f>| {
@@ -28,16 +33,13 @@ impl<'f> Teardowns<'f> {
                 .chain(call)
                 .map(|label| Chain::of(label).last_name())
                 .chain(function.declared_name().map(Node::text));
-            let is_autouse = function.decorators().any(|decorator| decorator.text().contains("autouse=True"));
-            labels.any(|label| names.contains(label)) || is_autouse
+            labels.any(|label| names.contains(label)) || is_autouse(function)
         };
         let asserts = |function: &Node<'f>| {
             // A fixture's teardown is what follows its `yield`.
             let start = function.text().find("yield").map_or(0, |at| function.span().start() + at);
-            let is_fixture =
-                function.decorators().any(|decorator| words(decorator.text()).any(|word| word == "autouse"));
             let body = Body::read(Scope::of_helper(file, *function, ""));
-            (start > 0 || !is_fixture)
+            (start > 0 || !is_autouse(function))
                 && body.sound().any(|assertion| assertion.node.span().start() > start && !assertion.is_plain_throw())
         };
         let hooks = file.form.root().subtree().filter(|node| node.is(Kind::Function)).filter(is_hook).filter(asserts);
@@ -59,6 +61,6 @@ fn reach_of(hook: Node<'_>) -> Option<Reach<'_>> {
     let holder = hook
         .ancestors()
         .find(|outer| matches!(outer.kind(), Kind::Class | Kind::Function) || outer.parent().is_none())?;
-    let is_fixture_class = holder.is(Kind::Class) && hook.declared_name().is_some_and(|name| name.text() == "TearDown");
+    let is_fixture_class = holder.is(Kind::Class) && hook.language() == Language::Cpp;
     Some(if is_fixture_class { Reach::Suite(holder.declared_name()?.text()) } else { Reach::Within(holder) })
 }

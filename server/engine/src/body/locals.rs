@@ -74,8 +74,8 @@ impl<'f> Locals<'f> {
             return Some(source);
         }
         // Python's `with a() as b` binds what `a()` yields, not what it is.
-        let (target, value) = source.binding().filter(|(target, value)| target.id < value.id)?;
-        target.is(Kind::Name).then_some(value)
+        let (target, value) = source.bindings().into_iter().find(|(target, _)| target.text() == name.text())?;
+        (target.id < value.id).then_some(value)
     }
 }
 
@@ -91,6 +91,8 @@ fn writer_of(name: Node<'_>) -> Option<Node<'_>> {
     for outer in name.ancestors() {
         let is_target = matches!(inner.role(), Role::Target | Role::Name | Role::Parameters);
         match outer.kind() {
+            // The `x` of `x => ...` has no list around it, and its value is not the function.
+            Kind::Function if inner.role() == Role::Parameters => return Some(inner),
             Kind::Declare | Kind::Assign | Kind::Loop | Kind::Function | Kind::Catch if is_target => {
                 return Some(outer);
             }

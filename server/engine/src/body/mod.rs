@@ -1,5 +1,6 @@
 //! What the body of a test or helper asserts, judged from its own file.
 
+mod aliases;
 mod assertion;
 mod locals;
 mod reference;
@@ -28,11 +29,13 @@ pub(crate) struct Flaw {
     pub finding: Finding,
     /// It may well be deliberate in a test that asserts something else, so it is reported only in a hollow one.
     pub only_if_hollow: bool,
+    /// It is a flaw only if this name is a class, which another file may have to tell.
+    pub presumed_class: Option<String>,
 }
 
 impl From<Finding> for Flaw {
     fn from(finding: Finding) -> Self {
-        Self { finding, only_if_hollow: false }
+        Self { finding, only_if_hollow: false, presumed_class: None }
     }
 }
 
@@ -79,6 +82,7 @@ impl<'f> Body<'f> {
                     | Kind::Jump
                     | Kind::Throw
                     | Kind::If
+                    | Kind::Directive
                     | Kind::Loop
                     | Kind::Function
                     | Kind::Try
@@ -89,11 +93,14 @@ impl<'f> Body<'f> {
         }
 
         let unreachable = unreachable_assertion::DeadCode::find(&scope, &control);
-        let handlers = swallowed_assertion::Handlers::find(&scope, &control, &chains, &assertions);
         let stubs = stub_assertion::Stubs::find(&scope, &chains, &assertions);
-        let judged = assertions.into_iter().map(|assertion| {
+        let constants = constant_assertion::check_all(&scope, &assertions);
+        let variable =
+            assertions.iter().zip(&constants).filter(|(_, flaw)| flaw.is_none()).map(|(assertion, _)| assertion);
+        let handlers = swallowed_assertion::Handlers::find(&scope, &control, &chains, &variable.collect::<Vec<_>>());
+        let judged = assertions.into_iter().zip(constants).map(|(assertion, constant)| {
             let flaw = unfinished_assertion::check(&scope, &assertion)
-                .or_else(|| constant_assertion::check(&scope, &assertion))
+                .or(constant)
                 .or_else(|| unreachable.check(assertion.node))
                 .or_else(|| handlers.check(&scope, assertion.node, Some(&assertion)))
                 .or_else(|| stubs.check(&scope, &assertion));

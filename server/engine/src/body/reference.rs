@@ -92,7 +92,7 @@ pub(super) fn in_chain<'f>(scope: &Scope<'f>, chain: &Chain<'f>, flaw: Option<Fl
             || chain.node.parent().is_some_and(|outer| {
                 matches!(outer.kind(), Kind::With | Kind::Return | Kind::Function | Kind::Decorator)
             });
-        let is_inert = root == Some("console")
+        let is_inert = root.is_some_and(|root| scope.vocabulary.consoles.contains(root))
             || (scope.vocabulary.inert.contains(link.name) && !runs_named_subtest(scope, *link));
         let is_test_code = scope.is_test && chain.node == scope.root && scope.function.is_none();
         let is_suggestive = || {
@@ -121,7 +121,7 @@ fn runs_named_subtest<'f>(scope: &Scope<'f>, link: Link<'f>) -> bool {
         Kind::Name => scope.locals().declares(subtest.text()) && scope.locals().value_of(*subtest).is_none(),
         kind => kind != Kind::Function,
     };
-    link.name == "Run" && link.arguments().get(1).is_some_and(is_opaque)
+    scope.vocabulary.subtests.contains(link.name) && link.arguments().get(1).is_some_and(is_opaque)
 }
 
 fn is_handed_context<'f>(scope: &Scope<'f>, chain: &Chain<'f>, link: Link<'f>) -> bool {
@@ -130,7 +130,7 @@ fn is_handed_context<'f>(scope: &Scope<'f>, chain: &Chain<'f>, link: Link<'f>) -
     let holds_context = |holder: Node<'f>| holder.subtree_until(is_opaque).any(|part| scope.gives_context(part));
     let built_with_context =
         || chain.links.iter().any(|earlier| earlier.is_new() && holds_context(earlier.call.unwrap_or(earlier.node)));
-    let is_builtin = matches!(link.name, "super" | "getattr" | "setattr" | "hasattr" | "isinstance" | "type" | "print");
+    let is_builtin = scope.vocabulary.builtins.contains(link.name);
     !is_builtin && (holds_context(given) || built_with_context() || runs_named_subtest(scope, link))
 }
 
@@ -139,7 +139,10 @@ pub(super) fn in_signature(scope: &Scope<'_>, references: &mut Vec<Reference>) {
     match scope.language() {
         Language::Python => {
             let parameters = scope.function.map(Node::parameters).unwrap_or_default();
-            let requested = scope.root.decorators().filter(|decorator| decorator.text().contains("usefixtures"));
+            let requested = scope
+                .root
+                .decorators()
+                .filter(|decorator| scope.vocabulary.fixture_requests.contains(Chain::of(*decorator).last_name()));
             let by_mark = requested.flat_map(Node::subtree).filter(|part| part.is(Kind::Text));
             let names = parameters.into_iter().filter_map(Node::first_name).chain(by_mark).map(Node::unquoted);
             references.extend(
@@ -151,7 +154,7 @@ pub(super) fn in_signature(scope: &Scope<'_>, references: &mut Vec<Reference>) {
         Language::Cpp => {
             let types = scope.root.subtree().filter(|node| node.is(Kind::Type) && !node.text().starts_with("std::"));
             for kind in types.map(Chain::of) {
-                let verifies_itself = kind.last_name() == "StrictMock";
+                let verifies_itself = scope.vocabulary.strict_mocks.contains(kind.last_name());
                 references.push(Reference {
                     has_doubt: verifies_itself,
                     ..Reference::new(Start::Name, vec![kind.last_name().to_owned()])

@@ -3,11 +3,13 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::aliases::Aliases;
 use super::locals::Locals;
 use crate::Language;
 use crate::discover::{Declaration, Found, Import, Source};
 use crate::form::{Chain, Form, Kind, Node, Role};
 use crate::language::{Vocabulary, is_within};
+use crate::words::{is_any_of, words};
 
 /// What all the bodies of one file share.
 pub(crate) struct FileScope<'f> {
@@ -21,6 +23,7 @@ pub(crate) struct FileScope<'f> {
     pub message_first: bool,
     /// Functions of this file that are named like a library's assertion, and so hide it.
     pub shadowing: FxHashSet<&'f str>,
+    pub aliases: Aliases<'f>,
 }
 
 impl<'f> FileScope<'f> {
@@ -32,12 +35,18 @@ impl<'f> FileScope<'f> {
                 |import: &Import| format!("{}.{}", import.module, import.name.as_deref().unwrap_or_default());
             !modules.is_empty() && found.imports.iter().any(|import| is_within(&qualified(import), modules))
         };
-        let functions = form.root().subtree().filter(|node| node.is(Kind::Function) && node.role() != Role::Value);
-        let is_library_name = |name: &&str| {
-            vocabulary.demands.contains_key(*name)
-                || vocabulary.openers.contains(*name)
-                || vocabulary.mock_openers.contains(*name)
-        };
+        let (mut shadowing, mut aliases) = (FxHashSet::default(), Aliases::default());
+        for node in form.root().subtree() {
+            match node.kind() {
+                Kind::Function if node.role() != Role::Value => shadowing
+                    .extend(node.declared_name().map(Node::text).filter(|name| vocabulary.is_library_name(name))),
+                Kind::Declare => aliases.add_declared(vocabulary, node),
+                _ => {}
+            }
+        }
+        for function in found.tests.iter().filter_map(|test| test.function) {
+            aliases.add_parameters(vocabulary, form.node(function));
+        }
         Self {
             form,
             found,
@@ -46,10 +55,17 @@ impl<'f> FileScope<'f> {
             file_name: path.rsplit('/').next().unwrap_or(path),
             // A project's own fixtures module hides the import, but the `page` fixture gives it away.
             drives_browser: imports_from(&vocabulary.browser_modules)
-                || (form.language.is_script() && (form.has_word("({ page") || form.has_word("({page"))),
+                || vocabulary.browser_signs.iter().any(|sign| form.has_word(sign)),
             message_first: imports_from(&vocabulary.message_first),
-            shadowing: functions.filter_map(Node::declared_name).map(Node::text).filter(is_library_name).collect(),
+            shadowing,
+            aliases,
         }
+    }
+
+    pub fn is_fixture(&self, function: Node<'f>) -> bool {
+        function
+            .decorators()
+            .any(|decorator| Chain::of(decorator).names().any(|name| self.vocabulary.fixtures.contains(name)))
     }
 }
 
@@ -78,9 +94,10 @@ impl<'f> Scope<'f> {
             let plain = parameters.iter().filter_map(|parameter| parameter.child(Role::Target).or(Some(*parameter)));
             let mut names = plain.map(|parameter| if parameter.is(Kind::Name) { parameter.text() } else { "" });
             // A table's row comes first among the parameters.
-            let takes_rows = Chain::of(file.form.node(test.node)).names().any(|name| matches!(name, "each" | "for"));
+            let takes_rows =
+                Chain::of(file.form.node(test.node)).names().any(|name| file.vocabulary.tables.contains(name));
             scope.contexts.extend(names.next().filter(|name| !name.is_empty() && !takes_rows));
-            scope.contexts.extend(names.filter(|name| *name == "done"));
+            scope.contexts.extend(names.filter(|name| file.vocabulary.done_callbacks.contains(*name)));
             scope.contexts.extend(
                 parameters
                     .iter()
@@ -138,8 +155,8 @@ impl<'f> Scope<'f> {
     pub fn gives_context(&self, node: Node<'f>) -> bool {
         match node.kind() {
             Kind::Name => self.is_context(node.text()),
-            Kind::Call | Kind::Member if self.language() == Language::Go => {
-                matches!(Chain::of(node).last_name(), "T" | "t" | "tb")
+            Kind::Call | Kind::Member if !self.vocabulary.context_members.is_empty() => {
+                self.vocabulary.context_members.contains(Chain::of(node).last_name())
             }
             _ => false,
         }
@@ -153,6 +170,15 @@ impl<'f> Scope<'f> {
     pub fn has_suite_receiver(&self) -> bool {
         let receiver = self.root.child(Role::Receiver);
         self.is_test || receiver.is_some_and(|receiver| receiver.text().to_ascii_lowercase().contains("suite"))
+    }
+
+    pub fn is_in_browser(&self, chain: &Chain<'f>) -> bool {
+        self.file.drives_browser || chain.names().any(|name| self.vocabulary.pages.contains(name))
+    }
+
+    /// Whether the test's name has one of these words.
+    pub fn is_about(&self, topics: &[&str]) -> bool {
+        words(self.name).any(|word| is_any_of(word, topics))
     }
 
     pub fn only_logs(&self, chain: &Chain<'f>) -> bool {

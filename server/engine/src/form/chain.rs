@@ -111,6 +111,11 @@ impl<'f> Chain<'f> {
         self.links.iter().map(|link| link.name)
     }
 
+    /// The names with dots between them, as the vocabulary writes them.
+    pub fn dotted(&self) -> String {
+        self.names().collect::<Vec<_>>().join(".")
+    }
+
     pub fn has_call(&self) -> bool {
         self.links.iter().any(|link| link.call.is_some())
     }

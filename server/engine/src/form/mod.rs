@@ -1,6 +1,7 @@
 //! The neutral form: one small tree for all languages, which is all that the rules read.
 
 mod chain;
+mod comparison;
 mod lower;
 mod node;
 
@@ -8,6 +9,7 @@ use serde::Deserialize;
 use utf_model::Span;
 
 pub(crate) use chain::{Chain, Link};
+pub(crate) use comparison::Comparison;
 pub(crate) use lower::Candidate;
 pub(crate) use node::{Node, Nodes};
 
@@ -45,6 +47,8 @@ pub(crate) enum Kind {
     Label,
     Throw,
     If,
+    /// The preprocessor's `#if`.
+    Directive,
     Loop,
     Case,
     Try,

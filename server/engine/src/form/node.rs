@@ -40,6 +40,10 @@ impl<'f> Node<'f> {
         self.kind() == kind
     }
 
+    pub fn language(self) -> crate::Language {
+        self.form.language
+    }
+
     pub fn role(self) -> Role {
         self.slot().role
     }
@@ -174,6 +178,23 @@ impl<'f> Node<'f> {
         let (mut targets, mut values) = (self.targets(), self.values());
         let both = (targets.next()?, values.next()?);
         (targets.next().is_none() && values.next().is_none()).then_some(both)
+    }
+
+    /// Each target with its value, in `a = 1` or `a, b = 1, 2`.
+    pub fn bindings(self) -> SmallVec<[(Node<'f>, Node<'f>); 2]> {
+        let (targets, values): (Nodes<'f>, Nodes<'f>) = match self.binding() {
+            Some((targets, values)) if targets.is(Kind::List) && values.is(Kind::List) => {
+                (targets.children().collect(), values.children().collect())
+            }
+            _ if self.is(Kind::Declare) => (self.targets().collect(), self.values().collect()),
+            _ => return SmallVec::new(),
+        };
+        let lines_up = targets.len() == values.len() && !values.iter().any(|value| value.is_spread());
+        targets.into_iter().zip(values).filter(|_| lines_up).collect()
+    }
+
+    pub fn is_spread(self) -> bool {
+        self.is(Kind::Other) && (self.text().starts_with('*') || self.text().starts_with("..."))
     }
 
     /// The last name of `a.b.c`, `a::c` or `c`.

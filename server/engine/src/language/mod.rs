@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use files::{FileConventions, is_support_name};
 pub(crate) use grammar::{Grammar, Syntax};
-pub(crate) use vocabulary::{Demand, Vocabulary, is_within};
+pub(crate) use vocabulary::{Demand, Names, Vocabulary, is_within};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -57,6 +57,15 @@ impl<'l> Follower<'l> {
         self.follow(&self.origin.clone(), class, reference, 0)
     }
 
+    /// Whether the project defines this name of the test's file as something other than a class.
+    pub fn is_function(&self, name: &str) -> bool {
+        let resolver = Resolver { library: self.library, reads_production: true };
+        let Resolved::Defined { files, path } = resolver.resolve(&self.origin, &[name.to_owned()]) else {
+            return false;
+        };
+        files.iter().any(|file| file.helpers.named(&path[0]).iter().any(|helper| helper.shape == Shape::Function))
+    }
+
     fn follow(&mut self, file: &Arc<Outline>, class: Option<usize>, reference: &Reference, depth: usize) -> Lead {
         let targets = match self.targets(file, class, reference) {
             Ok(targets) if depth < MAX_DEPTH => targets,
@@ -169,13 +178,9 @@ impl<'l> Follower<'l> {
         };
         if let Some(class) = class_named(name) {
             // Making an object runs these, and a `with` statement its exit.
-            let special = ["__init__", "__exit__", "__aexit__", "__call__", "close", name];
+            let special = file.language().vocabulary().lifecycle.iter().chain([name]);
             let lineage = self.lineage(file, class);
-            return special
-                .iter()
-                .filter(|_| reference.called)
-                .flat_map(|name| first_defining(&lineage, name))
-                .collect();
+            return special.filter(|_| reference.called).flat_map(|name| first_defining(&lineage, name)).collect();
         }
         match path {
             [_] => matching(file, name, |helper| {

@@ -43,7 +43,9 @@ struct Handler<'f> {
 }
 
 impl<'f> Handlers<'f> {
-    pub fn find(scope: &Scope<'f>, control: &[Node<'f>], chains: &[Chain<'f>], assertions: &[Assertion<'f>]) -> Self {
+    /// `assertions` are those that are not constant.
+    pub fn find(scope: &Scope<'f>, control: &[Node<'f>], chains: &[Chain<'f>], assertions: &[&Assertion<'f>]) -> Self {
+        let is_done = |name: &str| scope.vocabulary.done_callbacks.contains(name);
         let reacts = |handler: Node<'f>| {
             let keeps_something = |node: Node<'f>| {
                 matches!(node.kind(), Kind::Throw | Kind::Assign | Kind::Update)
@@ -54,16 +56,18 @@ impl<'f> Handlers<'f> {
             let is_harmless = |chain: &Chain<'f>| {
                 !chain.has_call()
                     || scope.only_logs(chain)
-                    || chain.names().any(|name| scope.vocabulary.skips.contains(name) || name == "sleep")
+                    || chain
+                        .names()
+                        .any(|name| scope.vocabulary.skips.contains(name) || scope.vocabulary.sleeps.contains(name))
             };
             let in_log = |chain: &Chain<'f>| {
                 chains.iter().any(|outer| outer.node.holds(chain.node) && outer.has_call() && is_harmless(outer))
             };
             let is_bare_done =
-                |chain: &Chain<'f>| chain.root() == Some("done") && chain.links[0].arguments().is_empty();
+                |chain: &Chain<'f>| chain.root().is_some_and(is_done) && chain.links[0].arguments().is_empty();
             handler.subtree().any(keeps_something)
                 || assertions.iter().any(|assertion| {
-                    handler.holds(assertion.node) && !(assertion.name == "done" && assertion.operands.is_empty())
+                    handler.holds(assertion.node) && !(is_done(assertion.name) && assertion.operands.is_empty())
                 })
                 || chains.iter().any(|chain| {
                     handler.holds(chain.node) && !is_harmless(chain) && !in_log(chain) && !is_bare_done(chain)
@@ -101,8 +105,17 @@ impl<'f> Handlers<'f> {
         if scope.vocabulary.untyped_catch {
             let calls = scope.root.subtree().filter(|call| call.is(Kind::Call));
             for (call, callee) in calls.filter_map(|call| Some((call, call.child(Role::Callee)?))) {
-                let is_catch =
-                    callee.is(Kind::Member) && callee.final_name().is_some_and(|name| name.text() == "catch");
+                if scope.vocabulary.promise_sinks.contains(callee.text()) && is_result_unused(call) {
+                    handlers.extend(call.child(Role::Arguments).map(|guarded| Handler {
+                        guarded,
+                        types: Vec::new(),
+                        reacts: false,
+                        is_deliberate: false,
+                        name: "allSettled",
+                    }));
+                }
+                let is_catch = callee.is(Kind::Member)
+                    && callee.final_name().is_some_and(|name| scope.vocabulary.promise_catches.contains(name.text()));
                 let Some(&reaction) = call.arguments().first().filter(|_| is_catch) else { continue };
                 let is_logger = scope.only_logs(&Chain::of(reaction));
                 let reacts = if reaction.is(Kind::Function) { reacts(reaction) } else { !is_logger };
@@ -129,9 +142,12 @@ impl<'f> Handlers<'f> {
             .and_then(|assertion| assertion.receiver)
             .is_some_and(|receiver| vocabulary.outside_catches.contains(receiver));
         let never_throws = assertion.is_some_and(|assertion| {
-            assertion.name == "done"
-                || matches!(assertion.name, "assertions" | "hasAssertions" | "reject" | "type check")
-                || node.text().contains(".soft(")
+            vocabulary.done_callbacks.contains(assertion.name)
+                || vocabulary.counters.contains(assertion.name)
+                || assertion.name == "type check"
+                || Chain::of(node)
+                    .names()
+                    .any(|name| vocabulary.never_throw.contains(name) || vocabulary.soft_variants.contains(name))
         });
         let throws =
             !never_throws && (thrown.is_some() || vocabulary.untyped_catch || !vocabulary.catch_all.is_empty());
@@ -139,7 +155,7 @@ impl<'f> Handlers<'f> {
             let is_caught = |kind: &&str| {
                 vocabulary.catch_all.contains(*kind)
                     || thrown.map_or(!is_outside && vocabulary.catches.contains(*kind), |thrown| {
-                        thrown == *kind || *kind == "Exception"
+                        thrown == *kind || vocabulary.catch_errors.contains(*kind)
                     })
             };
             // A promise's `catch` stands in the very chain that it guards.
@@ -161,8 +177,8 @@ impl<'f> Handlers<'f> {
                 .is_some_and(|callback| handler.guarded.holds(callback) && !runs_at_once(callback));
         let message = format!("this check cannot fail the test: the `{}` around it swallows the failure", handler.name);
         (!is_deferred).then(|| Flaw {
-            finding: Finding::new(Rule::SwallowedAssertion, node.span(), message),
             only_if_hollow: handler.is_deliberate || thrown.is_some(),
+            ..Finding::new(Rule::SwallowedAssertion, node.span(), message).into()
         })
     }
 }
@@ -181,6 +197,6 @@ fn is_result_unused(call: Node<'_>) -> bool {
 fn runs_at_once(callback: Node<'_>) -> bool {
     let call = callback.ancestors().nth(1).filter(|call| call.is(Kind::Call));
     call.is_some_and(|call| {
-        call.parent_is(Kind::Await) || matches!(Chain::of(call).last_name(), "forEach" | "map" | "every")
+        call.parent_is(Kind::Await) || call.language().vocabulary().iterators.contains(Chain::of(call).last_name())
     })
 }

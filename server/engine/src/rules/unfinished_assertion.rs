@@ -1,8 +1,9 @@
 use utf_model::{Edit, Severity};
 
+use super::constant_assertion::CACHING;
 use super::{About, Group, Rule};
-use crate::body::{Assertion, Body, Flaw, Gap, Scope};
-use crate::form::{Chain, Kind, Node, Role};
+use crate::body::{Assertion, Body, Flaw, Gap, Scope, is_named_like_assertion};
+use crate::form::{Chain, Comparison, Kind, Node, Role};
 use crate::words::{is_any_of, words};
 use crate::{Finding, Language};
 
@@ -43,7 +44,7 @@ pub(crate) fn check<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<
         Some(Gap::NothingToRun) => {
             finding(node, &format!("`{name}` is given no code to run; use it in a `with` statement"))
         }
-        Some(Gap::NotCalled) if takes_no_arguments(name) => finding(node, &format!("`{name}` is not called"))
+        Some(Gap::NotCalled) if takes_no_arguments(scope, name) => finding(node, &format!("`{name}` is not called"))
             .offering(format!("Call `{name}()`"), vec![Edit::insert(node.span().end(), "()")]),
         Some(Gap::NotCalled) => finding(node, &format!("`{name}` is not called")),
         Some(Gap::MadeUp { meant: None, .. }) => finding(node, &format!("a mock has no assertion `{name}`")),
@@ -56,30 +57,21 @@ pub(crate) fn check<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<
             edits
                 .extend(keyword.map(|keyword| Edit::replace((keyword.span().start()..node.span().start()).into(), "")));
             let is_certain = keyword.is_none_or(|keyword| keyword.span().end == node.span().end)
-                && (link.call.is_some() || takes_no_arguments(meant));
-            let finding = finding(node, &format!("a mock has no assertion `{name}`; did you mean `{meant}`?"));
+                && (link.call.is_some() || takes_no_arguments(scope, meant));
+            let reason = if name == meant {
+                format!("`{name}` is not called")
+            } else {
+                format!("a mock has no assertion `{name}`; did you mean `{meant}`?")
+            };
+            let finding = finding(node, &reason);
             if is_certain { finding.offering(format!("Call `{meant}`"), edits) } else { finding }
         }
     };
     Some(finding.into())
 }
 
-fn takes_no_arguments(matcher: &str) -> bool {
-    const ENDINGS: [&str; 12] = [
-        "called",
-        "awaited",
-        "once",
-        "truthy",
-        "falsy",
-        "defined",
-        "undefined",
-        "null",
-        "nan",
-        "throw",
-        "visible",
-        "document",
-    ];
-    words(matcher).last().is_some_and(|word| is_any_of(word, &ENDINGS))
+fn takes_no_arguments(scope: &Scope<'_>, matcher: &str) -> bool {
+    words(matcher).last().is_some_and(|word| scope.vocabulary.argumentless_endings.contains(&word.to_ascii_lowercase()))
 }
 
 /// The local `SoftAssertions` that this assertion reports to, if nothing ever asks it for its failures.
@@ -104,41 +96,37 @@ pub(crate) fn without_assertion(body: &Body<'_>) -> Vec<Flaw> {
     body.scope.root.subtree().filter_map(flaw).collect()
 }
 
-fn is_comparison(node: Node<'_>) -> bool {
-    node.is(Kind::Binary)
-        && matches!(
-            node.operator(),
-            "==" | "===" | "!=" | "!==" | "<" | "<=" | ">" | ">=" | "is" | "is not" | "in" | "not in" | "instanceof"
-        )
-}
-
 fn dropped_comparison<'f>(body: &Body<'f>, statement: Node<'f>) -> Option<Flaw> {
     let (scope, value) = (&body.scope, statement.first()?.without_await());
-    // In C++, `Pair<A, B> pair(1)` may be read as a comparison.
-    let is_comparison =
-        is_comparison(value) && (scope.language() != Language::Cpp || matches!(value.operator(), "==" | "!="));
+    // `Pair<A, B> pair(1)` and `check<A>()` may be read as comparisons.
+    let may_be_generic =
+        scope.language() == Language::Cpp || (scope.language() == Language::TypeScript && value.text().contains(">("));
+    let is_comparison = value.comparison().is_some_and(|comparison| !(comparison.orders() && may_be_generic));
     let is_predicate = || {
         let chain = body
             .chains
             .iter()
             .find(|chain| chain.node == value && !chain.root().is_some_and(|root| scope.is_context(root)))?;
         (scope.vocabulary.predicates.contains(chain.last_name())
-            || chain.root() == Some("console") && chain.last_name() == "assert")
-            .then_some(())
+            || chain.root().is_some_and(|root| scope.vocabulary.consoles.contains(root))
+                && is_named_like_assertion(chain.last_name()))
+        .then_some(())
     };
     if !is_comparison && (!value.is(Kind::Call) || is_predicate().is_none()) {
         return None;
     }
-    // Under `with raises(...)`, in a `try` or in a callback, the comparison may be there for the error it causes.
+    // Under `with raises(...)`, in a `try` or in a callback, the comparison may be there for the error it causes,
+    // and in a test of a cache for filling it.
     let may_be_provoking =
         statement.path_to(scope.root).any(|(_, outer)| matches!(outer.kind(), Kind::With | Kind::Try))
-            || scope.nested_function_of(statement).is_some();
+            || scope.nested_function_of(statement).is_some()
+            || scope.is_about(&CACHING);
     let mut finding =
         finding(value, if is_comparison { "the result of the comparison is dropped" } else { "its answer is dropped" });
     if scope.language() == Language::Python {
         finding = finding.offering("Add `assert`", vec![Edit::insert(statement.span().start(), "assert ")]);
     }
-    Some(Flaw { finding, only_if_hollow: may_be_provoking || !is_comparison })
+    Some(Flaw { only_if_hollow: may_be_provoking || !is_comparison, ..finding.into() })
 }
 
 fn logged_mismatch<'f>(body: &Body<'f>, choice: Node<'f>) -> Option<Flaw> {
@@ -157,12 +145,13 @@ fn logged_mismatch<'f>(body: &Body<'f>, choice: Node<'f>) -> Option<Flaw> {
         return None;
     }
     let names_expectation = words(condition.text()).any(|word| is_any_of(word, &["want", "expected"]));
-    let is_mismatch =
-        condition.subtree().any(|part| matches!(part.operator(), "!=" | "!==" | "!" | "is not" | "not in"));
+    let is_mismatch = condition
+        .subtree()
+        .any(|part| part.operator() == "!" || part.comparison().is_some_and(Comparison::is_negative));
     // `if verbose { log(...) }` is no check at all.
     let is_switch = words(condition.text()).any(|word| is_any_of(word, &["verbose", "debug"]));
     (!is_switch).then(|| Flaw {
-        finding: finding(condition, "a mismatch is only logged"),
         only_if_hollow: !(names_expectation && is_mismatch),
+        ..finding(condition, "a mismatch is only logged").into()
     })
 }

@@ -1,8 +1,8 @@
 use utf_model::Severity;
 
 use super::{About, Group, Rule};
-use crate::body::{Flaw, Scope};
-use crate::form::{Kind, Node, Role};
+use crate::body::{Flaw, Reason, Scope};
+use crate::form::{Chain, Kind, Node, Role};
 use crate::{Finding, Language};
 
 pub(crate) const ABOUT: About = About {
@@ -35,12 +35,16 @@ impl<'f> DeadCode<'f> {
             match node.kind() {
                 Kind::Return | Kind::Jump | Kind::Throw => {
                     let keyword = node.text().split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
+                    // What a `goto` skips may be reached through any label.
+                    let exits = std::iter::successors(Some(node), |exit| sure_to_reach(scope, *exit))
+                        .filter(|_| keyword != "goto");
                     dead.extend(
-                        statements_after(scope, node)
+                        exits
+                            .flat_map(|exit| statements_after(scope, exit))
                             .map(|statement| (statement, format!("it comes after a `{keyword}`"))),
                     );
                 }
-                Kind::If => dead.extend(
+                Kind::If | Kind::Directive => dead.extend(
                     untaken_branches(scope, node).map(|branch| (branch, "the condition never leads here".to_owned())),
                 ),
                 Kind::Loop => dead.extend(idle_body(scope, node).map(|body| (body, "its loop never runs".to_owned()))),
@@ -66,11 +70,24 @@ pub(crate) fn unawaited_helper(call: utf_model::Span, helper: &str) -> Finding {
     )
 }
 
+/// The `if (true)` that leads straight to this exit.
+fn sure_to_reach<'f>(scope: &Scope<'f>, exit: Node<'f>) -> Option<Node<'f>> {
+    let branch = exit.parent().filter(|block| block.is(Kind::Block)).unwrap_or(exit);
+    let choice = branch.parent().filter(|choice| choice.is(Kind::If) && branch.role() == Role::Then)?;
+    outcome(scope, choice)?.then_some(choice)
+}
+
+/// What the condition of an `if` always comes to.
+fn outcome<'f>(scope: &Scope<'f>, choice: Node<'f>) -> Option<bool> {
+    let condition = choice.child(Role::Condition)?;
+    // `x != x` is how a NaN is told, and a name like a class's may be a function's.
+    let truth = scope.evaluator(condition).truth(condition)?;
+    (!matches!(truth.reason, Reason::Itself { .. } | Reason::Constructed { .. } | Reason::OwnClass | Reason::Caught))
+        .then_some(truth.holds)
+}
+
 fn statements_after<'f>(scope: &Scope<'f>, exit: Node<'f>) -> impl Iterator<Item = Node<'f>> {
-    // What a `goto` skips may be reached through any label.
-    let block = exit
-        .parent()
-        .filter(|block| matches!(block.kind(), Kind::Block | Kind::Case) && !exit.text().starts_with("goto"));
+    let block = exit.parent().filter(|block| matches!(block.kind(), Kind::Block | Kind::Case));
     let later = block.into_iter().flat_map(Node::children).skip_while(move |statement| statement.id <= exit.id);
     let hoists = scope.language().is_script();
     later
@@ -79,22 +96,19 @@ fn statements_after<'f>(scope: &Scope<'f>, exit: Node<'f>) -> impl Iterator<Item
 }
 
 fn untaken_branches<'f>(scope: &Scope<'f>, choice: Node<'f>) -> impl Iterator<Item = Node<'f>> {
-    let truth = choice.child(Role::Condition).and_then(|condition| scope.evaluator(condition).truth(condition));
-    // `x != x` is how a NaN is told.
-    let truth = truth.filter(|truth| !matches!(truth.reason, crate::body::Reason::Itself { .. }));
-    let untaken = truth.map(|truth| if truth.holds { Role::Else } else { Role::Then });
-    choice.children().filter(move |branch| Some(branch.role()) == untaken)
+    let holds = outcome(scope, choice);
+    choice.children().filter(move |branch| match branch.role() {
+        Role::Else => holds == Some(true),
+        Role::Then => holds == Some(false),
+        role => holds == Some(false) && role != Role::Condition && choice.is(Kind::Directive),
+    })
 }
 
 fn idle_body<'f>(scope: &Scope<'f>, repeat: Node<'f>) -> Option<Node<'f>> {
-    let never_holds = repeat
-        .child(Role::Condition)
-        .and_then(|condition| scope.evaluator(condition).truth(condition))
-        .is_some_and(|truth| !truth.holds);
-    let has_no_items = repeat.child(Role::Value).is_some_and(|items| {
-        let items = scope.evaluator(items).resolve(items);
-        items.is(Kind::List) && items.first().is_none()
-    });
+    let never_holds = outcome(scope, repeat) == Some(false);
+    // Go keeps the items in a clause of their own.
+    let header = repeat.first().filter(|clause| clause.is(Kind::Loop) && clause.role() == Role::None).unwrap_or(repeat);
+    let has_no_items = header.child(Role::Value).is_some_and(|items| scope.evaluator(items).is_empty(items));
     repeat.child(Role::Body).filter(|_| never_holds || has_no_items)
 }
 
@@ -103,6 +117,12 @@ fn why_never_called<'f>(scope: &Scope<'f>, function: Node<'f>) -> Option<String>
     let name = match holder.kind() {
         Kind::Statement if scope.language() != Language::Cpp => {
             return Some("nothing calls the function that it is in".to_owned());
+        }
+        Kind::Arguments => {
+            let callee = holder.parent()?.child(Role::Callee).filter(|callee| callee.is(Kind::Member))?;
+            let items =
+                callee.first().filter(|_| scope.vocabulary.iterators.contains(Chain::of(callee).last_name()))?;
+            return scope.evaluator(items).is_empty(items).then(|| "its loop never runs".to_owned());
         }
         Kind::Declare => holder.binding()?.0,
         // C++ has no local functions: what looks like one is a macro with a block.
@@ -115,7 +135,19 @@ fn why_never_called<'f>(scope: &Scope<'f>, function: Node<'f>) -> Option<String>
         .take(2)
         .chain(holder.ancestors().nth(2).filter(|_| holder.is(Kind::Declare)))
         .any(|outer| outer.is(Kind::Class));
-    let is_unused = scope.locals().settled(name)?.reads.iter().all(|read| function.holds(*read));
-    (is_unused && !is_method && scope.locals().get("locals").is_none())
+    let reads = &scope.locals().settled(name)?.reads;
+    let is_bare_call = |read: &Node<'f>| {
+        read.role() == Role::Callee && read.parent().is_some_and(|call| call.parent_is(Kind::Statement))
+    };
+    if scope.language() == Language::Python
+        && function.is_async()
+        && !is_method
+        && !reads.is_empty()
+        && reads.iter().all(is_bare_call)
+    {
+        return Some(format!("`{}` is async, and the call is not awaited", name.text()));
+    }
+    let is_unused = reads.iter().all(|read| function.holds(*read));
+    (is_unused && !is_method && !scope.vocabulary.reflectors.iter().any(|name| scope.locals().get(name).is_some()))
         .then(|| format!("nothing calls `{}`", name.text()))
 }

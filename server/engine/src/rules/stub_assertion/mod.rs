@@ -1,10 +1,14 @@
+mod closed;
+mod stubbing;
+
 use utf_model::Severity;
 
 use super::{About, Group, Rule};
 use crate::body::{Assertion, Flaw, Scope};
-use crate::form::{Chain, Kind, Link, Node, Role};
+use crate::form::{Chain, Kind, Node, Role};
 use crate::language::Demand;
 use crate::{Finding, Language};
+use stubbing::{patch_behind, patches, stub_in};
 
 pub(crate) const ABOUT: About = About {
     name: "stub-assertion",
@@ -33,14 +37,33 @@ pub(crate) struct Stubs<'f> {
     stubs: Vec<Stub<'f>>,
     /// The assertions and stubbing calls, in which naming a mock does not hand it to any code.
     own_uses: Vec<Node<'f>>,
+    /// The test's own calls to its stubs, if it runs nothing else.
+    only_calls: Vec<Node<'f>>,
 }
 
 struct Stub<'f> {
     /// The names that lead to the stubbed call: `carrier`, `quote`.
     path: Vec<&'f str>,
+    /// A patch is reached both by what it replaces and by the name that the test gives it.
+    other_path: Option<Vec<&'f str>>,
     /// The statement that stubs it.
     node: Node<'f>,
     value: Node<'f>,
+}
+
+impl Stub<'_> {
+    fn is_reached_by(&self, path: &[&str]) -> bool {
+        [&self.path]
+            .into_iter()
+            .chain(&self.other_path)
+            .any(|stubbed| stubbed == path || (path.len() > 1 && stubbed.ends_with(path)))
+    }
+}
+
+fn flaw(assertion: &Assertion<'_>) -> Flaw {
+    let place = assertion.operands.first().filter(|_| assertion.guarded).unwrap_or(&assertion.node);
+    let message = "this check cannot fail: it is about the test's own mock, with no code under test between";
+    Finding::new(Rule::StubAssertion, place.span(), message).into()
 }
 
 impl<'f> Stubs<'f> {
@@ -67,14 +90,13 @@ impl<'f> Stubs<'f> {
         } else {
             uses.flatten().chain(stubs.iter().map(|stub| stub.node)).collect()
         };
-        Self { stubs, own_uses }
+        let mut found = Self { stubs, own_uses, only_calls: Vec::new() };
+        found.only_calls = found.calls_if_closed(scope, assertions).unwrap_or_default();
+        found
     }
 
     pub fn check(&self, scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<Flaw> {
-        if self.own_uses.is_empty()
-            || !(assertion.is_about_operands() || assertion.demand == Demand::Verifies)
-            || scope.tests_the_library(assertion.name)
-        {
+        if self.own_uses.is_empty() || scope.tests_the_library(assertion.name) {
             return None;
         }
         let evaluator = scope.evaluator(assertion.node);
@@ -89,6 +111,12 @@ impl<'f> Stubs<'f> {
         let values: Vec<Node<'f>> = parts
             .filter(|part| !is_operation(*part) && !part.is(Kind::Token) && !evaluator.is_literal(*part))
             .collect();
+        if self.is_closed_over(scope, assertion, &values) {
+            return Some(flaw(assertion));
+        }
+        if !(assertion.is_about_operands() || assertion.demand == Demand::Verifies) {
+            return None;
+        }
         let answered: Vec<&Stub<'f>> = values.iter().filter_map(|value| self.answering(scope, *value)).collect();
         let is_given = |value: Node<'f>| {
             answered.iter().any(|stub| stub.value.subtree().any(|given| given.text() == value.text()))
@@ -99,28 +127,59 @@ impl<'f> Stubs<'f> {
                 .is_some_and(|stub| !runs_code(scope, stub.value) || values.iter().any(|other| is_given(*other)))
         };
         let is_own = |value: &Node<'f>| is_answer(*value) || is_given(*value) || self.is_idle_mock(scope, *value);
-        let place = assertion.operands.first().filter(|_| assertion.guarded).unwrap_or(&assertion.node);
-        let message = "this check cannot fail: it is about the test's own mock, with no code under test between";
-        (!values.is_empty() && values.iter().all(is_own))
-            .then(|| Finding::new(Rule::StubAssertion, place.span(), message).into())
+        (!values.is_empty() && values.iter().all(is_own)).then(|| flaw(assertion))
     }
 
     /// The stub whose answer `value` is.
     fn answering(&self, scope: &Scope<'f>, value: Node<'f>) -> Option<&Stub<'f>> {
-        let mut chain = Chain::of(scope.locals().value_of(value).unwrap_or(value).without_await());
-        // `answer.name`, after `answer = stub()`.
-        if !chain.has_call() {
-            let root = chain.links.first()?.node;
-            let is_untouched = scope.locals().settled(root)?.reads.iter().all(|read| self.is_own_use(*read));
-            chain = Chain::of(scope.locals().value_of(root).filter(|_| is_untouched)?.without_await());
-        }
+        let chain = Chain::of(self.call_behind(scope, value)?);
         let called = chain.links.iter().rposition(|link| link.call.is_some()).filter(|_| chain.base.is_none())?;
         let path: Vec<&str> = chain.names().take(called + 1).collect();
-        let stub = self.stubs.iter().rfind(|stub| {
-            stub.node.id < chain.node.id && (stub.path == path || (path.len() > 1 && stub.path.ends_with(&path)))
-        })?;
+        let stub = self.stubs.iter().rfind(|stub| stub.node.id < chain.node.id && stub.is_reached_by(&path))?;
         let is_fixed = |argument: &Node<'f>| !runs_code(scope, *argument) || stub.node.text().contains(argument.text());
         chain.links.iter().all(|link| link.arguments().iter().all(is_fixed)).then_some(stub)
+    }
+
+    /// The call whose answer `value` is, or is a part of: `answer["id"]` or `len(answer.rows)`, after `answer = stub()`.
+    fn call_behind(&self, scope: &Scope<'f>, value: Node<'f>) -> Option<Node<'f>> {
+        let mut part = scope.locals().value_of(value).unwrap_or(value).without_await();
+        loop {
+            part = match part.kind() {
+                Kind::Member | Kind::Index => part.first()?.without_await(),
+                Kind::Call => match scope.evaluator(part).measured(part) {
+                    Some(items)
+                        if items.is(Kind::Name)
+                            && !self.stubs.iter().any(|stub| stub.path.first() == Some(&items.text())) =>
+                    {
+                        items
+                    }
+                    _ => return Some(part),
+                },
+                _ => {
+                    let is_untouched = scope.locals().settled(part)?.reads.iter().all(|read| self.is_own_use(*read));
+                    scope.locals().value_of(part).filter(|given| is_untouched && given.id < part.id)?.without_await()
+                }
+            };
+        }
+    }
+
+    /// Whether a local is a patch that the test calls itself, while it calls nothing else.
+    fn is_idle_patch(&self, scope: &Scope<'f>, name: Node<'f>) -> bool {
+        let is_own = |chain: &Chain<'f>| patches(scope, chain) || self.own_uses.contains(&chain.node);
+        let calls =
+            scope.root.subtree().filter(|node| matches!(node.kind(), Kind::Call | Kind::New) && Chain::is_whole(*node));
+        let mut others = calls.map(Chain::of).filter(|chain| !is_own(chain)).peekable();
+        // A spy without a value calls the real thing.
+        scope.language() == Language::Python
+            && patch_behind(scope, name).is_some_and(|patch| {
+                !patch
+                    .arguments()
+                    .iter()
+                    .filter_map(|given| given.entry())
+                    .any(|(key, _)| scope.vocabulary.real_code_options.contains(key))
+            })
+            && others.peek().is_some()
+            && others.all(|chain| chain.root() == Some(name.text()))
     }
 
     /// Whether `value` comes from a mock that the test made, and never handed to anything.
@@ -147,10 +206,22 @@ impl<'f> Stubs<'f> {
                     .all(|given| scope.evaluator(whole).is_literal(given));
             let is_argument_of_code =
                 whole.ancestors().nth(1).is_some_and(|call| call.is(Kind::Call) && !is_own_call(call));
+            // A mock that is a class of the project's may inherit real methods.
+            let method = read
+                .parent()
+                .filter(|member| member.is(Kind::Member) && scope.language() == Language::Cpp)
+                .and_then(Node::last);
+            let is_mocked = |method: Node<'f>| {
+                self.own_uses.iter().any(|own| {
+                    scope.vocabulary.stubbers.contains(Chain::of(*own).root().unwrap_or_default())
+                        && own.subtree().any(|part| part.text() == method.text())
+                })
+            };
             scope.nested_function_of(*read).is_none()
+                && method.is_none_or(is_mocked)
                 && (is_set || is_driven || (self.is_own_use(*read) && !is_argument_of_code))
         };
-        is_blank_mock(scope, name)
+        (is_blank_mock(scope, name) || self.is_idle_patch(scope, name))
             && scope.locals().settled(name).is_some_and(|local| local.reads.iter().all(stays_in_test))
     }
 
@@ -176,7 +247,7 @@ fn is_blank_mock<'f>(scope: &Scope<'f>, name: Node<'f>) -> bool {
         return false;
     };
     let is_inert = |argument: &Node<'f>| match argument.entry() {
-        Some((key, value)) => key != "wraps" && key != "side_effect" && !runs_code(scope, value),
+        Some((key, value)) => !scope.vocabulary.real_code_options.contains(key) && !runs_code(scope, value),
         // Mockito takes the class to imitate, while Jest and Sinon take code to run.
         None => scope.language() == Language::Java && given.len() == 1,
     };
@@ -191,71 +262,4 @@ fn runs_code<'f>(scope: &Scope<'f>, value: Node<'f>) -> bool {
         .subtree()
         .flat_map(|part| scope.locals().value_of(part).unwrap_or(part).subtree())
         .any(|part| is_call(part) || is_go_call(part))
-}
-
-fn stub_in<'f>(scope: &Scope<'f>, chain: &Chain<'f>) -> Option<Stub<'f>> {
-    let vocabulary = scope.vocabulary;
-    let names_of = |node: Node<'f>| Chain::of(node).names().collect::<Vec<_>>();
-    let names_before = |end: usize| {
-        chain
-            .names()
-            .take(end)
-            .filter(|name| *name != "withArgs" && !vocabulary.stub_values.contains(*name))
-            .collect::<Vec<_>>()
-    };
-    let position =
-        |names: &rustc_hash::FxHashSet<String>| chain.links.iter().position(|link| names.contains(link.name));
-    let maker = position(&vocabulary.patchers)
-        .or(position(&vocabulary.mocks))
-        .and_then(|at| chain.links[at..].iter().find(|link| link.call.is_some()));
-
-    let giver = position(&vocabulary.stub_values);
-    let value = match giver.map(|at| chain.links[at]) {
-        Some(Link { call: Some(call), name, .. }) => {
-            let given = *call.arguments().first()?;
-            // An implementation that is not written out may be the real one.
-            Some(given).filter(|_| !name.contains("Implementation") || given.is(Kind::Function))?
-        }
-        Some(_) => chain.node.parent()?.binding().filter(|(target, _)| *target == chain.node)?.1,
-        None => {
-            let given = maker?.call?.arguments();
-            let by_keyword = given
-                .iter()
-                .filter_map(|argument| argument.entry())
-                .find(|(key, _)| vocabulary.stub_values.contains(*key));
-            by_keyword.map(|(_, value)| value).or(given.first().copied().filter(|only| only.is(Kind::Function)))?
-        }
-    };
-
-    let path = match (position(&vocabulary.stubbers), maker) {
-        (Some(at), _) => match chain.links[at].arguments()[..] {
-            [method, ..] if method.is(Kind::Text) => [names_before(at), vec![method.unquoted()]].concat(),
-            [mock, method] => [names_of(mock), names_of(method)].concat(),
-            [mock] if giver < Some(at) => [names_of(mock), vec![chain.links.get(at + 1)?.name]].concat(),
-            [call] => names_of(call),
-            _ => return None,
-        },
-        (None, Some(maker)) => match maker.arguments()[..] {
-            [owner, member, ..] if member.is(Kind::Text) => [names_of(owner), vec![member.unquoted()]].concat(),
-            [dotted, ..] if dotted.is(Kind::Text) && dotted.unquoted().contains('.') => {
-                dotted.unquoted().split('.').collect()
-            }
-            _ => holder_of(chain.node)?,
-        },
-        (None, None) => match chain.links.iter().find(|link| link.name == "mocked") {
-            Some(wrapper) => names_of(*wrapper.arguments().first()?),
-            None => names_before(giver?),
-        },
-    };
-    let node = chain.node.parent().filter(|outer| outer.binding().is_some()).unwrap_or(chain.node);
-    Some(Stub { path, node, value })
-}
-
-/// The names by which a value is reached: `repo`, `find` for the one in `repo = { find: value }`.
-fn holder_of(value: Node<'_>) -> Option<Vec<&str>> {
-    let holder = value.parent().filter(|_| value.role() == Role::Value)?;
-    match holder.entry() {
-        Some((key, _)) => Some([holder_of(holder.parent()?)?, vec![key]].concat()),
-        None => Some(Chain::of(holder.binding()?.0).names().collect()),
-    }
 }

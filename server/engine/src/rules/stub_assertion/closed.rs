@@ -1,0 +1,94 @@
+//! A closed test calls its own stubs and nothing else, so whatever it says of them or of their answers is its own doing.
+
+use super::{Stubs, patches};
+use crate::body::{Assertion, Scope};
+use crate::form::{Chain, Kind, Link, Node};
+use crate::language::Demand;
+use crate::words::words;
+
+impl<'f> Stubs<'f> {
+    /// The test's calls to its stubs, unless it also calls something that may be code under test.
+    pub(super) fn calls_if_closed(&self, scope: &Scope<'f>, assertions: &[Assertion<'f>]) -> Option<Vec<Node<'f>>> {
+        let vocabulary = scope.vocabulary;
+        let body = scope.function.filter(|_| !self.stubs.is_empty())?;
+        let mut calls = Vec::new();
+        for chain in body.subtree().filter(|node| Chain::is_whole(*node)).map(Chain::of).filter(Chain::has_call) {
+            let is_set_up = patches(scope, &chain)
+                || chain.names().any(|name| {
+                    [&vocabulary.mocks, &vocabulary.stubbers, &vocabulary.stub_values]
+                        .iter()
+                        .any(|names| names.contains(name))
+                });
+            let only_reads = |links: &[Link<'f>]| {
+                links.iter().all(|link| {
+                    link.call.is_none()
+                        || words(link.name).next().is_some_and(|word| vocabulary.accessors.contains(word))
+                })
+            };
+            let in_stub = self.stubs.iter().any(|stub| stub.node.holds(chain.node));
+            let names: Vec<&str> = chain.names().collect();
+            let stubbed = (1..=names.len()).rfind(|end| {
+                self.stubs.iter().any(|stub| stub.node.id <= chain.node.id && stub.is_reached_by(&names[..*end]))
+            });
+            if is_set_up || assertions.iter().any(|assertion| assertion.node == chain.node) {
+                continue;
+            } else if let Some(end) = stubbed {
+                only_reads(&chain.links[end..]).then_some(())?;
+                calls.extend((!in_stub).then_some(chain.node));
+            } else {
+                let is_answer = chain.links.first().is_some_and(|root| comes_from(scope, root.node, &calls));
+                let is_harmless = scope.only_logs(&chain)
+                    || vocabulary.plain_calls.contains(chain.last_name())
+                    || (is_answer && only_reads(&chain.links))
+                    || self.is_stub_data(scope, &chain);
+                is_harmless.then_some(())?;
+            }
+        }
+        Some(calls)
+    }
+
+    /// An object that is made only to be a stub's answer.
+    fn is_stub_data(&self, scope: &Scope<'f>, chain: &Chain<'f>) -> bool {
+        let is_made =
+            matches!(chain.links[..], [class] if class.is_new() || class.name.starts_with(char::is_uppercase));
+        let gives = |part: Node<'f>| scope.locals().value_of(part).unwrap_or(part).holds(chain.node);
+        is_made && self.stubs.iter().any(|stub| stub.value.subtree().any(gives))
+    }
+
+    /// Whether the test is closed, and `values` are its stubs and their answers.
+    pub(super) fn is_closed_over(&self, scope: &Scope<'f>, assertion: &Assertion<'f>, values: &[Node<'f>]) -> bool {
+        if self.only_calls.is_empty() {
+            return false;
+        }
+        if assertion.demand == Demand::Raises {
+            let code = assertion.node.ancestors().take(2).find(|outer| outer.is(Kind::With)).unwrap_or(assertion.node);
+            return self.only_calls.iter().any(|call| code.holds(*call));
+        }
+        let is_own = |value: &Node<'f>| {
+            let names: Vec<&str> = Chain::of(*value).names().collect();
+            let is_mock = assertion.demand == Demand::Verifies
+                && !names.is_empty()
+                && self.stubs.iter().any(|stub| stub.path.starts_with(&names));
+            is_mock || starts_of(*value).any(|part| comes_from(scope, part, &self.only_calls))
+        };
+        let is_given = |value: &Node<'f>| {
+            self.stubs.iter().any(|stub| stub.node.subtree().any(|given| given.text() == value.text()))
+        };
+        values.iter().any(is_own) && values.iter().all(|value| is_own(value) || is_given(value))
+    }
+}
+
+/// Whether a node is one of `calls`, or a local that was given its result or a part of that.
+fn comes_from<'f>(scope: &Scope<'f>, node: Node<'f>, calls: &[Node<'f>]) -> bool {
+    let source =
+        scope.locals().settled(node).and_then(|local| local.source()).filter(|source| source.is(Kind::Declare));
+    let given = source.into_iter().flat_map(Node::values).flat_map(starts_of);
+    given.chain([node]).any(|start| calls.contains(&start))
+}
+
+/// `rows[0].id`, `rows[0]` and `rows`, for the first of them.
+fn starts_of(value: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(Some(value), |part| {
+        part.first().filter(|_| matches!(part.kind(), Kind::Await | Kind::Call | Kind::Member | Kind::Index))
+    })
+}
