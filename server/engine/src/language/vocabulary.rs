@@ -90,6 +90,8 @@ pub(crate) struct Vocabulary {
     pub pure_functions: Names,
     pub magnitudes: Names,
     pub ranges: Names,
+/// The language's own methods of a string.
+pub text_methods: Names,
     /// Functions that test a value's class, and the classes that every value has.
     pub instance_checks: Names,
     pub root_classes: Names,
@@ -207,6 +209,8 @@ pub(crate) struct Vocabulary {
     pub lengths: Names,
     /// Lengths only of one of `collections`.
     pub collection_lengths: Names,
+/// Lengths only of a browser's locator.
+pub browser_lengths: Names,
     pub loggers: Names,
     /// Loggers whose `assert` only prints.
     pub consoles: Names,

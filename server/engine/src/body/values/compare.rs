@@ -25,6 +25,10 @@ impl<'f> Evaluator<'_, 'f> {
         if let (Some(left), Some(right)) = (self.number(left), self.number(right)) {
             return Truth::because(verdict(left.partial_cmp(&right)?), Reason::Literal);
         }
+        let is_copy = self.resolve(left).is(Kind::New) && self.resolve(left).text() == self.resolve(right).text();
+        if is_copy && self.is_literal(left) && self.is_literal(right) {
+            return Truth::because(wants_equal, Reason::Literal);
+        }
         if let Some(reason) = self.sameness(left, right) {
             // Reading an attribute twice is how a cache is tested.
             let tests_a_cache = comparison.is_identity() && reason == Reason::Itself { through_member: true };

@@ -5,6 +5,7 @@ use crate::Language;
 use crate::body::is_named_like_assertion;
 use crate::form::{Chain, Kind, Node, Role};
 use crate::language::Demand;
+use crate::words::words;
 
 /// How many locals or operations in a row are seen through.
 const MAX_STEPS: usize = 4;
@@ -58,11 +59,17 @@ impl<'f> Evaluator<'_, 'f> {
             }
             Kind::Call => {
                 let is_builtin = |given: Node<'f>| self.scope.vocabulary.plain_types.contains(given.text());
-                self.is_pure(part) && part.arguments().into_iter().all(|given| is_builtin(given) || is_literal(given))
+                let is_on_text = || {
+                    let receiver = part.child(Role::Object).or_else(|| part.child(Role::Callee)?.first());
+                    self.scope.vocabulary.text_methods.contains(Chain::of(part).last_name())
+                        && receiver.is_some_and(|text| self.resolve(text).is(Kind::Text) && is_literal(text))
+                };
+                (self.is_pure(part) || is_on_text()) && part.arguments().into_iter().all(|given| is_builtin(given) || is_literal(given))
             }
-            _ => is_literal_part(part),
-        })
-    }
+            // Go's `[]int{1}`.
+            Kind::New => self.scope.language() == Language::Go,
+            Kind::Type => words(part.text()).all(|word| self.scope.vocabulary.plain_types.contains(word)),
+            _ => is_literal_part(part), }) }
 
     /// A call of one of the language's own functions, which only looks at what it is given.
     pub(super) fn is_pure(&self, call: Node<'f>) -> bool {
@@ -153,7 +160,9 @@ impl<'f> Evaluator<'_, 'f> {
             self.is_pure(call) || (is_library && (compares || vocabulary.openers.contains(chain.last_name())))
         };
 
-        user.comparison().is_some()
+        let after = &self.scope.file.form.text[read.span().end()..];
+        let keeps_pointer = self.scope.language() == Language::Cpp && (after.starts_with("->") || user.text().starts_with("delete "));
+        keeps_pointer || user.comparison().is_some()
             || (user.is(Kind::Binary)
                 && matches!(user.operator(), "+" | "-" | "*")
                 && self.scope.locals().value_of(read).is_some_and(|value| value.is(Kind::Number)))

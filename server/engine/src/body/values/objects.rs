@@ -19,6 +19,10 @@ impl<'f> Evaluator<'_, 'f> {
                 .filter(|pointee| matches!(pointee.kind(), Kind::New | Kind::Name))
                 .map(|_| Reason::NewObject),
             Kind::Function => Some(Reason::Function),
+            Kind::Generator => Some(Reason::NewObject),
+            // A comprehension, and Java's `Cart.class`.
+            Kind::Other if language == Language::Python && value.text().starts_with(['[', '{']) => Some(Reason::NewObject),
+            Kind::Other if language == Language::Java && value.text().ends_with(".class") => Some(Reason::Literal),
             Kind::Unary if value.operator() == "typeof" => Some(Reason::Text),
             Kind::Binary if matches!(value.operator(), "||" | "??" | "or") => {
                 let is_something = |default: &Node<'f>| {
@@ -102,12 +106,11 @@ impl<'f> Evaluator<'_, 'f> {
             Language::Cpp => {
                 let is_pointer = value.is(Kind::New) || value.operator() == "&";
                 let has_class = |kind: Node<'f>| match kind.text() {
-                    "auto" => {
-                        value.is(Kind::Call)
-                            && value.first().is_some_and(|callee| is_class(callee.text()))
-                            && !words(value.text()).next().is_some_and(|word| is_any_of(word, &VERBS))
-                    }
-                    name => !name.starts_with("std::") && name.contains(char::is_uppercase),
+                    // Functions are capitalised too, so the file must name it as a type or a suite.
+"auto" => value.first().filter(|_| value.is(Kind::Call)).is_some_and(|callee| {
+    ["Test", ",", " ", "&"].iter().any(|after| self.scope.file.form.has_word(&format!("{}{after}", callee.text())))
+}),
+name => !name.starts_with("std::") && name.contains(char::is_uppercase),
                 };
                 !is_pointer && self.declared_type(node).is_some_and(has_class)
             }
@@ -148,11 +151,12 @@ impl<'f> Evaluator<'_, 'f> {
 
     pub(super) fn is_length(&self, node: Node<'f>) -> bool {
         let value = self.bound_value(node);
-        self.measured(value).is_some()
-            || value.is(Kind::Call) && self.scope.vocabulary.magnitudes.contains(&Chain::of(value).dotted())
+        let (vocabulary, chain) = (self.scope.vocabulary, Chain::of(value));
+        let counts_elements = vocabulary.browser_lengths.contains(chain.last_name()) && self.scope.is_in_browser(&chain);
+        self.measured(value).is_some() || chain.has_call() && (counts_elements || vocabulary.magnitudes.contains(&chain.dotted()))
     }
 
-    /// The `items` of `len(items)`, `items.length` or `items.size()`.
+/// The `items` of `len(items)`, `items.length` or `items.size()`.
     pub fn measured(&self, value: Node<'f>) -> Option<Node<'f>> {
         let chain = matches!(value.kind(), Kind::Call | Kind::Member).then(|| Chain::of(value))?;
         let (link, vocabulary) = (chain.links.last()?, self.scope.vocabulary);

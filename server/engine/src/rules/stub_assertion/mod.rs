@@ -96,6 +96,9 @@ impl<'f> Stubs<'f> {
     }
 
     pub fn check(&self, scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<Flaw> {
+        if closed::verifies_own_call(scope, assertion) && !scope.tests_the_library(assertion.name) {
+            return Some(flaw(assertion));
+        }
         if self.own_uses.is_empty() || scope.tests_the_library(assertion.name) {
             return None;
         }
