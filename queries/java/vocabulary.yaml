@@ -76,3 +76,5 @@ equality_methods: [equals]
 accessors: [get, is, size]
 plain_calls: [of, asList, empty, emptyList, singletonList, any, anyInt, anyLong, anyString, eq, times, never]
 text_methods: [toUpperCase, toLowerCase, trim, length, isEmpty, contains, startsWith, endsWith]
+builtin_errors: [Exception, RuntimeException, IllegalArgumentException, IllegalStateException, NullPointerException,
+  UnsupportedOperationException, IOException]

@@ -57,7 +57,7 @@ inert: [setTimeout, setImmediate, nextTick, queueMicrotask, check, addEqualityTe
 untyped_catch: true
 mocks: [fn, stub, spy, fake]
 patchers: [spyOn, stub]
-patcher_owners: [jest, vi, sinon, sandbox]
+patcher_owners: [jest, vi, sinon, sandbox, mock]
 stub_values: [mockReturnValue, mockReturnValueOnce, mockResolvedValue, mockResolvedValueOnce, mockImplementation,
   mockImplementationOnce, mockRejectedValue, mockRejectedValueOnce, returns, resolves]
 skips: [skip, fixme, xit, xtest, xspecify, xdescribe, xcontext]
@@ -107,3 +107,4 @@ forbid_throws: [doesNotThrow, notThrows]
 plain_calls: [any, anything, objectContaining, arrayContaining]
 browser_lengths: [count]
 text_methods: [toUpperCase, toLowerCase, trim, split, includes, startsWith, endsWith]
+builtin_errors: [Error, TypeError, RangeError]

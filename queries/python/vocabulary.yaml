@@ -94,3 +94,5 @@ accessors: [get, keys, values, items]
 plain_calls: [len, isinstance, approx, call]
 browser_lengths: [count]
 text_methods: [upper, lower, strip, split, replace, startswith, endswith, title, capitalize]
+builtin_errors: [Exception, ValueError, TypeError, KeyError, IndexError, RuntimeError, ZeroDivisionError,
+  FileNotFoundError, PermissionError, ConnectionError, TimeoutError, NotImplementedError]

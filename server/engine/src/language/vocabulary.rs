@@ -90,8 +90,8 @@ pub(crate) struct Vocabulary {
     pub pure_functions: Names,
     pub magnitudes: Names,
     pub ranges: Names,
-/// The language's own methods of a string.
-pub text_methods: Names,
+    /// The language's own methods of a string.
+    pub text_methods: Names,
     /// Functions that test a value's class, and the classes that every value has.
     pub instance_checks: Names,
     pub root_classes: Names,
@@ -209,8 +209,8 @@ pub text_methods: Names,
     pub lengths: Names,
     /// Lengths only of one of `collections`.
     pub collection_lengths: Names,
-/// Lengths only of a browser's locator.
-pub browser_lengths: Names,
+    /// Lengths only of a browser's locator.
+    pub browser_lengths: Names,
     pub loggers: Names,
     /// Loggers whose `assert` only prints.
     pub consoles: Names,
@@ -226,6 +226,8 @@ pub browser_lengths: Names,
     /// Types that catch whatever the test itself throws, and types that only pass an error on.
     pub catch_errors: Names,
     pub rethrow_wrappers: Names,
+    /// The language's own errors.
+    pub builtin_errors: Names,
     /// Failures that are reported without a throw.
     pub never_throw: Names,
     /// Receivers whose failures only `catch_all` catches.

@@ -74,12 +74,11 @@ fn finding(place: Node<'_>, explanation: &str) -> Finding {
 
 fn check<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<Flaw> {
     let reason = reason(scope, assertion).filter(|_| !scope.tests_the_library(assertion.name))?;
-    let is_only_about_equality =
-        words(scope.name).all(|word| is_any_of(word, &EQUALITY) || is_any_of(word, &["test", "is"]));
+    let names_equality = words(scope.name).last().is_some_and(|word| is_any_of(word, &EQUALITY));
     // Where operators can be defined, `a <= a` is written only to test them.
     let tests_ordering = matches!(scope.language(), Language::Python | Language::Cpp) && orders(assertion);
     let explanation = match reason {
-        Reason::Itself { .. } if scope.is_about(&REFLEXIVITY) || is_only_about_equality || tests_ordering => {
+        Reason::Itself { .. } if scope.is_about(&REFLEXIVITY) || names_equality || tests_ordering => {
             return None;
         }
         Reason::Itself { through_member: true } if scope.is_about(&CACHING) || scope.is_about(&["same"]) => {
@@ -182,8 +181,9 @@ fn expecter_of<'f>(scope: &Scope<'f>, throw: Node<'f>) -> Option<Node<'f>> {
     let thrown = Chain::of(throw.first()?);
     let is_plain =
         thrown.links.iter().flat_map(|link| link.arguments()).all(|given| scope.evaluator(throw).is_literal(given));
-    // Any other expectation, such as of a base class or a message, is about the project's own error.
     let is_its_class =
         |given: &Node<'f>| given.holds(throw) || given.text().trim_end_matches(".class") == thrown.dotted();
-    (is_plain && (thrown.dotted() == "Error" || expecter.arguments().iter().all(is_its_class))).then_some(expecter)
+    let is_expected = scope.language().is_script() || expecter.arguments().iter().all(is_its_class);
+    // An error of the project's own is code under test.
+    (is_plain && is_expected && scope.vocabulary.builtin_errors.contains(&thrown.dotted())).then_some(expecter)
 }

@@ -64,12 +64,15 @@ impl<'f> Evaluator<'_, 'f> {
                     self.scope.vocabulary.text_methods.contains(Chain::of(part).last_name())
                         && receiver.is_some_and(|text| self.resolve(text).is(Kind::Text) && is_literal(text))
                 };
-                (self.is_pure(part) || is_on_text()) && part.arguments().into_iter().all(|given| is_builtin(given) || is_literal(given))
+                (self.is_pure(part) || is_on_text())
+                    && part.arguments().into_iter().all(|given| is_builtin(given) || is_literal(given))
             }
             // Go's `[]int{1}`.
             Kind::New => self.scope.language() == Language::Go,
             Kind::Type => words(part.text()).all(|word| self.scope.vocabulary.plain_types.contains(word)),
-            _ => is_literal_part(part), }) }
+            _ => is_literal_part(part),
+        })
+    }
 
     /// A call of one of the language's own functions, which only looks at what it is given.
     pub(super) fn is_pure(&self, call: Node<'f>) -> bool {
@@ -151,18 +154,25 @@ impl<'f> Evaluator<'_, 'f> {
         let Some(user) = read.parent() else { return false };
         let vocabulary = self.scope.vocabulary;
         let asserts = |call: Node<'f>| {
-            let chain = Chain::of(call);
+            let chain = Chain::of(
+                call.ancestors()
+                    .find(|outer| Chain::is_whole(*outer))
+                    .filter(|_| !Chain::is_whole(call))
+                    .unwrap_or(call),
+            );
             let compares = vocabulary
                 .demand(chain.last_name())
                 .is_some_and(|demand| !matches!(demand, Demand::Raises | Demand::Matches | Demand::Other));
             let is_library = chain.names().any(is_named_like_assertion)
                 || chain.root().is_some_and(|root| vocabulary.namespaces.contains(root));
-            self.is_pure(call) || (is_library && (compares || vocabulary.openers.contains(chain.last_name())))
+            self.is_pure(call) || (is_library && compares)
         };
 
         let after = &self.scope.file.form.text[read.span().end()..];
-        let keeps_pointer = self.scope.language() == Language::Cpp && (after.starts_with("->") || user.text().starts_with("delete "));
-        keeps_pointer || user.comparison().is_some()
+        let keeps_pointer =
+            self.scope.language() == Language::Cpp && (after.starts_with("->") || user.text().starts_with("delete "));
+        keeps_pointer
+            || user.comparison().is_some()
             || (user.is(Kind::Binary)
                 && matches!(user.operator(), "+" | "-" | "*")
                 && self.scope.locals().value_of(read).is_some_and(|value| value.is(Kind::Number)))

@@ -13,6 +13,7 @@ impl<'f> Evaluator<'_, 'f> {
     pub(super) fn is_null(&self, node: Node<'f>) -> Option<Truth> {
         let (value, language) = (self.bound_value(node), self.scope.language());
         let never = match value.kind() {
+            Kind::New if language == Language::Cpp && self.is_own_class(node) => None,
             Kind::New if language != Language::Go => Some(Reason::NewObject),
             Kind::Unary if value.operator() == "&" => value
                 .last()
@@ -21,7 +22,9 @@ impl<'f> Evaluator<'_, 'f> {
             Kind::Function => Some(Reason::Function),
             Kind::Generator => Some(Reason::NewObject),
             // A comprehension, and Java's `Cart.class`.
-            Kind::Other if language == Language::Python && value.text().starts_with(['[', '{']) => Some(Reason::NewObject),
+            Kind::Other if language == Language::Python && value.text().starts_with(['[', '{']) => {
+                Some(Reason::NewObject)
+            }
             Kind::Other if language == Language::Java && value.text().ends_with(".class") => Some(Reason::Literal),
             Kind::Unary if value.operator() == "typeof" => Some(Reason::Text),
             Kind::Binary if matches!(value.operator(), "||" | "??" | "or") => {
@@ -95,7 +98,9 @@ impl<'f> Evaluator<'_, 'f> {
             Kind::Call | Kind::New => Chain::of(value).links.iter().rev().take(2).any(|link| is_class(link.name)),
             _ => false,
         };
+        let is_field = node.is(Kind::Name) && !self.scope.locals().declares(node.text());
         match self.scope.language() {
+            Language::Java | Language::Cpp if is_field => true,
             Language::Python => is_made(),
             Language::Java => {
                 let is_plain = self
@@ -103,19 +108,26 @@ impl<'f> Evaluator<'_, 'f> {
                     .is_some_and(|kind| self.scope.vocabulary.plain_types.contains(kind.text()));
                 !is_plain && is_made()
             }
-            Language::Cpp => {
-                let is_pointer = value.is(Kind::New) || value.operator() == "&";
-                let has_class = |kind: Node<'f>| match kind.text() {
-                    // Functions are capitalised too, so the file must name it as a type or a suite.
-"auto" => value.first().filter(|_| value.is(Kind::Call)).is_some_and(|callee| {
-    ["Test", ",", " ", "&"].iter().any(|after| self.scope.file.form.has_word(&format!("{}{after}", callee.text())))
-}),
-name => !name.starts_with("std::") && name.contains(char::is_uppercase),
+            Language::Cpp if self.declared_type(node).is_some_and(|kind| kind.text() == "auto") => {
+                // Functions are capitalised too, so the file must name it as a type or a suite.
+                let is_named = |callee: Node<'f>| {
+                    ["Test", ",", " ", "&"]
+                        .iter()
+                        .any(|after| self.scope.file.form.has_word(&format!("{}{after}", callee.text())))
                 };
-                !is_pointer && self.declared_type(node).is_some_and(has_class)
+                value.is(Kind::Call) && value.first().is_some_and(is_named)
             }
+            Language::Cpp => self.is_own_class(node),
             _ => false,
         }
+    }
+
+    /// A C++ local that is declared as an object of the project's, and not as a pointer to one.
+    fn is_own_class(&self, name: Node<'f>) -> bool {
+        self.declared_type(name).is_some_and(|kind| {
+            let is_pointer = self.scope.file.form.text[kind.span().end()..].trim_start().starts_with('*');
+            !is_pointer && !kind.text().starts_with("std::") && kind.text().contains(char::is_uppercase)
+        })
     }
 
     /// A browser's locator, or its promise of an answer.
@@ -152,11 +164,13 @@ name => !name.starts_with("std::") && name.contains(char::is_uppercase),
     pub(super) fn is_length(&self, node: Node<'f>) -> bool {
         let value = self.bound_value(node);
         let (vocabulary, chain) = (self.scope.vocabulary, Chain::of(value));
-        let counts_elements = vocabulary.browser_lengths.contains(chain.last_name()) && self.scope.is_in_browser(&chain);
-        self.measured(value).is_some() || chain.has_call() && (counts_elements || vocabulary.magnitudes.contains(&chain.dotted()))
+        let counts_elements =
+            vocabulary.browser_lengths.contains(chain.last_name()) && self.scope.is_in_browser(&chain);
+        self.measured(value).is_some()
+            || chain.has_call() && (counts_elements || vocabulary.magnitudes.contains(&chain.dotted()))
     }
 
-/// The `items` of `len(items)`, `items.length` or `items.size()`.
+    /// The `items` of `len(items)`, `items.length` or `items.size()`.
     pub fn measured(&self, value: Node<'f>) -> Option<Node<'f>> {
         let chain = matches!(value.kind(), Kind::Call | Kind::Member).then(|| Chain::of(value))?;
         let (link, vocabulary) = (chain.links.last()?, self.scope.vocabulary);

@@ -81,11 +81,14 @@ impl<'f> Stubs<'f> {
 /// `bank.close(); verify(bank).close();`, and nothing else, wherever the mock was made.
 pub(super) fn verifies_own_call<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> bool {
     let verifies = scope.is_test && assertion.demand == Demand::Verifies;
-    let Some(body) = scope.function.filter(|_| verifies).and_then(|function| function.child(Role::Body)) else { return false };
+    let Some(body) = scope.function.filter(|_| verifies).and_then(|function| function.child(Role::Body)) else {
+        return false;
+    };
     let is_other_call = |chain: &Chain<'f>| chain.has_call() && !assertion.node.holds(chain.node);
     let mut calls = body.subtree().filter(|node| Chain::is_whole(*node)).map(Chain::of).filter(is_other_call);
     let (Some(call), None, Some(mock)) = (calls.next(), calls.next(), assertion.operands.first()) else { return false };
-    let method = Some(Chain::of(assertion.node).last_name()).filter(|_| scope.vocabulary.mock_openers.contains(assertion.name));
+    let method =
+        Some(Chain::of(assertion.node).last_name()).filter(|_| scope.vocabulary.mock_openers.contains(assertion.name));
     body.children().count() == 2 && call.node.is_dropped() && call.names().eq(Chain::of(*mock).names().chain(method))
 }
 

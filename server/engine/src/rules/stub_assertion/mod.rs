@@ -254,7 +254,12 @@ fn is_blank_mock<'f>(scope: &Scope<'f>, name: Node<'f>) -> bool {
         // Mockito takes the class to imitate, while Jest and Sinon take code to run.
         None => scope.language() == Language::Java && given.len() == 1,
     };
-    given.iter().all(is_inert)
+    // A script's own `fn()` or `spy()` makes no mock.
+    let is_library = |root: &str| {
+        scope.vocabulary.patcher_owners.contains(root)
+            || scope.file.found.import_of(root).is_some_and(|import| scope.vocabulary.is_framework(&import.module))
+    };
+    (!scope.language().is_script() || maker.root().is_some_and(is_library)) && given.iter().all(is_inert)
 }
 
 /// Whether working out `value` calls anything but a constructor.
