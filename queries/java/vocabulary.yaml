@@ -64,7 +64,7 @@ waits: [waitForURL, waitForSelector, waitForFunction, until, untilTrue, untilFal
 mock_opener_modules: [org.mockito]
 pages: [page]
 unasked_in_browser: [locator, getByRole, getByText, getByLabel, getByTestId]
-sleeps: [sleep]
+harmless: [sleep]
 catch_errors: [Exception]
 rethrow_wrappers: [RuntimeException]
 stub_effects: [thenThrow, doThrow, willThrow]

@@ -80,7 +80,7 @@ pages: [page]
 unasked_in_browser: [locator, get_by_role, get_by_text, get_by_label, get_by_test_id, get_by_placeholder, get_by_title,
   get_by_alt_text]
 locator_steps: [first, last, nth, filter]
-sleeps: [sleep]
+harmless: [sleep, xfail]
 catch_errors: [Exception]
 real_code_options: [wraps, side_effect, new, new_callable]
 stub_effects: [side_effect]

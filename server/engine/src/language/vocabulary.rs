@@ -214,8 +214,8 @@ pub(crate) struct Vocabulary {
     pub loggers: Names,
     /// Loggers whose `assert` only prints.
     pub consoles: Names,
-    /// Calls that only let time pass.
-    pub sleeps: Names,
+    /// Other calls with which a handler does not fail the test.
+    pub harmless: Names,
     /// Calls that assert nothing, whatever their name or receiver suggests.
     pub inert: Names,
 
@@ -240,6 +240,8 @@ pub(crate) struct Vocabulary {
     pub stubbers: Names,
     /// What a patcher may be a member of, unlike an HTTP client's `patch`.
     pub patcher_owners: Names,
+    /// Objects whose members can be reached by their bare names.
+    pub globals: Names,
     /// Links and keywords that give a stub its value.
     pub stub_values: Names,
     /// Those of them that take a function, links that narrow a stub, and calls that only change a mock's type.

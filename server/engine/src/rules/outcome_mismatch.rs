@@ -6,7 +6,7 @@ use super::{About, Group, Rule, example};
 use crate::Finding;
 use crate::body::{Assertion, Body};
 use crate::contract::{Block, Section};
-use crate::form::{Chain, Kind, Node};
+use crate::form::{Chain, Comparison, Kind, Node};
 use crate::language::Demand;
 use crate::words::{is_any_of, listed, words};
 
@@ -86,8 +86,8 @@ fn statuses<'f>(assertion: &Assertion<'f>) -> Vec<&'f str> {
         || parts()
             .any(|part| part.is(Kind::Name) && words(part.text()).any(|word| is_any_of(word, &["status", "code"])));
     let is_bound = |part: Node<'f>| {
-        matches!(part.operator(), "<" | "<=" | ">" | ">=")
-            || (matches!(part.operator(), "!=" | "!==") && !assertion.guarded)
+        part.comparison()
+            .is_some_and(|comparison| comparison.orders() || (comparison == Comparison::Differs && !assertion.guarded))
     };
     let is_exact = !assertion.negated
         && matches!(assertion.demand, Demand::Equal | Demand::Same | Demand::Truthy | Demand::Falsy | Demand::Other)

@@ -58,7 +58,7 @@ impl<'f> Handlers<'f> {
                     || scope.only_logs(chain)
                     || chain
                         .names()
-                        .any(|name| scope.vocabulary.skips.contains(name) || scope.vocabulary.sleeps.contains(name))
+                        .any(|name| scope.vocabulary.skips.contains(name) || scope.vocabulary.harmless.contains(name))
             };
             let in_log = |chain: &Chain<'f>| {
                 chains.iter().any(|outer| outer.node.holds(chain.node) && outer.has_call() && is_harmless(outer))

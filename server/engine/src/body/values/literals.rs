@@ -192,7 +192,7 @@ impl<'f> Evaluator<'_, 'f> {
                 })
         };
         let measures = |value: Node<'f>| self.measured(value) == Some(read) && is_used(value);
-        let is_plain = |value: Node<'f>| !matches!(value.kind(), Kind::List | Kind::Map);
+        let is_plain = |value: Node<'f>| !matches!(value.kind(), Kind::List | Kind::Map) || self.is_operand(whole);
         (whole != read && is_used(whole) && self.look_up(whole).is_some_and(is_plain))
             || read.ancestors().take(2).any(measures)
     }

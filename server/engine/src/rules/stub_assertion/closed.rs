@@ -87,9 +87,17 @@ pub(super) fn verifies_own_call<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>
     let is_other_call = |chain: &Chain<'f>| chain.has_call() && !assertion.node.holds(chain.node);
     let mut calls = body.subtree().filter(|node| Chain::is_whole(*node)).map(Chain::of).filter(is_other_call);
     let (Some(call), None, Some(mock)) = (calls.next(), calls.next(), assertion.operands.first()) else { return false };
-    let method =
-        Some(Chain::of(assertion.node).last_name()).filter(|_| scope.vocabulary.mock_openers.contains(assertion.name));
-    body.children().count() == 2 && call.node.is_dropped() && call.names().eq(Chain::of(*mock).names().chain(method))
+    let method = if scope.vocabulary.stubbers.contains(assertion.name) {
+        Chain::of(assertion.node).links[0].arguments().get(1).map(|method| Chain::of(*method).last_name())
+    } else {
+        Some(Chain::of(assertion.node).last_name()).filter(|_| scope.vocabulary.mock_openers.contains(assertion.name))
+    };
+    // C++ declares its mock without a call.
+    let steps = body.children().filter(|step| {
+        !(step.child(Role::Type).is_some_and(|kind| kind.text().contains("Mock"))
+            && step.children().all(|part| part.first().is_none()))
+    });
+    steps.count() == 2 && call.node.is_dropped() && call.names().eq(Chain::of(*mock).names().chain(method))
 }
 
 /// Whether a node is one of `calls`, or a local that was given its result or a part of that.

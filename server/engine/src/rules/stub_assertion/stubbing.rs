@@ -20,7 +20,7 @@ pub(super) fn stub_in<'f>(scope: &Scope<'f>, chain: &Chain<'f>) -> Option<Stub<'
         .or(position(&vocabulary.mocks))
         .and_then(|at| chain.links[at..].iter().find(|link| link.call.is_some()));
 
-    let giver = position(&vocabulary.stub_values);
+    let giver = chain.links.iter().rposition(|link| vocabulary.stub_values.contains(link.name));
     let (key, value) = match giver.map(|at| chain.links[at]) {
         Some(Link { call: Some(call), name, .. }) => (name, *call.arguments().first()?),
         Some(link) => (link.name, chain.node.parent()?.binding().filter(|(target, _)| *target == chain.node)?.1),
@@ -56,6 +56,7 @@ pub(super) fn stub_in<'f>(scope: &Scope<'f>, chain: &Chain<'f>) -> Option<Stub<'
     };
     let node = chain.node.parent().filter(|outer| outer.binding().is_some()).unwrap_or(chain.node);
     let other_path = match maker {
+        _ if path.first().is_some_and(|root| vocabulary.globals.contains(*root)) => Some(path[1..].to_vec()),
         Some(_) => holder_of(chain.node),
         None => chain
             .links
