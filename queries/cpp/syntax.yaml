@@ -1,5 +1,5 @@
 comment: "//"
-test_start: '(?-u)(?m)(?:^|[;{}\s])((?:GTEST_TEST|GTEST_TEST_F|TEST|TEST_F|TEST_P|TYPED_TEST|TYPED_TEST_P)\s*\()(?:\s*(?<suite>\w+)\s*,\s*(?<name>\w+)\s*\)\s*[{#/\w])?'
+test_start: '(?-u)(?m)(?:^|[;{}\s])((?:GTEST_TEST|GTEST_TEST_F|TEST|TEST_F|TEST_P|TYPED_TEST|TYPED_TEST_P)\s*\()(?:\s*(?<suite>\w+(?:\([\w\s,]*\))?)\s*,\s*(?<name>\w+(?:\([\w\s,]*\))?)\s*\)\s*[{#/\w])?'
 declarations: [function_definition, preproc_include]
 kinds:
   through: [parenthesized_expression, condition_clause, function_declarator, pointer_declarator,

@@ -34,5 +34,6 @@ inert: [New, ObjectsAreEqual, ObjectsAreEqualValues, T, Run, SetT, Helper, Paral
   Context, Name, Deadline, Failed, Log, Logf, Skip, Skipf, SkipNow, Require, Assert]
 stubbers: ["On"]
 stub_values: [Return]
+loose: [Anything, AnythingOfType, Any, InDelta, InEpsilon, WithinDuration]
 skips: [Skip, Skipf, SkipNow]
 teardowns: [TearDownTest]

@@ -47,6 +47,8 @@ catches: [Error, AssertionError, AssertionFailedError]
 mocks: [mock]
 stubbers: [when, given]
 stub_values: [thenReturn, willReturn, doReturn]
+loose: [any, anyInt, anyLong, anyDouble, anyBoolean, anyString, anyList, anyMap, anySet, anything, isA, notNull,
+  isCloseTo, closeTo]
 skips: [Disabled, Ignore]
 conditional_skips: [DisabledIf, DisabledOnOs, DisabledOnJre, DisabledIfSystemProperty, DisabledIfEnvironmentVariable]
 teardowns: [AfterEach, After]

@@ -55,6 +55,8 @@ mocks: [fn, stub, spy, fake]
 patchers: [spyOn, stub]
 stub_values: [mockReturnValue, mockReturnValueOnce, mockResolvedValue, mockResolvedValueOnce, mockImplementation,
   mockImplementationOnce, returns, resolves]
+loose: [any, anything, objectContaining, arrayContaining, stringContaining, stringMatching, closeTo, toBeCloseTo,
+  toMatchObject, approximately, partialDeepStrictEqual]
 skips: [skip, fixme, xit, xtest, xspecify, xdescribe, xcontext]
 focuses: [only, fit, fdescribe]
 conditional_skips: [skipIf, runIf, todo, failing, fails, fail]

@@ -51,6 +51,8 @@ suppressors: [suppress]
 mocks: [Mock, MagicMock, AsyncMock, NonCallableMock, NonCallableMagicMock, create_autospec]
 patchers: [patch]
 stub_values: [return_value]
+loose: [ANY, approx, anything, assertAlmostEqual, assert_allclose, assert_almost_equal,
+  assert_array_almost_equal, assert_close, is_close_to, close_to]
 skips: [skip, skipTest, SkipTest]
 conditional_skips: [skipif, skipIf, skipUnless, xfail, expectedFailure]
 teardowns: [tearDown, asyncTearDown, teardown_method, teardown_function]

@@ -71,3 +71,20 @@ fn a_damaged_or_newer_one_is_an_error_and_is_not_overwritten() {
         assert_eq!(project.read(BASELINE), text);
     }
 }
+
+#[test]
+fn its_entries_follow_a_file_that_is_moved() {
+    let project = adopted();
+    std::fs::remove_file(project.root.join("test_old.py")).unwrap();
+    project.write("unit/test_moved.py", OLD);
+    assert_eq!(project.check(&["--prune-baseline"]).column("findings", "rule"), [""; 0]);
+    assert!(!project.read(BASELINE).contains("test_old.py"));
+    project.write("test_copy.py", OLD);
+    assert_eq!(project.check(&[]).json()["summary"]["blocked"], 2);
+}
+
+#[test]
+fn a_faulty_line_is_named_once() {
+    let ran = Sandbox::with(&[(BASELINE, "{\"utf_baseline\":1}\n{\"file\":\"a\"}\n")]).check(&[]);
+    assert!(ran.err.contains(":2:12: not a baseline entry: missing field `rule`\n"), "{}", ran.err);
+}

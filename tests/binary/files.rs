@@ -105,3 +105,39 @@ fn a_fix_keeps_permissions_and_links_do_not_loop() {
     assert_eq!(project.check(&["--fix"]).column("tests", "id"), ["TC-A-001"]);
     assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o750);
 }
+
+#[test]
+fn an_imported_name_declares_tests_if_it_is_made_from_a_test_function() {
+    let uses = "import shop, { asAdmin, withServer } from './index';\nshop('a', () => {});\nasAdmin.describe('s', () => { asAdmin('b', () => {}); });\nwithServer('c', () => {});\n";
+    let project = Sandbox::with(&[
+        ("a.spec.ts", uses),
+        ("index.ts", "export * from './admin';\nexport { signedIn as default } from './base';\n"),
+        (
+            "admin.ts",
+            "import { signedIn } from './base';\nexport const asAdmin = signedIn.extend({});\nexport function withServer(name, run) {}\n",
+        ),
+        ("base.ts", "import { test as base } from '@playwright/test';\nexport const signedIn = base.extend<F>({});\n"),
+    ]);
+    assert_eq!(project.check(&[]).column("tests", "name"), ["a", "b"]);
+}
+
+#[test]
+fn lines_may_end_in_a_bare_carriage_return() {
+    let project = Sandbox::with(&[("test_a.py", "import a\r\rdef test_a():\r    assert f()\r")]);
+    assert_eq!(project.check(&["--fix"]).column("tests", "line"), ["3"]);
+    assert!(project.read("test_a.py").contains("\r    # --- TC-") && !project.read("test_a.py").contains('\n'));
+}
+
+#[test]
+fn what_was_not_judged_is_explained() {
+    let project = Sandbox::with(&[
+        ("checks.py", "def test_a():\n    assert f()\n"),
+        ("test_broken.py", "def test_a():\n    x = f(\n"),
+        ("test_apart.py", "# WHY: a\n# HOW: b\n\ndef test_a():\n    assert f()\n"),
+    ]);
+    let named = project.utf(&["check", "checks.py"]);
+    assert!(named.code == 0 && named.out.contains("checks.py was passed over: pytest collects only"), "{}", named.out);
+    let broken = project.utf(&["check", "--select", "hollow", "test_broken.py"]);
+    assert!(broken.code == 3 && broken.out.contains("0 passed, 0 blocked, 1 not judged"), "{}", broken.out);
+    assert!(project.check(&["test_apart.py"]).out.contains("on line 1 is its own, remove the blank line"));
+}

@@ -177,7 +177,7 @@ impl Helper {
     }
 }
 
-fn class_around(file: &FileScope<'_>, node: Node<'_>) -> Option<usize> {
+pub(crate) fn class_around(file: &FileScope<'_>, node: Node<'_>) -> Option<usize> {
     let class = node.ancestors().take_while(|outer| !outer.is(Kind::Function)).find(|outer| outer.is(Kind::Class))?;
     file.found.suite_around(class.span())
 }

@@ -6,6 +6,7 @@ use utf_model::Severity;
 
 use crate::body::Flaw;
 use crate::census::Census;
+use crate::discover::imports_runner;
 use crate::link::{Follower, Lead, Library, collected_by};
 use crate::outline::{Outline, Test};
 use crate::rules::{
@@ -70,11 +71,10 @@ pub fn running_tests<'a>(
     for (_, index) in collected_by(outline, around.library).into_iter().filter(|(file, _)| file.path == outline.path) {
         runs[index] = true;
     }
-    outline
-        .tests
-        .iter()
-        .enumerate()
+    let tests = outline.tests.iter().enumerate();
+    tests
         .filter(move |(index, _)| runs[*index] || around.census.is_inherited(outline, *index))
+        .filter(move |(_, test)| test.borrowed.is_none_or(|import| imports_runner(outline, import, around.library)))
 }
 
 /// Judges by every rule, with no waiver. [`Judgement::apply`] narrows that.
@@ -86,7 +86,7 @@ pub fn judge(outline: &Arc<Outline>, around: Surroundings<'_>) -> Judgement {
             let mut findings = test.findings.clone();
             let here = outline.place(test.name_span);
             match &test.contract {
-                None => findings.push(missing_contract::finding(&test.name, test.name_span)),
+                None => findings.push(missing_contract::finding(test, outline)),
                 Some(contract) => {
                     findings.extend(contract.id.as_ref().and_then(|id| duplicate_id::check(id, &here, around.census)))
                 }

@@ -3,9 +3,9 @@
 use utf_model::Span;
 
 use crate::Language;
-use crate::body::{Body, Scope};
+use crate::body::{Body, FileScope, Scope};
 use crate::contract::{Block, comments_above};
-use crate::form::{Chain, Form, Kind, Link, Node};
+use crate::form::{Chain, Form, Kind, Link, Node, Role};
 use crate::lines::next_line_start;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -95,6 +95,63 @@ pub(crate) fn in_body(body: &Body<'_>) -> Vec<Mark> {
 pub(crate) fn skips_module(form: &Form<'_>) -> bool {
     let mut bindings = form.root().children().filter_map(|statement| statement.first()?.binding());
     bindings.any(|(target, value)| target.text() == "pytestmark" && value.text().contains("skip"))
+}
+
+/// How many calls in a body skip it under some condition, such as `assumeTrue(...)` or `pytest.xfail()`.
+pub(crate) fn assumptions(body: &Body<'_>) -> usize {
+    let is_in_body = |chain: &&Chain<'_>| chain.node.ancestors().take(2).all(|outer| !outer.is(Kind::Decorator));
+    let is_assumption = |chain: &&Chain<'_>| match body.scope.language() {
+        Language::Python => matches!(chain.last_name(), "importorskip" | "xfail"),
+        Language::Java => chain.names().any(|name| crate::words::words(name).next() == Some("assume")),
+        _ => false,
+    };
+    body.chains.iter().filter(is_in_body).filter(is_assumption).count()
+}
+
+/// The part of the file that each skip outside its tests applies to: one in the module, in a suite or in a set-up.
+pub(crate) fn skipped_regions<'f>(file: &FileScope<'f>, outside_tests: impl Iterator<Item = Node<'f>>) -> Vec<Span> {
+    let (vocabulary, whole) = (file.vocabulary, Span::new(0, file.form.text.len()));
+    let is_suite = |node: Node<'f>| file.found.suites.iter().any(|suite| suite.node == Some(node.id));
+    let names_skip = |name: &str| {
+        vocabulary.skips.contains(name)
+            || vocabulary.conditional_skips.contains(name) && name != "fail"
+            || name == "importorskip"
+            || name.starts_with("assume")
+    };
+    let runs_for_every_test = |function: Node<'f>| {
+        let call = function.ancestors().nth(1).filter(|_| function.parent_is(Kind::Arguments));
+        let heads = function.decorators().chain(call).chain(function.declared_name());
+        call.is_some_and(is_suite)
+            || function.decorators().any(|decorator| decorator.text().contains("autouse"))
+            || heads
+                .map(|head| Chain::of(head).last_name().to_ascii_lowercase())
+                .any(|name| ["setup", "asyncsetup", "before"].iter().any(|start| name.starts_with(start)))
+    };
+    let skips = outside_tests.filter(|node| Chain::is_whole(*node) && !is_suite(*node)).filter(|node| {
+        let statement = node.ancestors().find(|outer| !matches!(outer.kind(), Kind::List | Kind::Binary));
+        let is_run = statement.is_some_and(|outer| matches!(outer.kind(), Kind::Statement | Kind::Throw));
+        let is_bound = statement
+            .and_then(Node::binding)
+            .is_some_and(|(target, _)| target.text() == "pytestmark" || Chain::of(*node).last_name() == "importorskip");
+        (is_run || is_bound)
+            && names_skip(Chain::of(*node).last_name())
+            && node.ancestors().filter(|outer| outer.is(Kind::Function)).all(runs_for_every_test)
+    });
+    let regions = skips.flat_map(|skip| {
+        // In Go and C++ a suite's tests stand outside its type, and name it.
+        let owner = skip.ancestors().find_map(|outer| match outer.kind() {
+            Kind::Class => outer.declared_name().map(Node::text),
+            _ => outer.child(Role::Receiver)?.text().trim_end_matches(')').rsplit([' ', '*']).next(),
+        });
+        match file.form.language {
+            Language::Go | Language::Cpp => {
+                let is_owned = |suite: usize| Some(file.found.suites[suite].name.as_str()) == owner;
+                file.found.tests.iter().filter(|test| test.suite.is_some_and(is_owned)).map(|test| test.span).collect()
+            }
+            _ => vec![file.found.suite_around(skip.span()).map_or(whole, |suite| file.found.suites[suite].span)],
+        }
+    });
+    regions.collect()
 }
 
 pub(crate) fn raises_skip(scope: &Scope<'_>, throw: Node<'_>) -> bool {

@@ -10,8 +10,9 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::body::{Body, Evidence, FileScope, Scope};
 use crate::contract::{
     Block, Cited, Contract, RequirementPattern, Score, Scorecard, Section, Thresholds, block_of, comments_above,
+    stray_block,
 };
-use crate::discover::{Declaration, Import, PytestNames, Source, Suite, container_of};
+use crate::discover::{Declaration, Import, PytestNames, RunnerName, Source, Suite, container_of};
 use crate::form::{Form, Kind};
 use crate::helpers::Helpers;
 use crate::language::is_support_name;
@@ -74,6 +75,7 @@ pub struct Outline {
     pub(crate) ignores: Vec<Ignore>,
     pub(crate) helpers: Helpers,
     pub(crate) is_support: bool,
+    pub(crate) runner_names: Vec<RunnerName>,
 }
 
 #[derive(Debug)]
@@ -88,6 +90,10 @@ pub struct Test {
     pub code_hash: u64,
     /// How many skips apply to it, conditional ones included.
     pub skips: usize,
+    /// See [`Declaration::borrowed`].
+    pub(crate) borrowed: Option<usize>,
+    /// A block that a blank line keeps from being the test's.
+    pub(crate) stray_block: Option<Span>,
     pub(crate) container: u32,
     pub(crate) named_for_pytest: bool,
     pub(crate) is_checked_afterwards: bool,
@@ -192,6 +198,7 @@ impl Outline {
             ignores,
             helpers,
             is_support: file.is_support(),
+            runner_names: found.runner_names,
         };
         for (test, finding) in duplicate_body::check(&outline).into_iter().chain(shadowed_test::check(&outline)) {
             outline.tests[test].findings.push(finding);
@@ -269,7 +276,9 @@ fn read_test<'f>(file: &File<'_>, scope: &'f FileScope<'f>, declaration: &'f Dec
         span: first_comment.map_or(declaration.span, |comment| comment.cover(declaration.span)),
         suite: declaration.suite,
         code_hash: hash_code(form, parts.into_iter().chain(elsewhere), contract.as_ref()),
+        stray_block: contract.is_none().then(|| stray_block(form, declaration)).flatten(),
         contract,
+        borrowed: declaration.borrowed,
         skips: count_skips(&marks),
         container: container_of(node),
         named_for_pytest: file.pytest.names_function(&declaration.name),

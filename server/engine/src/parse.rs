@@ -71,6 +71,16 @@ impl<'t> Input<'t> {
         Ok(Self { dialect, bytes, deadline: Instant::now() + MAX_PARSE_TIME })
     }
 
+    /// Makes the parser see spaces there.
+    pub fn hide(&mut self, part: Span) {
+        self.bytes.to_mut()[part.range()].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    }
+
+    /// For an offset at which the text has code.
+    pub fn is_hidden(&self, offset: usize) -> bool {
+        self.bytes[offset] == b' '
+    }
+
     pub fn parse(&self, memory: Option<&mut ParseMemory>) -> Result<Tree, Limit> {
         let Some(memory) = memory else { return self.run(None, &[]) };
         let earlier = memory.0.take().map(|(bytes, mut tree)| {

@@ -52,6 +52,8 @@ pub(crate) struct Ignore {
     pub span: Span,
     /// Where the comment's line starts, so that one at the end of a test's last line is still the test's.
     line: Span,
+    /// Its words, which tell whether it was there at an earlier revision.
+    wording: String,
     rules: Result<Vec<Rule>, String>,
 }
 
@@ -71,12 +73,14 @@ impl Ignore {
             let Some(rest) = directive["utf:".len()..].trim_start().strip_prefix("ignore") else { continue };
             let span = Span::of_slice(text, directive);
             let line = Span::new(crate::lines::line_start(text, start), span.end());
+            let wording: String = rest.chars().filter(|letter| letter.is_alphanumeric()).collect();
             let Some((names, reason)) = rest.trim_start().strip_prefix('[').and_then(|rest| rest.split_once(']'))
             else {
                 ignores.push(Ignore {
                     name: String::new(),
                     span,
                     line,
+                    wording,
                     rules: Err("write `utf: ignore[rule] the reason`".to_owned()),
                 });
                 continue;
@@ -87,10 +91,41 @@ impl Ignore {
                 let rules = rules.and_then(|rules| {
                     if has_reason { Ok(rules) } else { Err(format!("give a reason after `[{names}]`")) }
                 });
-                ignores.push(Ignore { name: name.to_owned(), span, line, rules });
+                ignores.push(Ignore { name: name.to_owned(), span, line, wording: wording.clone(), rules });
             }
         }
         ignores
+    }
+}
+
+/// The rules that the comments of one test waive, each with the comment's words.
+#[derive(Default)]
+pub struct Waivers(Vec<(Rule, String)>);
+
+impl Waivers {
+    /// A comment excuses a weakening only in the change that adds it, or it would excuse every later one too.
+    pub fn apply_since(&self, earlier: &Waivers, finding: &mut Finding) {
+        let count = |all: &Waivers, waiver| all.0.iter().filter(|other| *other == waiver).count();
+        let relevant: Vec<_> = self.0.iter().filter(|(rule, _)| *rule == finding.rule).collect();
+        finding.waived = relevant.iter().any(|waiver| count(self, *waiver) > count(earlier, *waiver));
+        if !finding.waived && !relevant.is_empty() {
+            finding.message += "; its ignore comment is from an earlier change, so give the reason for this one";
+        }
+    }
+}
+
+impl Outline {
+    /// Those of one test, or with `None` those outside every test.
+    pub fn waivers(&self, test: Option<usize>) -> Waivers {
+        let own = self.ignores.iter().filter(|ignore| self.test_of(ignore) == test);
+        Waivers(
+            own.flat_map(|ignore| ignore.rules.iter().flatten().map(|rule| (*rule, ignore.wording.clone()))).collect(),
+        )
+    }
+
+    fn test_of(&self, ignore: &Ignore) -> Option<usize> {
+        let test = self.tests.partition_point(|test| test.span.start <= ignore.span.start).checked_sub(1);
+        test.filter(|test| self.tests[*test].span.end > ignore.line.start)
     }
 }
 
@@ -100,8 +135,7 @@ impl Judgement {
         for (outline, ignore) in
             outline.into_iter().flat_map(|outline| outline.ignores.iter().map(move |ignore| (outline, ignore)))
         {
-            let test = outline.tests.partition_point(|test| test.span.start <= ignore.span.start).checked_sub(1);
-            let test = test.filter(|test| outline.tests[*test].span.end > ignore.line.start);
+            let test = outline.test_of(ignore);
             let findings = match test.map(|test| self.tests.iter_mut().find(|verdict| verdict.index == test)) {
                 Some(Some(verdict)) => &mut verdict.findings,
                 // Its test is not being judged.
@@ -125,12 +159,13 @@ fn waive(ignore: &Ignore, findings: &mut [Finding], selection: &Selection) -> Op
         Ok(rules) => rules,
         Err(fault) => return Some(invalid_ignore::finding(ignore.span, fault)),
     };
+    // A weakening cannot be known from one revision, and is left to `Waivers::apply_since`.
+    let is_lasting = |rule: &Rule| rule.about().group != Group::Weakening;
     let mut is_used = false;
-    for finding in findings.iter_mut().filter(|finding| rules.contains(&finding.rule)) {
+    for finding in findings.iter_mut().filter(|finding| rules.contains(&finding.rule) && is_lasting(&finding.rule)) {
         finding.waived = true;
         is_used = true;
     }
-    // What `--since` would find cannot be known from one revision.
-    let was_checked = rules.iter().all(|rule| selection.has(*rule) && rule.about().group != Group::Weakening);
+    let was_checked = rules.iter().all(|rule| selection.has(*rule) && is_lasting(rule));
     (!is_used && was_checked).then(|| unused_ignore::finding(ignore))
 }

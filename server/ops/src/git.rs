@@ -76,9 +76,14 @@ impl Git<'_> {
         Ok(changes)
     }
 
-    /// Nothing if the commit has no such file.
-    pub fn content(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
-        self.run(&["cat-file", "blob", &format!("{commit}:./{path}")]).ok()
+    /// The files under the folder that `commit` has.
+    pub fn files_at(&self, commit: &str) -> Result<Vec<String>> {
+        Ok(split_names(&self.run(&["ls-tree", "-r", "-z", "--name-only", commit])?))
+    }
+
+    pub fn content(&self, commit: &str, path: &str) -> Result<Vec<u8>> {
+        let content = self.run(&["cat-file", "blob", &format!("{commit}:./{path}")]);
+        content.with_context(|| format!("git cannot read {path} at {commit}"))
     }
 }
 

@@ -14,6 +14,8 @@ pub struct TextFile {
     marked: Option<&'static Encoding>,
     /// Some bytes did not decode, so writing the text back would lose them.
     is_lossy: bool,
+    /// Its lines end in a bare carriage return, which `text` has as a line feed.
+    is_cr_only: bool,
 }
 
 impl TextFile {
@@ -35,13 +37,16 @@ impl TextFile {
         if text.bytes().take(256).any(|byte| byte == 0) {
             return Err(io::Error::other("it is not text in UTF-8, nor in UTF-16 with a byte-order mark"));
         }
-        Ok(Self { text: text.into_owned(), marked: Encoding::for_bom(bytes).map(|(encoding, _)| encoding), is_lossy })
+        let is_cr_only = !text.trim_end().contains('\n') && text.trim_end().contains('\r');
+        let text = if is_cr_only { text.replace('\r', "\n") } else { text.into_owned() };
+        Ok(Self { text, marked: Encoding::for_bom(bytes).map(|(encoding, _)| encoding), is_lossy, is_cr_only })
     }
 
     /// Replaces the file with `text` in the encoding that it had.
     pub fn rewrite(&self, path: &Path, text: &str) -> Result<()> {
         ensure!(!self.is_lossy, "it is not valid UTF-8, and rewriting it would lose characters");
         let text = if self.marked.is_some() { format!("\u{feff}{text}") } else { text.to_owned() };
+        let text = if self.is_cr_only { text.replace('\n', "\r") } else { text };
         let bytes = match self.marked {
             Some(encoding) if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             Some(encoding) if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),

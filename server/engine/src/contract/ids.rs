@@ -33,6 +33,11 @@ impl RequirementPattern {
     }
 
     pub fn is_id(&self, word: &str) -> bool {
+        let is_blank =
+            |rest: &str| crate::words::is_any_of(rest, &["TODO", "TBD", "FIXME", "XX", "XXX", "XXXX", "NNN", "ID"]);
+        if word.split_once('-').is_some_and(|(_, rest)| rest.split('-').all(is_blank)) {
+            return false;
+        }
         if let Some((_, whole)) = &self.0 {
             return whole.is_match(word);
         }
@@ -93,7 +98,8 @@ mod tests {
 
     #[test]
     fn finds_whole_requirement_ids_and_no_prose() {
-        let text = "REQ-CART-001, (AC-2.1). US-101/NFR-3 for US-based shops; see TC-US-042 and DEBUG-4.";
+        let text =
+            "REQ-CART-001, (AC-2.1). US-101/NFR-3 for US-based shops; see TC-US-042 and DEBUG-4; REQ-TODO, US-XXX.";
         assert_eq!(RequirementPattern::default().find(text), ["REQ-CART-001", "AC-2.1", "US-101", "NFR-3"]);
     }
 

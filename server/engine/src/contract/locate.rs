@@ -10,19 +10,30 @@ use crate::lines::{adjacent, indent_at, starts_line};
 
 /// The test's block: at the top of its body or directly above it. If both places have one, the fuller counts.
 pub(crate) fn block_of(form: &Form<'_>, test: &Declaration) -> Option<Block> {
-    let function = test.function.map(|function| form.node(function));
+    // Of C++ heads that share a body, only the last owns the comments in it.
+    let is_own = |code: &Node<'_>| form.language != Language::Cpp || code.span().start() < test.span.end();
+    let function = test.function.map(|function| form.node(function)).filter(is_own);
     let named_elsewhere = function.map(Node::span).filter(|function| !test.span.contains(*function));
     let places = [
         comments_above(form, test.span.start()),
         named_elsewhere.map_or(&[][..], |function| comments_above(form, function.start())),
         form.comments_in(Span::new(test.span.start(), test.name_span.start())),
-        &function.map(|function| top_of_body(form, function)).unwrap_or_default(),
+        &function.map_or_else(|| top_of_unparsed_body(form, test), |function| top_of_body(form, function)),
     ];
     let blocks = places
         .into_iter()
         .filter(|pieces| !pieces.is_empty())
         .filter_map(|pieces| Block::in_comments(form.text, pieces));
     blocks.max_by_key(|block| block.entries().count())
+}
+
+/// Where a block starts that would be the test's, but for blank lines below it.
+pub(crate) fn stray_block(form: &Form<'_>, test: &Declaration) -> Option<Span> {
+    let top = comments_above(form, test.span.start()).first().map_or(test.span.start(), |comment| comment.start());
+    let nearest = *form.comments_in(Span::new(0, top)).last()?;
+    let is_next = form.text.get(nearest.end()..top)?.trim_start().is_empty() && starts_line(form.text, nearest.start());
+    let pieces = is_next.then(|| [comments_above(form, nearest.start()), &[nearest]].concat())?;
+    Block::in_comments(form.text, &pieces).map(|_| pieces[0])
 }
 
 /// The unbroken run of comments, each on lines of its own, that ends just before `offset`.
@@ -57,6 +68,20 @@ fn top_of_body(form: &Form<'_>, function: Node<'_>) -> Vec<Span> {
     pieces.extend(docstring);
     pieces.sort_unstable();
     pieces
+}
+
+/// The comments after the first brace of a C++ test that macros keep from being read as a function.
+fn top_of_unparsed_body(form: &Form<'_>, test: &Declaration) -> Vec<Span> {
+    let rest = Span::new(test.name_span.end(), test.span.end().max(test.name_span.end()));
+    let opening = form.text[rest.range()].find('{').filter(|_| form.language == Language::Cpp);
+    let Some(mut end) = opening.map(|brace| rest.start() + brace + 1) else { return Vec::new() };
+    let leads =
+        |comment: &Span| form.text[std::mem::replace(&mut end, comment.end())..comment.start()].trim().is_empty();
+    form.comments_in(Span::new(rest.start() + opening.unwrap_or_default(), rest.end()))
+        .iter()
+        .copied()
+        .take_while(leads)
+        .collect()
 }
 
 fn docstring(statement: Node<'_>) -> Option<Span> {

@@ -2,6 +2,7 @@
 
 mod ids;
 mod locate;
+mod object;
 mod read;
 mod score;
 mod section;
@@ -9,7 +10,7 @@ mod section;
 use utf_model::Span;
 
 pub use ids::{RequirementPattern, is_test_id, requirement_prefix};
-pub(crate) use locate::{block_of, comments_above};
+pub(crate) use locate::{block_of, comments_above, stray_block};
 pub use read::{Block, Entry};
 pub use score::{Grade, Score, Scorecard, Thresholds};
 pub use section::Section;

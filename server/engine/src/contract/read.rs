@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use utf_model::Span;
 
-use super::Section;
+use super::{Section, object};
 use crate::lines::{adjacent, line_start};
 
 const LONGEST_LABEL: usize = 48;
@@ -11,6 +11,8 @@ const LONGEST_LABEL: usize = 48;
 #[derive(Debug, Default)]
 pub struct Block {
     pub pieces: Vec<Span>,
+    /// It is written as JSON.
+    pub is_object: bool,
     entries: [Option<Entry>; 8],
 }
 
@@ -86,12 +88,15 @@ impl Block {
             // What follows a closed comment or a docstring does not continue it.
             lines.extend((!source.starts_with('#') && !source.starts_with("//")).then_some(None));
         }
-        Self::read(text, &lines).map(|block| Block { pieces: pieces.to_vec(), ..block })
+        let ends_with_code = pieces
+            .last()
+            .is_some_and(|piece| text[piece.range()].starts_with('#') || text[piece.range()].starts_with("//"));
+        Self::read(text, &lines, ends_with_code).map(|block| Block { pieces: pieces.to_vec(), ..block })
     }
 
     /// Reads Markdown headings, or plain labelled lines.
     pub fn in_prose(text: &str) -> Option<Block> {
-        Self::read(text, &text.lines().map(|line| Some(line.trim())).collect::<Vec<_>>())
+        Self::read(text, &text.lines().map(|line| Some(line.trim())).collect::<Vec<_>>(), false)
     }
 
     /// Takes the members of an object. Keys are read like labels, and the others are passed over.
@@ -118,14 +123,35 @@ impl Block {
         self.entry(section).map_or("", |entry| &entry.value)
     }
 
-    /// `None` stands for a gap between comments.
-    fn read(text: &str, lines: &[Option<&str>]) -> Option<Block> {
-        let kinds: Vec<Line<'_>> = lines.iter().map(|line| line.map_or(Line::Break, classify)).collect();
+    /// `None` stands for a gap between comments. With `may_run_on`, the last lines may be remarks on the code below.
+    fn read(text: &str, lines: &[Option<&str>], may_run_on: bool) -> Option<Block> {
+        Self::read_object(text, lines).or_else(|| Self::read_labels(text, lines, may_run_on))
+    }
+
+    fn read_object(text: &str, lines: &[Option<&str>]) -> Option<Block> {
+        let mut block = Block { is_object: true, ..Block::default() };
+        for (section, entry) in object::entries(text, lines)? {
+            let slot = &mut block.entries[section as usize];
+            if slot.as_ref().is_none_or(|other| other.misspelt) {
+                *slot = Some(entry);
+            }
+        }
+        block.is_deliberate(text).then_some(block)
+    }
+
+    fn read_labels(text: &str, lines: &[Option<&str>], may_run_on: bool) -> Option<Block> {
+        let mut kinds: Vec<Line<'_>> = lines.iter().map(|line| line.map_or(Line::Break, classify)).collect();
+        read_echoes_as_text(&mut kinds);
         let column = |part: &str| {
             let start = Span::of_slice(text, part).start();
             start - line_start(text, start)
         };
         let chosen = choose_labels(&kinds, column);
+
+        let last_label = chosen.iter().flatten().max().copied().unwrap_or_default();
+        let is_closed =
+            kinds.iter().zip(lines).skip(last_label).any(|(kind, line)| matches!(kind, Line::Break) && line.is_some());
+        let mut has_flush_values = false;
 
         let mut block = Block::default();
         let mut open: Option<Label<'_>> = None;
@@ -153,8 +179,13 @@ impl Block {
                 _ => {
                     let Some(label) = open else { continue };
                     let Some(entry) = &mut block.entries[label.section as usize] else { continue };
-                    let is_new_paragraph = after_blank && !entry.value.is_empty() && column(line) <= column(label.name);
-                    if is_new_paragraph && !label.is_heading {
+                    let is_flush = column(line) <= column(label.name) && !label.is_heading;
+                    let is_new_paragraph = after_blank && !entry.value.is_empty();
+                    // Unless the other values stand like that, an empty last label does not take what follows.
+                    let is_remark =
+                        entry.value.is_empty() && may_run_on && index > last_label && !is_closed && !has_flush_values;
+                    has_flush_values |= is_flush && entry.value.is_empty() && index < last_label;
+                    if is_flush && (is_new_paragraph || is_remark) {
                         open = None;
                     } else {
                         entry.extend(text, line);
@@ -180,21 +211,42 @@ impl Block {
     fn is_deliberate(&self, text: &str) -> bool {
         let is_unmistakable = |(section, entry): (Section, &Entry)| {
             let label = &text[entry.label.range()];
-            section == Section::TestId || (label.contains('_') && !entry.misspelt)
+            let is_shouted = section != Section::Outcome && !label.contains(char::is_lowercase);
+            section == Section::TestId || ((label.contains('_') || is_shouted) && !entry.misspelt)
         };
         self.entries().count() >= 2 || self.entries().any(is_unmistakable)
     }
 }
 
+/// A value may start with its own label's word, as "Meaningful: it is the only check" does.
+fn read_echoes_as_text(kinds: &mut [Line<'_>]) {
+    let mut awaited = None;
+    for kind in kinds.iter_mut().filter(|kind| !matches!(kind, Line::Blank)) {
+        awaited = match kind {
+            Line::Label(label) if awaited == Some(label.section) && !label.is_heading => {
+                *kind = Line::Text;
+                None
+            }
+            Line::Label(label) if label.rest.is_empty() => Some(label.section),
+            _ => None,
+        };
+    }
+}
+
 /// The line that labels each section. Where several do, as with an "Expected: 200" inside another section's text,
-/// the label is the one that is spelt right, then the least indented, then the longest.
+/// the label is the one that is spelt right, then a heading, then the least indented, then the longest.
 fn choose_labels(kinds: &[Line<'_>], column: impl Fn(&str) -> usize) -> [Option<usize>; 8] {
     let mut best = [None; 8];
     for (index, kind) in kinds.iter().enumerate() {
         let (section, rank) = match kind {
-            Line::Label(label) => {
-                (label.section, (u8::from(label.misspelt) * 2, column(label.name), usize::MAX - label.name.len()))
-            }
+            Line::Label(label) => (
+                label.section,
+                (
+                    u8::from(label.misspelt) * 2,
+                    if label.is_heading { 0 } else { 1 + column(label.name) },
+                    usize::MAX - label.name.len(),
+                ),
+            ),
             Line::Id(_) => (Section::TestId, (1, 0, 0)),
             _ => continue,
         };
@@ -315,6 +367,50 @@ mod tests {
     #[test]
     fn an_ordinary_comment_is_no_block() {
         assert!(comment("# Expected: 200\n# see TC-A-001").is_none());
+    }
+
+    #[test]
+    fn a_lone_label_in_capitals_is_a_block() {
+        assert_eq!(comment("\"\"\"WHY: money\"\"\"").unwrap().value(Section::Why), "money");
+    }
+
+    #[test]
+    fn an_empty_last_label_does_not_take_a_remark_on_the_code() {
+        let gaps = |text: &str| comment(text).unwrap().value(Section::Gaps).to_owned();
+        assert_eq!(gaps("# WHY: a\n# GAPS:\n# fill the cart"), "");
+        for text in [
+            "# WHY: a\n# GAPS:\n#   b",
+            "# WHY: a\n# GAPS:\n# b\n# ---",
+            "# WHY:\n# a\n# GAPS:\n# b",
+            "/* WHY: a\nGAPS:\nb */",
+        ] {
+            assert_eq!(gaps(text), "b", "{text}");
+        }
+    }
+
+    #[test]
+    fn a_value_may_start_like_a_label() {
+        let block =
+            Block::in_prose("## Expected Outcome\nfive\n## How\nExpected: 5\n## Meaningfulness Check\n\nMeaningful: x")
+                .unwrap();
+        assert_eq!(
+            [Section::Outcome, Section::How, Section::Meaning].map(|section| block.value(section)),
+            ["five", "Expected: 5", "Meaningful: x"]
+        );
+        assert_eq!(comment("# WHY: a\n# MEAN:\n#   Meaningful: x").unwrap().value(Section::Meaning), "Meaningful: x");
+    }
+
+    #[test]
+    fn reads_a_json_object_behind_any_markers() {
+        let json = "{\n§\"test_id\": \"TC-A-001\", \"other\": 1,\n§\"requirement_mapping\": [\"REQ-1\", \"REQ-2\"],\n§\"why\": \"é \\\"a\\\"\"\n§}";
+        for (open, marker, close) in [("# ", "# ", ""), ("/** Doc.\n * ", " * ", " */"), ("'''", "  ", "'''")] {
+            let text = format!("{open}{}{close}", json.replace('§', marker));
+            let block = comment(&text).unwrap();
+            let values = [Section::TestId, Section::Requirement, Section::Why].map(|section| block.value(section));
+            assert_eq!(values, ["TC-A-001", "REQ-1, REQ-2", "é \"a\""]);
+            assert_eq!(&text[block.entry(Section::TestId).unwrap().span().range()], "TC-A-001");
+        }
+        assert!(comment("# {\"expected\": 5}").is_none());
     }
 
     #[test]

@@ -168,7 +168,7 @@ fn has_percentage(value: &str) -> bool {
     })
 }
 
-/// Starts with TODO or TBD, or is one letter or one word repeated.
+/// Starts with TODO or TBD, is a template's slot, or is one letter or one word repeated.
 fn is_placeholder(value: &str) -> bool {
     let mut words = prose_words(value);
     let Some(first) = words.next() else { return true };
@@ -181,7 +181,21 @@ fn is_placeholder(value: &str) -> bool {
     let mut letters = prose_words(value).flat_map(str::chars).flat_map(char::to_lowercase);
     let is_one_letter =
         letters.next().is_some_and(|initial| initial.is_alphabetic() && letters.all(|letter| letter == initial));
-    is_marker || is_one_word || is_one_letter
+    is_marker || is_one_word || is_one_letter || is_slot(value)
+}
+
+/// `<the reason>`, `[fill in]` or `FIXME`, but not `<Response [200]>` or `[one, two]`.
+fn is_slot(value: &str) -> bool {
+    let value = value.trim_end_matches('.');
+    let between = |open, close| value.strip_prefix(open)?.strip_suffix(close);
+    let is_prose = |inner: &str| inner.chars().all(|letter| letter.is_alphabetic() || " _-,.:;'/()".contains(letter));
+    let asks = |inner: &str| {
+        ["fill", "insert", "describe", "add", "your", "placeholder"].iter().any(|verb| opens_with(inner.trim(), verb))
+    };
+    between("<", ">").or(between("{{", "}}")).is_some_and(is_prose)
+        || between("[", "]").or(between("(", ")")).or(between("{", "}")).is_some_and(asks)
+        || value.starts_with("FIXME")
+        || is_any_of(value, &["fill in", "fill me in", "fill this in", "placeholder"])
 }
 
 fn prose_words(value: &str) -> impl Iterator<Item = &str> {
@@ -227,6 +241,7 @@ mod tests {
             (Section::Coverage, "the pipeline, 5%".into(), 0.075),
             (Section::Coverage, "line coverage".into(), 0.075),
             (Section::Outcome, "HTTP 200".into(), 0.075),
+            (Section::Outcome, "<Response [200]>".into(), 0.075),
             (Section::Gaps, padded("No load", 40), 0.1),
             (Section::Gaps, "None.".into(), 0.0),
             (Section::Gaps, "N/A".into(), 0.0),
@@ -240,9 +255,18 @@ mod tests {
 
     #[test]
     fn placeholders_earn_nothing_however_long() {
-        for value in
-            ["TODO: say what is returned", "tbd", "Todo: later", &"x".repeat(80), &"test ".repeat(20), "...", ""]
-        {
+        for value in [
+            "TODO: say what is returned",
+            "tbd",
+            "Todo: later",
+            &"x".repeat(80),
+            &"test ".repeat(20),
+            "...",
+            "",
+            "<fill in>",
+            "[Describe the outcome]",
+            "FIXME later",
+        ] {
             assert_eq!(earned(Section::Outcome, value), 0.0, "{value}");
         }
     }

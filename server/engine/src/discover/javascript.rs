@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::{Declaration, Found};
+use super::{Declaration, Found, RunnerName};
 use crate::form::{Chain, Form, Kind, Node, Role};
 
 const MAX_ALIAS_DEPTH: usize = 8;
@@ -15,6 +15,14 @@ enum Runner {
     Suite,
     /// A whole test library, as `import * as vitest` gives it.
     Module,
+    /// One of the file's imports, which only its own file can show to be a test function.
+    Borrowed(usize),
+}
+
+impl Runner {
+    fn borrowed(self) -> Option<usize> {
+        if let Self::Borrowed(import) = self { Some(import) } else { None }
+    }
 }
 
 pub(super) struct Runners<'f> {
@@ -49,7 +57,8 @@ impl<'f> Runners<'f> {
         let name = title.map_or_else(|| "<anonymous>".to_owned(), title_text);
         match runner {
             Runner::Suite => found.suites.push(found.new_suite(&name, call)),
-            Runner::Test => {
+            Runner::Borrowed(_) if !self.looks_like_test(found, call, first, code) => {}
+            Runner::Test | Runner::Borrowed(_) => {
                 let named = self.function_named(code);
                 // A wrapper such as `fakeAsync(() => ...)` still has the test's own body inside.
                 let wrapped = || code.subtree().find(|node| node.is(Kind::Function));
@@ -61,10 +70,46 @@ impl<'f> Runners<'f> {
                     node: call.id,
                     code: named.unwrap_or(code).id,
                     function: named.or_else(wrapped).map(|function| function.id),
+                    borrowed: runner.borrowed(),
                 });
             }
             Runner::Module => {}
         }
+    }
+
+    /// A statement with a title and a function, which holds no tests itself.
+    fn looks_like_test(&self, found: &Found, call: Node<'f>, title: Node<'f>, code: Node<'f>) -> bool {
+        let declares = |inner: Node<'f>| {
+            inner.is(Kind::Call)
+                && inner.is_dropped()
+                && Chain::of(inner).last_name() != "step"
+                && matches!(self.runner(found, &Chain::of(inner), 0), Some(Runner::Test | Runner::Suite))
+                && inner.arguments().iter().any(|given| given.is(Kind::Function))
+        };
+        call.is_dropped()
+            && !title.is(Kind::Function)
+            && (code.is(Kind::Function) || self.function_named(code).is_some())
+            && !code.subtree().any(declares)
+    }
+
+    /// The names under which the file may export a test function.
+    pub fn names(&self, found: &Found) -> Vec<RunnerName> {
+        let top_level = self.form.root().subtree_until(|node| matches!(node.kind(), Kind::Function | Kind::Call));
+        let bindings = top_level.filter_map(|node| match node.kind() {
+            Kind::Export => Some(("default", node.child(Role::Value)?)),
+            Kind::Pair => node.entry(),
+            _ => node.binding().and_then(|(target, value)| Some((target.final_name()?.text(), value))),
+        });
+        let runners = bindings.filter_map(|(name, value)| {
+            let runner = self
+                .runner_of_value(found, value, 0)
+                .filter(|runner| !matches!(runner, Runner::Suite | Runner::Module))?;
+            Some(RunnerName {
+                name: if name == "exports" { "default" } else { name }.to_owned(),
+                borrowed: runner.borrowed(),
+            })
+        });
+        runners.collect()
     }
 
     fn body_among(&self, arguments: &[Node<'f>]) -> Option<Node<'f>> {
@@ -110,26 +155,30 @@ impl<'f> Runners<'f> {
         };
         names.try_fold(start, |runner, name| match self.known(name) {
             // Playwright's `test.describe`, and node:test's `test.it`.
+            Some(Runner::Test) if runner.borrowed().is_some() => None,
             Some(member) if runner != Runner::Suite => Some(member),
             _ => (name.is_empty() || vocabulary.test_modifiers.contains(name)).then_some(runner),
         })
     }
 
     fn runner_named(&self, found: &Found, name: &str, place: Node<'f>, depth: usize) -> Option<Runner> {
-        if let Some(import) = found.import_of(name) {
+        if let Some(index) = found.imports.iter().position(|import| import.local == name) {
+            let import = &found.imports[index];
             let is_framework = self.form.language.vocabulary().is_framework(&import.module);
+            let borrowed = (!is_framework).then_some(Runner::Borrowed(index));
             return match import.name.as_deref().filter(|member| *member != "default") {
-                // A project's fixtures export their extended tests under names like `adminTest`.
-                Some(member) if member.ends_with("Test") && !is_framework => Some(Runner::Test),
-                Some(member) => self.known(member),
+                Some(member) => self.known(member).or(borrowed),
                 None if matches!(import.module.as_str(), "node:test" | "@playwright/test") => Some(Runner::Test),
-                None => self.known(name).or(is_framework.then_some(Runner::Module)),
+                None => self.known(name).or(borrowed).or(Some(Runner::Module)),
             };
         }
         match self.value_of(name, place) {
             Some(value) if value.is(Kind::Function) => None,
             // `const test = withDatabase()` is a test by its name, although nothing shows how it was made.
-            Some(value) => self.runner_of_value(found, value, depth).or_else(|| self.known(name)),
+            Some(value) => match self.runner_of_value(found, value, depth) {
+                unsure @ (None | Some(Runner::Borrowed(_))) => self.known(name).or(unsure),
+                runner => runner,
+            },
             None => self.known(name),
         }
     }

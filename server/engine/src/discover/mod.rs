@@ -1,5 +1,6 @@
 //! Finds a file's tests, suites and imports.
 
+mod borrowed;
 mod cpp;
 mod go;
 mod javascript;
@@ -9,6 +10,7 @@ mod rescue;
 
 use utf_model::Span;
 
+pub(crate) use borrowed::{RunnerName, imports_runner};
 pub(crate) use javascript::title_text;
 pub use python::PytestNames;
 
@@ -32,6 +34,7 @@ pub(crate) struct Found {
     pub package: Option<String>,
     /// Where something that starts like a test could not be read.
     pub unreadable: Vec<Span>,
+    pub runner_names: Vec<RunnerName>,
 }
 
 pub(crate) struct Declaration {
@@ -45,6 +48,8 @@ pub(crate) struct Declaration {
     pub code: NodeId,
     /// The function whose body is the test's own, which may stand elsewhere in the file.
     pub function: Option<NodeId>,
+    /// The import that declares it, if it is a test only provided that this is a test function.
+    pub borrowed: Option<usize>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -93,7 +98,8 @@ impl<'t> Source<'t> {
         names: &PytestNames,
         memory: Option<&mut ParseMemory>,
     ) -> Result<Self, Limit> {
-        let input = Input::new(dialect, text)?;
+        let mut input = Input::new(dialect, text)?;
+        let rivals = if dialect == Dialect::Cpp { cpp::hide_rival_heads(&mut input, text) } else { Vec::new() };
         let tree = input.parse(memory)?;
         let mut form = Form::new(text, dialect.language());
         let (_, candidates) = form.lower(&tree, dialect.grammar())?;
@@ -107,7 +113,13 @@ impl<'t> Source<'t> {
         }
         match dialect {
             Dialect::Go if go::is_never_built(text) => found.tests.clear(),
-            Dialect::Cpp => cpp::drop_disabled(&mut found, text),
+            Dialect::Cpp => {
+                cpp::declare_rivals(&mut found, &form, &rivals);
+                cpp::drop_disabled(&mut found, text)
+            }
+            _ if form.language.is_script() && found.tests.is_empty() => {
+                found.runner_names = javascript::Runners::new(&form).names(&found)
+            }
             _ => {}
         }
         Ok(Self { form, found })
@@ -180,6 +192,7 @@ impl Found {
             node: id,
             code: id,
             function: Some(id),
+            borrowed: None,
         });
     }
 

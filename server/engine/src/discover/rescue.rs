@@ -22,7 +22,8 @@ pub(super) fn lost_tests(
     dialect: Dialect,
     names: &PytestNames,
 ) -> Result<(), Limit> {
-    let starts = starts(form);
+    let mut starts = starts(form);
+    starts.retain(|start| !input.is_hidden(start.header.start()));
     // A test that lacks its closing bracket runs on over the next ones.
     found.tests.retain(|test| {
         let node = form.node(test.node);
@@ -62,7 +63,16 @@ pub(super) fn lost_tests(
         };
         let name = form.text[name_span.range()].to_owned();
         let span = Span::new(part.start(), part.start() + form.text[part.range()].trim_end().len());
-        found.tests.push(Declaration { name, name_span, suite, span, node: root, code: root, function: None });
+        found.tests.push(Declaration {
+            name,
+            name_span,
+            suite,
+            span,
+            node: root,
+            code: root,
+            function: None,
+            borrowed: None,
+        });
     }
     found.tests.sort_by_key(|test| test.name_span);
     Ok(())

@@ -68,6 +68,14 @@ fn titles_are_given_as_the_runner_shows_them() {
 }
 
 #[test]
+fn no_googletest_macro_is_lost() {
+    let text = "namespace {\nTEST_P(WITH(S), FOO(A, 1)) {\n  EXPECT_TRUE(f());\n}\n#ifdef X\nTEST(S, DISABLED_B) {\n#else\n// why\nTEST(S, B) {\n#endif\n  EXPECT_TRUE(g());\n}\n}\n";
+    let checked = Checked::new("a_test.cc", text);
+    assert_eq!(checked.names(), ["WITH(S).FOO(A, 1)", "S.DISABLED_B", "S.B"]);
+    assert!(checked.judgement.tests.iter().all(|verdict| !verdict.hollow && !verdict.has(Rule::DuplicateBody)));
+}
+
+#[test]
 fn absurd_nesting_is_refused_without_overflowing_the_stack() {
     let chains = [
         "(".repeat(100_000),

@@ -20,7 +20,7 @@ impl Draft {
     pub fn of(body: &Body<'_>, hollow: bool) -> Self {
         let scope = &body.scope;
         let mut checks: Vec<(Node<'_>, String)> =
-            body.sound().map(|assertion| (assertion.node, described(assertion))).collect();
+            body.sound().flat_map(|assertion| claims_of(body, assertion)).collect();
         let mut calls: Vec<&Chain<'_>> = body.chains.iter().filter(|chain| is_action(body, chain)).collect();
         if checks.is_empty() && !hollow {
             // It asserts through a helper: the one named so, or else the last statement.
@@ -147,6 +147,20 @@ fn is_action<'f>(body: &Body<'f>, chain: &Chain<'f>) -> bool {
 fn statement_of<'f>(body: &Body<'f>, node: Node<'f>) -> Node<'f> {
     let block = body.scope.function.and_then(|function| function.child(Role::Body));
     block.and_then(|block| block.children().find(|statement| statement.holds(node))).unwrap_or(node)
+}
+
+/// The code that an assertion looks at, and what it says of it.
+fn claims_of<'f>(body: &Body<'f>, assertion: &Assertion<'f>) -> Vec<(Node<'f>, String)> {
+    let (form, node) = (body.scope.file.form, assertion.node);
+    if !node.is(Kind::Function) {
+        return vec![(node, described(assertion))];
+    }
+    // A whole function is an assertion through its directives, each of which is about the code after it.
+    let directives =
+        form.comments_in(node.span()).iter().filter(|comment| form.text[comment.range()].contains("@ts-expect-error"));
+    let rejected =
+        directives.map(|directive| node.subtree().find(|code| code.span().start >= directive.end).unwrap_or(node));
+    rejected.map(|code| (code, format!("the compiler rejects {}", quoted(code)))).collect()
 }
 
 fn described(assertion: &Assertion<'_>) -> String {

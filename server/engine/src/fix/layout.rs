@@ -4,7 +4,7 @@ use utf_model::{Edit, Span};
 
 use super::draft::Draft;
 use crate::Language;
-use crate::contract::{Block, Section, comments_above};
+use crate::contract::{Block, Entry, Section, comments_above};
 use crate::discover::Declaration;
 use crate::form::{Form, Kind, Role};
 use crate::lines::{indent_at, line_ending, line_start, next_line_start, starts_line};
@@ -18,7 +18,14 @@ struct Style<'t> {
     prefix: String,
     newline: &'t str,
     language: Language,
-    in_docstring: bool,
+    holder: Holder,
+}
+
+#[derive(Clone, Copy)]
+enum Holder {
+    LineComment,
+    ClosedComment,
+    Docstring { quote: char, is_raw: bool },
 }
 
 pub(super) fn insert_block(form: &Form<'_>, test: &Declaration, id: &str, draft: &Draft) -> Option<Edit> {
@@ -29,7 +36,7 @@ pub(super) fn insert_block(form: &Form<'_>, test: &Declaration, id: &str, draft:
             prefix: format!("{indent}{} ", form.language.comment_marker()),
             newline,
             language: form.language,
-            in_docstring: false,
+            holder: Holder::LineComment,
         };
         let sections = Section::ALL[1..].iter().map(|section| style.labelled(*section, &draft.section(*section)));
         let lines = [format!("--- {id} ---")].into_iter().chain(sections).chain(["---".to_owned()]);
@@ -107,6 +114,7 @@ pub(super) fn complete_block(form: &Form<'_>, block: &Block, values: &[(Section,
         let before = block.entries().take_while(|(other, _)| other <= section).last().map(|(_, entry)| entry);
         let style = Style::at(form, block, before.unwrap_or(first).label.start())?;
         Some(match before {
+            _ if block.is_object => style.member(block, first, *section, value),
             Some(entry) if block.entry(*section).is_some() => {
                 let is_heading = !form.text[entry.label.end()..entry.end].contains(':');
                 let lead = if is_heading { format!("{}{}", style.newline, style.prefix) } else { " ".to_owned() };
@@ -142,13 +150,31 @@ impl<'t> Style<'t> {
             _ if quotes.starts_with("\"\"\"") || quotes.starts_with("'''") => "",
             _ => return None,
         };
-        let in_docstring = !piece.starts_with(['#', '/']);
+        let holder = match quotes.chars().next()? {
+            quote @ ('"' | '\'') => {
+                Holder::Docstring { quote, is_raw: piece[..piece.len() - quotes.len()].contains(['r', 'R']) }
+            }
+            _ if piece.starts_with("/*") => Holder::ClosedComment,
+            _ => Holder::LineComment,
+        };
         Some(Self {
             prefix: format!("{indent}{marker}"),
             newline: line_ending(text, offset),
             language: form.language,
-            in_docstring,
+            holder,
         })
+    }
+
+    /// Gives a JSON object's member its value, or adds the member before the first.
+    fn member(&self, block: &Block, first: &Entry, section: Section, value: &str) -> Edit {
+        let json = serde_json::Value::from(self.harmless(&value.replace('\n', " ").replace('"', "'"))).to_string();
+        match block.entry(section) {
+            Some(entry) => Edit::replace(Span::new(entry.label.end(), entry.end), format!("\": {json}")),
+            None => Edit::insert(
+                first.label.start(),
+                format!("{}\": {json},{}{}\"", section.key(), self.newline, self.prefix),
+            ),
+        }
     }
 
     fn labelled(&self, section: Section, value: &str) -> String {
@@ -184,12 +210,29 @@ impl<'t> Style<'t> {
 
     /// Quoted code must not end the comment or the docstring, nor be an escape in it.
     fn harmless(&self, value: &str) -> String {
-        let value = value.replace("*/", "* /").replace("/*", "/ *").replace("utf:", "utf :");
-        match self.language {
-            _ if self.in_docstring => value.replace('\\', "/").replace("\"\"\"", "\"").replace("'''", "'"),
-            // Java reads `\u` escapes even in comments.
-            Language::Java => value.replace("\\u", "U+"),
-            _ => value,
-        }
+        let value = value.replace("utf:", "utf :");
+        let value = match self.holder {
+            Holder::LineComment => value,
+            Holder::ClosedComment => value.replace("*/", "* /").replace("/*", "/ *"),
+            Holder::Docstring { quote, is_raw } => {
+                let value = if is_raw { value } else { value.replace('\\', r"\\") };
+                value.replace(&quote.to_string().repeat(3), &format!("{quote} {quote} {quote} "))
+            }
+        };
+        if self.language == Language::Java { without_harmful_escapes(&value) } else { value }
     }
+}
+
+/// Java reads `\u` escapes even in comments, where one that is cut short is an error and some end the comment.
+fn without_harmful_escapes(value: &str) -> String {
+    let mut parts = value.split(r"\u");
+    let mut safe = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let digits = part.get(..4).filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+        let code = digits.and_then(|digits| u16::from_str_radix(digits, 16).ok());
+        let is_quoted = safe.chars().rev().take_while(|letter| *letter == '\\').count() % 2 == 1;
+        let is_harmless = code.is_some_and(|code| !b"\n\r*/".iter().any(|ending| u16::from(*ending) == code));
+        safe.extend([if is_quoted || is_harmless { r"\u" } else { "U+" }, part]);
+    }
+    safe
 }

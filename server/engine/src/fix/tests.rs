@@ -80,7 +80,7 @@ fn a_hollow_test_is_not_drafted_as_meaningful() {
     );
 }
 
-const SHAPES: [(&str, &str); 16] = [
+const SHAPES: [(&str, &str); 22] = [
     ("test_a.py", "def test_a(): assert f(§)\n@mark\ndef test_b(): assert g()"),
     (
         "test_a.py",
@@ -104,6 +104,15 @@ const SHAPES: [(&str, &str); 16] = [
         "a_test.go",
         "package a\n// --- TC-A-001 ---\nfunc TestA(t *testing.T) {\n\tassert.True(t, f(§))\n}\n// --- TC-A-001 ---\nfunc TestB(t *testing.T) {}\n",
     ),
+    ("test_a.py", "def test_a():\n    \"\"\"WHY: a\"\"\"\n    assert f(§)\n"),
+    ("test_a.py", "def test_a():\n    r'''WHY: a'''\n    assert f(§)\n"),
+    ("test_a.py", "def test_a():\n    \"\"\"{\"test_id\": \"TC-1\", \"why\": \"\"}\"\"\"\n    assert f(§)\n"),
+    (
+        "a.test.js",
+        "// {\n//   \"why_generatd\": \"a\",\n//   \"gaps\": null\n// }\nit('a', () => { expect(f(§)).toBe(1) });\n",
+    ),
+    ("a_test.cc", "#ifdef X\nTEST(S, A) {\n#else\nTEST(S, B) {\n#endif\n  EXPECT_TRUE(f(§));\n}\n"),
+    ("a_test.cc", "#if X\nTEST(S, A)\n#elif Y\nTEST(S, B)\n#else\nTEST(S, C)\n#endif\n{\n  EXPECT_TRUE(f(§));\n}\n"),
     ("a_test.cc", "TEST(S, A) { EXPECT_TRUE(f(§)); } TEST(S, B) {}\n"),
     ("a_test.cc", "TEST(S,\n     A) {\n#ifdef X\n  EXPECT_TRUE(f(§));\n#endif\n}\n"),
 ];
@@ -161,4 +170,26 @@ fn a_certain_mend_is_offered_but_never_applied_in_bulk() {
         assert_eq!(after.rules(), [Rule::MissingContract], "{}", after.text);
         assert!(fixed(path, text).rules().contains(&rule));
     }
+}
+
+#[test]
+fn code_is_quoted_as_it_is_wherever_the_comment_allows() {
+    let cases = [
+        ("a.test.js", "it('a', () => {\n  expect(f('*/*')).toBe(1);\n});\n", "`f('*/*')`"),
+        ("ATest.java", "class A {\n  @Test void a() {\n    assertTrue(f(\"\\u00e9\"));\n  }\n}\n", r#"`f("\u00e9")`"#),
+        ("ATest.java", "class A {\n  @Test void a() {\n    assertTrue(f('\\u002a'));\n  }\n}\n", "`f('U+002a')`"),
+        ("test_a.py", "def test_a():\n    r'''WHY: a'''\n    assert f('\\d')\n", r"`f('\d')`"),
+        ("test_a.py", "def test_a():\n    '''WHY: a'''\n    assert f('\\n')\n", r"`f('\\n')`"),
+        ("a.test.ts", "it('a', () => {\n  // @ts-expect-error\n  f(1);\n});\n", "the compiler rejects `f(1)`"),
+    ];
+    for (path, text, quoted) in cases {
+        let after = fixed(path, text).text;
+        assert!(after.contains(quoted), "{after}");
+    }
+}
+
+#[test]
+fn a_block_is_read_in_a_body_that_is_parsed_as_no_function() {
+    let text = "TEST(S(a b), A(1)) {\n  // --- TC-A-001 ---\n  EXPECT_TRUE(f());\n}\n";
+    assert_eq!(Checked::new("a_test.cc", text).outline.tests[0].id(), Some("TC-A-001"));
 }

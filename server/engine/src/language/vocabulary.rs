@@ -51,6 +51,8 @@ pub(crate) struct Vocabulary {
     pub skips: Names,
     pub conditional_skips: Names,
     pub focuses: Names,
+    /// Wildcards, and assertions that allow a tolerance or look at only part of a value.
+    pub loose: Names,
     /// Functions, annotations and calls that run after each test.
     pub teardowns: Names,
 

@@ -57,6 +57,23 @@ impl<'l> Follower<'l> {
         self.follow(&self.origin.clone(), class, reference, 0)
     }
 
+    /// The helpers that a reference may mean, each as its file, its name and its class.
+    pub fn helpers(
+        &mut self,
+        file: &Arc<Outline>,
+        class: Option<usize>,
+        reference: &Reference,
+    ) -> Vec<(Arc<Outline>, String, Option<usize>)> {
+        let located = |(file, name, index): (Arc<Outline>, String, usize)| {
+            let class = file.helpers.named(&name)[index].class;
+            (file, name, class)
+        };
+        let mut helpers: Vec<_> =
+            self.targets(file, class, reference).unwrap_or_default().into_iter().map(located).collect();
+        helpers.dedup_by(|a, b| (&a.0.path, &a.1, a.2) == (&b.0.path, &b.1, b.2));
+        helpers
+    }
+
     fn follow(&mut self, file: &Arc<Outline>, class: Option<usize>, reference: &Reference, depth: usize) -> Lead {
         let targets = match self.targets(file, class, reference) {
             Ok(targets) if depth < MAX_DEPTH => targets,

@@ -9,7 +9,7 @@ pub(crate) const ABOUT: About = About {
     severity: Severity::Warning,
     blocks: false,
     summary: "A test is gone since the revision given to `--since`.",
-    reason: "A test that was renamed or moved is followed by its ID or its code, and is not reported.",
+    reason: "A test that was renamed or moved is followed by its ID or by the likeness of its code, and is not reported.",
     file: "test_cart.py",
     bad: "\
 def test_total():

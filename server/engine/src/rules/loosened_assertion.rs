@@ -24,7 +24,10 @@ def test_total():
 ",
 };
 
-pub(crate) fn check(before: &Check, after: &Check) -> Option<Finding> {
-    let message = || format!("this check is looser than the one it replaces, `{}`", excerpt(&before.text));
-    (after.strictness? < before.strictness?).then(|| Finding::new(Rule::LoosenedAssertion, after.span, message()))
+pub(crate) fn finding(before: &Check, after: &Check) -> Finding {
+    let message = match before.text == after.text {
+        true => format!("a check behind `{}` has been loosened", excerpt(&after.text)),
+        false => format!("this check is looser than the one it replaces, `{}`", excerpt(&before.text)),
+    };
+    Finding::new(Rule::LoosenedAssertion, after.span, message)
 }

@@ -1,7 +1,7 @@
-use utf_model::{Severity, Span};
+use utf_model::Severity;
 
 use super::{About, Group, Rule, example};
-use crate::{Finding, Remedy};
+use crate::{Finding, Outline, Remedy, Test};
 
 pub(crate) const ABOUT: About = About {
     name: "missing-contract",
@@ -19,6 +19,10 @@ def test_total():
     good: example!(),
 };
 
-pub(crate) fn finding(name: &str, span: Span) -> Finding {
-    Finding::new(Rule::MissingContract, span, format!("`{name}` has no contract block")).mended_by(Remedy::DraftBlock)
+pub(crate) fn finding(test: &Test, outline: &Outline) -> Finding {
+    let hint = test.stray_block.map_or_else(String::new, |block| {
+        format!("; if the one on line {} is its own, remove the blank line below it", outline.place(block).line)
+    });
+    let message = format!("`{}` has no contract block{hint}", test.name);
+    Finding::new(Rule::MissingContract, test.name_span, message).mended_by(Remedy::DraftBlock)
 }

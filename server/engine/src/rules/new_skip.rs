@@ -10,8 +10,8 @@ pub(crate) const ABOUT: About = About {
     severity: Severity::Error,
     blocks: true,
     summary: "A test that ran at the revision given to `--since` is now skipped or expected to fail.",
-    reason: "Skipping is the quickest way to turn a suite green. If it is meant, waive it with `utf: ignore[new- \
-        skip] the reason`.",
+    reason: "Skipping is the quickest way to turn a suite green. If it is meant, waive it with \
+        `utf: ignore[new-skip] the reason`.",
     file: "test_cart.py",
     bad: r#"@pytest.mark.skip(reason="fails")
 def test_total():

@@ -11,8 +11,8 @@ pub(crate) const ABOUT: About = About {
     severity: Severity::Error,
     blocks: true,
     summary: "A test has lost an assertion since the revision given to `--since`.",
-    reason: "An assertion that was rewritten, or moved into a helper, is not reported. If the removal is meant, \
-        waive it with `utf: ignore[removed-assertion] the reason`.",
+    reason: "An assertion that was rewritten, merged with others, made a row of a table, or moved into a helper or \
+        another test is not reported. If the removal is meant, waive it with `utf: ignore[removed-assertion] the reason`.",
     file: "test_cart.py",
     bad: "\
 def test_total():
@@ -33,4 +33,8 @@ pub(crate) fn finding(removed: &Check, test: &Profile) -> Finding {
         test.name_span,
         format!("`{}` no longer checks `{}`", test.key.name, excerpt(&removed.text)),
     )
+}
+
+pub(crate) fn in_helper(call: &Check) -> Finding {
+    Finding::new(Rule::RemovedAssertion, call.span, format!("`{}` checks less than it did", excerpt(&call.text)))
 }

@@ -3,12 +3,12 @@
 //! The file is JSON Lines: a header, then one sorted line for each test and rule. It holds no line numbers, so it
 //! survives edits and merges well.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
-use utf_engine::rules::stale_baseline;
+use utf_engine::rules::{Group, stale_baseline};
 use utf_engine::{Finding, Rule, Selection, Verdict};
 use utf_model::{Span, TestKey};
 
@@ -62,7 +62,11 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub struct Baseline(BTreeMap<Key, Entry>);
+pub struct Baseline {
+    entries: BTreeMap<Key, Entry>,
+    /// The tests of each file that has entries but is gone, and so may have been moved.
+    orphans: BTreeMap<String, BTreeSet<TestKey>>,
+}
 
 /// What a check looked at. It has no say on the entries outside that.
 pub(super) struct Scope<'a> {
@@ -94,35 +98,73 @@ impl Baseline {
                 !is_conflict,
                 "{BASELINE_FILE}:{number}: a merge conflict is unresolved; keep the lines of both sides"
             );
-            let Line { file, suite, name, rule, advisory, count } = serde_json::from_str(line)
-                .with_context(|| format!("{BASELINE_FILE}:{number}: not a baseline entry"))?;
+            let Line { file, suite, name, rule, advisory, count } = serde_json::from_str(line).map_err(|error| {
+                let cause = error.to_string();
+                let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+                anyhow!("{BASELINE_FILE}:{number}:{}: not a baseline entry: {cause}", error.column())
+            })?;
             let entry = baseline
-                .0
+                .entries
                 .entry(Key { test: TestKey { file, suite, name }, rule, advisory })
                 .or_insert(Entry { count, line: number });
             entry.count = entry.count.max(count);
         }
+        let tests: Vec<&TestKey> = baseline.entries.keys().map(|key| &key.test).collect();
+        for of_file in
+            tests.chunk_by(|a, b| a.file == b.file).filter(|tests| !project.root.join(&tests[0].file).exists())
+        {
+            baseline.orphans.insert(of_file[0].file.clone(), of_file.iter().copied().cloned().collect());
+        }
         Ok(baseline)
     }
 
+    /// The file that this one was moved from: one that is gone, and most of whose recorded tests are here.
+    fn former_path(&self, file: &Judged) -> Option<&str> {
+        if self.orphans.is_empty() {
+            return None;
+        }
+        let own: BTreeSet<TestKey> = file.judgement.tests.iter().map(|verdict| test_key(file, Some(verdict))).collect();
+        let first = Key { test: test_key(file, None), rule: String::new(), advisory: false };
+        let has_entries = self.entries.range(first..).next().is_some_and(|(key, _)| key.test.file == file.path);
+        let likeness = self.orphans.iter().filter(|_| !has_entries).filter_map(|(path, tests)| {
+            let kept = tests.iter().filter(|test| own.contains(&moved(test, &file.path))).count();
+            let named = tests.iter().filter(|test| !test.name.is_empty()).count();
+            (kept * 2 > named).then(|| (kept, stem(path) == stem(&file.path), path.as_str()))
+        });
+        likeness.max().map(|(.., path)| path)
+    }
+
+    /// Gives the entries of moved files their new paths, which the next update saves.
+    pub(super) fn follow_moves(&mut self, judged: &[Judged]) {
+        for file in judged {
+            let Some(former) = self.former_path(file).map(str::to_owned) else { continue };
+            let entries: Vec<_> = self.entries.extract_if(.., |key, _| key.test.file == former).collect();
+            self.entries.extend(
+                entries.into_iter().map(|(key, entry)| (Key { test: moved(&key.test, &file.path), ..key }, entry)),
+            );
+            self.orphans.remove(&former);
+        }
+    }
+
     pub(super) fn len(&self) -> usize {
-        self.0.len()
+        self.entries.len()
     }
 
     /// Marks as many of the file's findings as the baseline has room for.
     pub fn waive(&self, file: &mut Judged) {
-        if self.0.is_empty() {
+        if self.entries.is_empty() {
             return;
         }
         let mut used = BTreeMap::<Key, usize>::new();
-        let keys: Vec<TestKey> =
-            file.judgement.tests.iter().map(Some).chain([None]).map(|verdict| test_key(file, verdict)).collect();
+        let former = self.former_path(file);
+        let keys = file.judgement.tests.iter().map(Some).chain([None]).map(|verdict| test_key(file, verdict));
+        let keys: Vec<TestKey> = keys.map(|key| former.map(|path| moved(&key, path)).unwrap_or(key)).collect();
         let groups =
             file.judgement.tests.iter_mut().map(|verdict| &mut verdict.findings).chain([&mut file.judgement.findings]);
         for (test, findings) in keys.into_iter().zip(groups) {
             for finding in findings.iter_mut().filter(|finding| !finding.waived) {
                 let key = Key::new(test.clone(), finding);
-                let Some(entry) = self.0.get(&key) else { continue };
+                let Some(entry) = self.entries.get(&key) else { continue };
                 let used = used.entry(key).or_default();
                 finding.waived = *used < entry.count;
                 *used += 1;
@@ -134,14 +176,14 @@ impl Baseline {
     pub(super) fn update(&mut self, judged: &[Judged], scope: &Scope<'_>, may_add: bool) -> Result<()> {
         let today = tally(judged);
         let unjudged = unjudged_files(judged);
-        self.0.retain(|key, entry| {
+        self.entries.retain(|key, entry| {
             if scope.covers(key, &unjudged) {
                 entry.count = entry.count.min(today.get(key).copied().unwrap_or(0));
             }
             entry.count > 0
         });
         for (key, count) in today.into_iter().filter(|_| may_add) {
-            self.0
+            self.entries
                 .entry(key)
                 .and_modify(|entry| entry.count = entry.count.max(count))
                 .or_insert(Entry { count, line: 0 });
@@ -151,7 +193,7 @@ impl Baseline {
         }
 
         let mut text = serde_json::to_string(&Header { utf_baseline: VERSION })? + "\n";
-        for (key, entry) in &self.0 {
+        for (key, entry) in &self.entries {
             let Key { test: TestKey { file, suite, name }, rule, advisory } = key.clone();
             text += &serde_json::to_string(&Line { file, suite, name, rule, advisory, count: entry.count })?;
             text.push('\n');
@@ -162,11 +204,11 @@ impl Baseline {
 
     /// A finding for each entry in scope that waives more than there is, with its line.
     pub(super) fn stale_entries(&self, judged: &[Judged], scope: &Scope<'_>) -> Vec<(u32, Finding)> {
-        if self.0.is_empty() || !scope.selection.has(Rule::StaleBaseline) {
+        if self.entries.is_empty() || !scope.selection.has(Rule::StaleBaseline) {
             return Vec::new();
         }
         let (today, unjudged) = (tally(judged), unjudged_files(judged));
-        let stale = self.0.iter().filter(|(key, entry)| {
+        let stale = self.entries.iter().filter(|(key, entry)| {
             today.get(key).is_none_or(|count| *count < entry.count) && scope.covers(key, &unjudged)
         });
         stale
@@ -192,7 +234,7 @@ impl Scope<'_> {
         let file = &key.test.file;
         !self.is_diff
             && key.known_rule().is_some_and(|rule| self.selection.has(rule))
-            && !unjudged.iter().any(|unjudged| std::path::Path::new(file).starts_with(unjudged))
+            && !unjudged.iter().any(|unjudged| Path::new(file).starts_with(unjudged))
             && self.paths.iter().any(|path| self.project.root.join(file).starts_with(path))
     }
 }
@@ -210,10 +252,20 @@ fn test_key(file: &Judged, verdict: Option<&Verdict>) -> TestKey {
     }
 }
 
+/// A class that is named after its file, as in Java, is renamed with it.
+fn moved(test: &TestKey, path: &str) -> TestKey {
+    let renamed = |suite: &String| if suite == stem(&test.file) { stem(path).to_owned() } else { suite.clone() };
+    TestKey { file: path.to_owned(), suite: test.suite.iter().map(renamed).collect(), name: test.name.clone() }
+}
+
+fn stem(path: &str) -> &str {
+    Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or(path)
+}
+
 fn tally(judged: &[Judged]) -> BTreeMap<Key, usize> {
-    // A file that cannot be read may hide anything, and a deleted test has nothing left to waive.
+    // A file that cannot be read may hide anything, and an entry for a weakening would excuse every later one.
     let may_be_recorded = |finding: &Finding| {
-        !finding.waived && finding.rule != Rule::UnreadableFile && finding.rule != Rule::DeletedTest
+        !finding.waived && finding.rule != Rule::UnreadableFile && finding.rule.about().group != Group::Weakening
     };
     let mut counts = BTreeMap::new();
     for file in judged {

@@ -2,16 +2,18 @@
 
 mod baseline;
 mod bulk_fix;
+mod passed_over;
 mod render;
 mod report;
 mod since;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use utf_engine::{Finding, Selection};
+use utf_engine::rules::Group;
+use utf_engine::{Finding, Rule, Selection};
 
 pub use baseline::{BASELINE_FILE, Baseline};
 pub use render::CheckFormat;
@@ -63,6 +65,7 @@ impl Operation for Check {
         // A rule that is asked for by name applies, although the settings leave it out.
         let ignored_by_settings = settings.ignore.iter().filter(|rule| !self.select.contains(rule));
         let selection = Selection::new(select, &ignored_by_settings.chain(&self.ignore).cloned().collect::<Vec<_>>())?;
+        self.require_revision(select, context)?;
         let mut paths: Vec<PathBuf> = self.paths.iter().map(|path| context.existing(path)).collect::<Result<_>>()?;
         if paths.is_empty() {
             paths.push(
@@ -74,6 +77,7 @@ impl Operation for Check {
         let run = Run { check: &self, context, project: &project, paths: &paths, selection: &selection };
 
         let (mut survey, mut judged) = run.judge()?;
+        baseline.follow_moves(&judged);
         let mut fixed = None;
         if self.fix {
             judged.iter_mut().for_each(|file| baseline.waive(file));
@@ -92,9 +96,27 @@ impl Operation for Check {
 
         let mut report = CheckReport::new(context, &judged, self.paging, stale);
         report.expected_tests = self.since.is_none() && paths.iter().any(|path| path.is_dir());
+        if self.since.is_none() {
+            report.notes = passed_over::notes(&project, &paths, &judged, context);
+        }
         report.summary.fixed = fixed;
         report.summary.baseline_entries = (self.baseline != BaselineUpdate::Keep).then(|| baseline.len());
         Ok(report)
+    }
+}
+
+impl Check {
+    /// The weakening rules find nothing in one revision, which must not look like a pass.
+    fn require_revision(&self, select: &[String], context: &Context<'_>) -> Result<()> {
+        const NEED: &str = "the weakening rules compare two revisions, so they need `--since REF`";
+        let rules = select.iter().flat_map(|names| names.split(',')).flat_map(Rule::named).flatten();
+        let (weakening, others): (Vec<Rule>, Vec<Rule>) =
+            rules.partition(|rule| rule.about().group == Group::Weakening);
+        if self.since.is_none() && !weakening.is_empty() {
+            ensure!(!others.is_empty(), NEED);
+            context.progress.warn(NEED);
+        }
+        Ok(())
     }
 }
 

@@ -23,6 +23,9 @@ pub struct CheckReport {
     pub tests_page: Option<Page>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub findings_page: Option<Page>,
+    /// Why files that were named gave no test.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// Folders were given, so finding no test is not a pass.
     #[serde(skip)]
     pub(super) expected_tests: bool,
@@ -32,7 +35,7 @@ pub struct CheckReport {
     pub(super) working_dir: PathBuf,
 }
 
-/// Each test is passed, blocked or waived.
+/// Each test is passed, blocked, waived or unjudged.
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Summary {
     /// The files that hold a test.
@@ -42,6 +45,9 @@ pub struct Summary {
     pub blocked: usize,
     /// The tests that pass only because a comment or the baseline excuses them.
     pub waived: usize,
+    /// The tests whose code could not be parsed, and that nothing else blocks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unjudged: Option<usize>,
     /// How many fixes `--fix` made.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fixed: Option<usize>,
@@ -114,6 +120,7 @@ impl CheckReport {
             findings: Vec::new(),
             tests_page: None,
             findings_page: None,
+            notes: Vec::new(),
             expected_tests: false,
             counts: Counts::default(),
             working_dir: context.working_dir.clone(),
@@ -169,9 +176,12 @@ impl CheckReport {
             };
             add_findings(self, &verdict.findings, Some((row.number, &test.name)));
             self.summary.tests += 1;
-            self.summary.blocked += usize::from(row.blocked);
-            self.summary.waived += usize::from(row.waived);
-            self.summary.passed += usize::from(!row.blocked && !row.waived);
+            *match () {
+                () if row.blocked => &mut self.summary.blocked,
+                () if verdict.findings.iter().any(Finding::leaves_unjudged) => self.summary.unjudged.get_or_insert(0),
+                () if row.waived => &mut self.summary.waived,
+                () => &mut self.summary.passed,
+            } += 1;
             self.counts.hollow += usize::from(row.hollow);
             self.tests.push(row);
         }

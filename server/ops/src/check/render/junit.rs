@@ -14,7 +14,7 @@ pub fn report(report: &CheckReport) -> Report {
     let mut suites = BTreeMap::<&str, Vec<TestCase>>::new();
     for row in &report.findings {
         match row.test_number {
-            _ if matches!(row.rule, Rule::UnreadableFile | Rule::SyntaxError) && row.severity > Severity::Note => {
+            None if leaves_unjudged(row) => {
                 let case = TestCase::new(row.rule.name(), failed(NonSuccessKind::Error, &[row]));
                 suites.entry(&row.file).or_default().push(case);
             }
@@ -27,6 +27,7 @@ pub fn report(report: &CheckReport) -> Report {
             by_test.remove(&test.number).unwrap_or_default().into_iter().partition(|row| row.blocks);
         let status = match (test.blocked, test.waived) {
             (true, _) => failed(NonSuccessKind::Failure, &blocking),
+            _ if advice.iter().any(|row| leaves_unjudged(row)) => failed(NonSuccessKind::Error, &advice),
             (_, true) => TestCaseStatus::skipped(),
             _ => TestCaseStatus::success(),
         };
@@ -46,6 +47,10 @@ pub fn report(report: &CheckReport) -> Report {
         junit.add_test_suite(suite);
     }
     junit
+}
+
+fn leaves_unjudged(row: &FindingRow) -> bool {
+    matches!(row.rule, Rule::UnreadableFile | Rule::SyntaxError) && row.severity > Severity::Note
 }
 
 fn failed(kind: NonSuccessKind, rows: &[&FindingRow]) -> TestCaseStatus {

@@ -87,6 +87,9 @@ pub fn closing(report: &CheckReport, out: &mut dyn Write) -> io::Result<()> {
     if let Some(entries) = summary.baseline_entries {
         writeln!(out, "{BASELINE_FILE} now has {entries} {}.", if entries == 1 { "entry" } else { "entries" })?;
     }
+    for note in &report.notes {
+        writeln!(out, "{}.", printable(note))?;
+    }
     match summary.tests {
         0 if report.expected_tests => writeln!(
             out,
@@ -104,6 +107,9 @@ pub fn closing(report: &CheckReport, out: &mut dyn Write) -> io::Result<()> {
             )?;
             if summary.waived > 0 {
                 write!(out, ", {} waived", summary.waived)?;
+            }
+            if let Some(unjudged) = summary.unjudged {
+                write!(out, ", {UNSURE}{unjudged} not judged{UNSURE:#}")?;
             }
             writeln!(
                 out,
