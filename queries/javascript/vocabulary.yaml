@@ -60,6 +60,8 @@ patchers: [spyOn, stub]
 patcher_owners: [jest, vi, sinon, sandbox, mock]
 stub_values: [mockReturnValue, mockReturnValueOnce, mockResolvedValue, mockResolvedValueOnce, mockImplementation,
   mockImplementationOnce, mockRejectedValue, mockRejectedValueOnce, returns, resolves]
+loose: [any, anything, objectContaining, arrayContaining, stringContaining, stringMatching, closeTo, toBeCloseTo,
+  toMatchObject, approximately, partialDeepStrictEqual]
 skips: [skip, fixme, xit, xtest, xspecify, xdescribe, xcontext]
 focuses: [only, fit, fdescribe]
 conditional_skips: [skipIf, runIf, todo, failing, fails, fail]

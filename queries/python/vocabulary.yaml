@@ -54,6 +54,8 @@ patchers: [patch, setattr]
 patcher_owners: [mock, mocker, monkeypatch]
 stub_values: [return_value, side_effect]
 stub_implementations: [side_effect]
+loose: [ANY, approx, anything, assertAlmostEqual, assert_allclose, assert_almost_equal,
+  assert_array_almost_equal, assert_close, is_close_to, close_to]
 skips: [skip, skipTest, SkipTest]
 conditional_skips: [skipif, skipIf, skipUnless, xfail, expectedFailure]
 teardowns: [tearDown, asyncTearDown, teardown_method, teardown_function]
