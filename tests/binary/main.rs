@@ -10,6 +10,7 @@ mod lsp_diagnostics;
 mod lsp_fixes;
 mod lsp_lifecycle;
 mod lsp_project;
+mod report;
 mod sandbox;
 mod settings;
 mod since;

@@ -2,7 +2,7 @@
 # What every suite starts with. It puts the built `utf` on PATH, and gives:
 #   $checkout, $suite   the repository, and the suite's own folder
 #   $scratch            an empty folder that is removed at the end
-#   use_tools, check    see below
+#   use_*, check        see below
 set -euo pipefail
 : "${UTF_BINARY:?start suites through tests/e2e/run}"
 
@@ -26,6 +26,36 @@ use_tools() {
     touch "$prefix/.installed"
   fi
   PATH=$prefix/bin:$PATH
+}
+
+# use_chromium: sets $CHROMIUM to the browser's path. If none is on PATH, it installs Debian's.
+use_chromium() {
+  if ! command -v chromium >/dev/null; then
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get --yes -qq -o DPkg::Lock::Timeout=300)
+    [ "$(id -u)" -eq 0 ] || apt=(sudo --non-interactive "${apt[@]}")
+    { "${apt[@]}" update && "${apt[@]}" install --no-install-recommends chromium fonts-dejavu-core; } >"$scratch/apt" 2>&1 ||
+      { cat "$scratch/apt" >&2; echo "error: chromium is not on PATH, and apt could not install it" >&2; exit 2; }
+  fi
+  CHROMIUM=$(command -v chromium) || { echo "error: apt put no chromium on PATH" >&2; exit 2; }
+  export CHROMIUM
+}
+
+# use_npm_packages [FOLDER]: installs what the package-lock.json in FOLDER (default: the suite) pins, unless the cache
+# has it whole. Their commands go on PATH, and `require` finds them through $NODE_PATH, which is their node_modules.
+use_npm_packages() {
+  local manifests=("${1:-$suite}"/package{,-lock}.json) prefix
+  command -v npm >/dev/null || { echo "error: npm is needed to install ${manifests[1]}" >&2; exit 2; }
+  prefix=$tools/npm-$({ node --version && cat "${manifests[@]}"; } | git hash-object --stdin)
+  if [ ! -e "$prefix/.installed" ]; then
+    rm -rf "$prefix"
+    mkdir -p "$prefix"
+    cp "${manifests[@]}" "$prefix"
+    npm ci --prefix "$prefix" --include dev --ignore-scripts --no-audit --no-fund --loglevel error ||
+      { echo "error: could not install ${manifests[1]}" >&2; exit 2; }
+    touch "$prefix/.installed"
+  fi
+  export NODE_PATH=$prefix/node_modules
+  PATH=$NODE_PATH/.bin:$PATH
 }
 
 # check TITLE COMMAND...: one test, which passes if the command does. Its output is shown only if it fails.

@@ -1,5 +1,7 @@
 //! The colours of text output, and how users' text is kept from being anything but text in it.
 
+use std::borrow::Cow;
+
 use anstyle::{AnsiColor, Style};
 
 use crate::ledger::Status;
@@ -13,6 +15,24 @@ pub const UNSURE: Style = AnsiColor::Yellow.on_default().bold();
 /// A user's text with nothing in it that a terminal would act on.
 pub fn printable(text: &str) -> String {
     text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
+}
+
+/// A user's text for a page or XML. A character that would be unseen, reorder its neighbours or be illegal there is
+/// spelt out, as `\u{1b}`.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    let is_hidden = |letter: char| match letter {
+        '\n' | '\t' => false,
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => true,
+        _ => letter.is_control(),
+    };
+    if !text.contains(is_hidden) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.replace("\r\n", "\n").chars() {
+        if is_hidden(letter) { shown.extend(letter.escape_unicode()) } else { shown.push(letter) }
+    }
+    shown.into()
 }
 
 /// A user's text as one line of Markdown that shows just that text.

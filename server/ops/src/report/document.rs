@@ -10,16 +10,17 @@ use utf_engine::contract::Section;
 use utf_model::{Severity, TestOutcome};
 use utf_store::StoredCase;
 
-use crate::Context;
 use crate::ledger::{Content, Entry, Figures, Ledger, Status, iso_time, rounded};
 use crate::trace::{Matrix, MatrixSummary, RequirementRow};
 use crate::trend::Trend;
+use crate::{Context, Exit, Outcome};
 
 #[derive(Serialize)]
 pub struct Document<'l> {
     pub report_version: &'static str,
     pub generated_at: String,
     pub project_id: String,
+    pub conclusion: Conclusion,
     pub verdict: String,
     /// Of most tests, or "mixed".
     pub language: &'l str,
@@ -40,21 +41,53 @@ pub struct Document<'l> {
     pub requirements_summary: MatrixSummary,
     pub requirements: Vec<RequirementRow>,
     pub unread_files: Vec<String>,
+    /// The same files, each with the reason.
+    #[serde(skip)]
+    pub unread: &'l [(String, String)],
     /// The cases of the latest run that belong to no test.
     pub unmatched_cases: Vec<UnmatchedCase>,
     pub tests: Vec<TestCard<'l>>,
+}
+
+/// The whole report in a word: the first of these that applies.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Conclusion {
+    /// Some requirement is not verified.
+    NotVerified,
+    /// There is no requirement, or a file could not be read.
+    Incomplete,
+    /// A test that cites nothing is not verified, or a case that belongs to no test failed.
+    NeedsAttention,
+    Verified,
+}
+
+impl Conclusion {
+    fn of(matrix: &Matrix, unmatched: &[StoredCase]) -> Self {
+        let has_loose_ends = matrix.untraced_tests.iter().any(|test| test.status != Status::Verified)
+            || unmatched.iter().any(|stored| stored.case.outcome.is_failure());
+        match matrix.exit() {
+            Exit::GateFailed => Self::NotVerified,
+            Exit::Done if has_loose_ends => Self::NeedsAttention,
+            Exit::Done => Self::Verified,
+            _ => Self::Incomplete,
+        }
+    }
 }
 
 #[derive(Serialize)]
 pub struct UnmatchedCase {
     pub name: String,
     pub outcome: TestOutcome,
+    pub message: Option<String>,
 }
 
 #[derive(Serialize)]
 pub struct TestCard<'l> {
     /// Its ID, or else its place and name.
     pub test_id: String,
+    #[serde(skip)]
+    pub own_id: Option<&'l str>,
     pub status: Status,
     /// From the project root.
     pub file: &'l str,
@@ -114,6 +147,7 @@ impl<'l> Document<'l> {
             report_version: "1.0",
             generated_at: iso_time(now),
             project_id: ledger.project_id(),
+            conclusion: Conclusion::of(&matrix, unmatched),
             verdict: matrix.verdict(),
             language: shared(|entry| entry.outline.language().name()),
             framework: shared(|entry| entry.outline.framework()),
@@ -132,9 +166,14 @@ impl<'l> Document<'l> {
             requirements_summary: matrix.summary,
             requirements: matrix.matrix,
             unread_files: matrix.unread_files,
+            unread: &ledger.unread,
             unmatched_cases: unmatched
                 .iter()
-                .map(|stored| UnmatchedCase { name: stored.case.label(), outcome: stored.case.outcome })
+                .map(|stored| UnmatchedCase {
+                    name: stored.case.label(),
+                    outcome: stored.case.outcome,
+                    message: stored.case.message.clone(),
+                })
                 .collect(),
             tests: ledger.with_contents(&ledger.entries.iter().collect::<Vec<_>>(), |entry, content| {
                 TestCard::new(entry, content, ledger)
@@ -154,6 +193,7 @@ impl<'l> TestCard<'l> {
         });
         Self {
             test_id: entry.label(),
+            own_id: entry.test().id(),
             status: entry.status(&ledger.requirements),
             file: &entry.key.file,
             line: entry.line(),

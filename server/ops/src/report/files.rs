@@ -39,7 +39,8 @@ pub fn write(
     context.confine(&folder)?;
     project.create_folder(&folder)?;
     let write_one = |&format: &ReportFormat| {
-        let path = folder.join(format!("{prefix}_{}.{}", now.strftime(STAMP), format.extension()));
+        let name = format!("{prefix}_{}.{}", now.strftime(STAMP), format.extension());
+        let path = folder.join(&name);
         let latest = project.last_report(format);
         context.confine(&path).and_then(|()| context.confine(&latest))?;
         write_atomically_with(&path, |out| match format {
@@ -50,7 +51,9 @@ pub fn write(
             }
         })?;
         write_atomically_with(&latest, |out| std::io::copy(&mut std::fs::File::open(&path)?, out).map(drop))?;
-        prune(&folder, prefix, format, settings.keep_last_n)?;
+        if let Some(others) = settings.keep_last_n.checked_sub(1) {
+            prune(&folder, prefix, format, &name, others)?;
+        }
         Ok((format, path.display().to_string()))
     };
     formats.iter().collect::<std::collections::BTreeSet<_>>().into_par_iter().map(write_one).collect()
@@ -67,21 +70,24 @@ impl Project {
     }
 }
 
-/// Only files whose whole name is of our making are ever removed.
-fn prune(folder: &Path, prefix: &str, format: ReportFormat, keep: usize) -> Result<()> {
-    let is_ours = |name: &String| {
+/// Keeps `newest`, even if a wrong clock has dated others later, and the last `keep` beside it. Only files whose whole
+/// name is of our making are ever removed.
+fn prune(folder: &Path, prefix: &str, format: ReportFormat, newest: &str, keep: usize) -> Result<()> {
+    let is_ours = |name: &str| {
         let stamp = name
             .strip_prefix(&format!("{prefix}_"))
             .and_then(|rest| rest.strip_suffix(&format!(".{}", format.extension())));
-        stamp.is_some_and(|stamp| jiff::civil::DateTime::strptime(STAMP, stamp).is_ok())
+        stamp.is_some_and(|stamp| {
+            jiff::civil::DateTime::strptime(STAMP, stamp).is_ok_and(|time| time.strftime(STAMP).to_string() == stamp)
+        })
     };
     let mut names: Vec<String> = std::fs::read_dir(folder)?
         .flatten()
         .filter_map(|entry| entry.file_name().into_string().ok())
-        .filter(is_ours)
+        .filter(|name| is_ours(name) && name != newest)
         .collect();
     names.sort_unstable();
-    for name in names.iter().rev().skip(keep).filter(|_| keep > 0) {
+    for name in names.iter().rev().skip(keep) {
         match std::fs::remove_file(folder.join(name)) {
             // Another process may be pruning too.
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}

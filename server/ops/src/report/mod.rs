@@ -16,7 +16,7 @@ use utf_engine::contract::Section;
 use utf_engine::words::counted;
 use utf_store::Snapshot;
 
-use crate::ledger::{Ledger, rounded};
+use crate::ledger::{Ledger, Status, rounded};
 use crate::settings::ReportFormat;
 use crate::trend::{DRIFT, Trend};
 use crate::{Context, Effect, Exit, Operation, Outcome};
@@ -40,6 +40,7 @@ pub struct Reported {
     /// Absolute paths. Null if there is no test, and so no report.
     pub report_path: Option<BTreeMap<ReportFormat, String>>,
     pub test_count: usize,
+    pub failing_count: usize,
     pub blocked_count: usize,
     pub suite_contract_score: f64,
     /// Of the tests that ran and were not skipped. Null if none did.
@@ -109,6 +110,7 @@ impl Operation for Report {
                 .filter(|_| self.open_html || settings.open_html),
             report_path,
             test_count: figures.total,
+            failing_count: figures.count(Status::Failing),
             blocked_count: figures.blocked,
             suite_contract_score: figures.contract_score,
             exec_pass_rate: document.exec_pass_rate,
@@ -151,8 +153,9 @@ impl Outcome for Reported {
         writeln!(out, "{}", self.verdict)?;
         writeln!(
             out,
-            "{}, {} blocked, with a mean contract score of {:.2}.",
+            "{}, {} failing, {} blocked, with a mean contract score of {:.2}.",
             counted(self.test_count, "test"),
+            self.failing_count,
             self.blocked_count,
             self.suite_contract_score
         )?;
