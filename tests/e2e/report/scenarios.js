@@ -194,14 +194,16 @@ const scenarios = {
 
   async "10,000 tests are shown a page at a time, and any can be reached"(open) {
     const page = await open("large");
-    assert.deepEqual(await texts(page, "output"), ["1–20 of 1000", "1–10 of 200", "1–25 of 10000"]);
+    assert.deepEqual(await texts(page, "output"), ["1–10 of 1000", "1–10 of 200", "1–25 of 10000"]);
     assert.equal(await page.locator(".card").count(), 25);
     assert.equal(await page.locator('.card[data-status="failing"]').count(), 20);
     await page.getByLabel("Next tests").click();
     assert.equal((await testIds(page))[0], "TC-BULK-00006");
     await page.getByLabel("Search tests").fill("price_9876");
     assert.deepEqual(await testIds(page), ["TC-BULK-09876"]);
-    await page.goto(`${page.url()}#test-7776`);
+    await page.getByLabel("Search requirements").fill("TC-BULK-07777");
+    await page.getByText("7 more").filter({ visible: true }).click();
+    await page.getByRole("link", { name: "TC-BULK-07777" }).click();
     await page.reload();
     await page.locator(".card[open]", { hasText: "TC-BULK-07777" }).getByRole("link", { name: "REQ-778" }).click();
     await page.locator("tr:focus", { hasText: "price list 778." }).waitFor();

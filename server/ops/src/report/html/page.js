@@ -159,7 +159,7 @@ function rowListing(section) {
   let shown = [];
   return new Listing(section, {
     items: all(".paged > tr", section),
-    pageSize: section.id === "requirements" ? 20 : 10,
+    pageSize: 10,
     text: (row) => row.textContent,
     passes: (row, filter) => row.dataset.status === filter,
     show(page) {
