@@ -192,6 +192,15 @@ const scenarios = {
     assert.deepEqual(await texts(page, ".card .title b"), ["TC-ORDER-001"]);
   },
 
+  async "printing 10,000 tests lists them all, with cards for those selected"(open) {
+    const page = await open("large");
+    await page.locator("#tests").getByRole("button", { name: "Failing" }).click();
+    await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
+    const lines = (await page.textContent(".paper .index")).split("\n");
+    assert.deepEqual([lines.length, lines.filter((line) => line.startsWith("failing: TC-BULK-")).length], [10000, 20]);
+    assert.equal(await page.locator(".paper .card[open]").count(), 20);
+  },
+
   async "10,000 tests are shown a page at a time, and any can be reached"(open) {
     const page = await open("large");
     assert.deepEqual(await texts(page, "output"), ["1–10 of 1000", "1–10 of 200", "1–25 of 10000"]);

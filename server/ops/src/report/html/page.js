@@ -32,6 +32,10 @@
 
 const WORST_FIRST = ["failing", "blocked", "stale", "not_run", "verified"];
 
+// Chromium's time to print grows faster than the number of sheets: a minute for 2,000 cards.
+const MOST_TESTS_PRINTED_IN_FULL = 2000;
+const CARDS_IN_ABRIDGED_PRINT = 200;
+
 /**
  * @param {string} selector
  * @param {ParentNode} [parent]
@@ -274,6 +278,24 @@ class Deck {
     element.append(body);
   }
 
+  /**
+   * Every test, as a card or, if there are too many, as a line.
+   * @param {Card[]} cards
+   * @param {Card[]} selected Those that get a card first.
+   */
+  printed(cards, selected) {
+    const whole = (/** @type {Card} */ card) => this.open(this.closed(card), card);
+    if (cards.length <= MOST_TESTS_PRINTED_IN_FULL) return cards.map(whole);
+    const chosen = selected.slice(0, CARDS_IN_ABRIDGED_PRINT);
+    const lines = cards.map(({ status, flags, id, title, file, line }) => {
+      const marks = new Set([status.replace("_", " "), ...flags]);
+      return `${[...marks].join(", ")}: ${id} ${title.join(" › ")} (${file}:${line})`;
+    });
+    const notice = `There are too many tests to print each in full. All ${cards.length} are listed here, and cards follow
+      for the first ${chosen.length} that the search and filter selected.`;
+    return [make("p", "lead", notice), make("p", "index", lines.join("\n")), ...chosen.map(whole)];
+  }
+
   /** @param {string} id */
   requirement(id) {
     this.rows ??= new Map(all(".matrix .paged > tr").map((row) => [one("th", row).textContent, row]));
@@ -299,10 +321,10 @@ function setUpTheme() {
 }
 
 /**
- * Paper gets every card, open, whatever the screen shows.
- * @param {() => HTMLElement[]} everyCard
+ * Paper gets every row and every test, whatever the screen shows.
+ * @param {() => HTMLElement[]} everyTest
  */
-function setUpPrinting(everyCard) {
+function setUpPrinting(everyTest) {
   const paper = make("div", "paper");
   one("#tests").append(paper);
   /** @type {HTMLElement[]} */
@@ -310,8 +332,7 @@ function setUpPrinting(everyCard) {
   addEventListener("beforeprint", () => {
     folded = [...folded, ...all("details:not([open], .card)")];
     for (const details of folded) details.toggleAttribute("open", true);
-    paper.replaceChildren();
-    for (const card of everyCard()) paper.append(card);
+    paper.replaceChildren(...everyTest());
   });
   addEventListener("afterprint", () => {
     for (const details of folded.splice(0)) details.removeAttribute("open");
@@ -365,7 +386,7 @@ function start() {
     tests.box?.focus();
   });
   setUpTheme();
-  setUpPrinting(() => worstFirst.map((card) => deck.open(deck.closed(card), card)));
+  setUpPrinting(() => deck.printed(worstFirst, tests.matches));
   follow(location.hash);
 }
 
