@@ -14,6 +14,7 @@ mod lsp_lifecycle;
 mod lsp_project;
 mod migration;
 mod registry;
+mod report;
 mod requirements;
 mod results;
 mod sandbox;
