@@ -3,6 +3,7 @@
 mod allocator;
 mod cli;
 mod lsp;
+mod mcp;
 
 fn main() -> std::process::ExitCode {
     allocator::share_with_parser();

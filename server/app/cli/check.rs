@@ -61,7 +61,8 @@ impl CheckArgs {
             _ => BaselineUpdate::Keep,
         };
         let Self { paths, select, ignore, fix, since, .. } = self;
-        let report = terminal.run(Check { paths, since, select, ignore, fix, baseline, paging: self.paging.into() })?;
+        let (leaves_fixes_out, paging) = (!matches!(self.format, Format::Json), self.paging.into());
+        let report = terminal.run(Check { paths, since, select, ignore, fix, leaves_fixes_out, baseline, paging })?;
         let print = |format| terminal.print(|out| report.render_as(format, out));
         match self.format {
             Format::Text => print(CheckFormat::Text),

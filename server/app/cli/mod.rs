@@ -1,6 +1,7 @@
 //! The command line: arguments in, an operation's outcome out.
 
 mod check;
+mod init;
 mod registry;
 mod terminal;
 
@@ -10,7 +11,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use utf_ops::explain::Explain;
-use utf_ops::init::Init;
 use utf_ops::{Exit, Operation, Outcome, Paging, Refusal};
 
 use terminal::Terminal;
@@ -37,20 +37,16 @@ const EXIT_CODES: &str = "Exit codes:
 enum Command {
     /// Find tests and judge them
     Check(check::CheckArgs),
-    /// Write .utf/utf-config.yaml, with comments
-    Init {
-        /// Replace the settings file if there is one
-        #[arg(long)]
-        force: bool,
-        #[command(flatten)]
-        output: OutputArgs,
-    },
+    /// Write .utf/utf-config.yaml, and set an agent's client up
+    Init(init::InitArgs),
     /// Serve an editor over standard input and output
     Lsp {
         /// Has no effect. Some editors always pass it
         #[arg(long)]
         stdio: bool,
     },
+    /// Serve an agent over the Model Context Protocol
+    Mcp(crate::mcp::McpArgs),
     /// List the rules, or explain one
     Rule {
         /// A rule or a group
@@ -105,7 +101,8 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
     match command {
         Command::Check(arguments) => arguments.run(terminal),
         Command::Registry(command) => command.run(terminal),
-        Command::Init { force, output } => output.show(Init { force }, terminal),
+        Command::Init(arguments) => arguments.run(terminal),
+        Command::Mcp(arguments) => crate::mcp::serve(arguments, terminal.project_dir.as_deref()),
         Command::Lsp { stdio: _ } => crate::lsp::serve(terminal.project_dir.as_deref()),
         Command::Rule { name, output } => output.show(Explain { name }, terminal),
     }

@@ -129,7 +129,7 @@ impl RegistryCommand {
                 .output
                 .show(ProjectStatus { trend_days, paging: list.paging.into(), ..ProjectStatus::default() }, terminal),
             Self::Trace { requirements, format, paging } => {
-                let matrix = terminal.run(Trace { requirements, paging: paging.into() })?;
+                let matrix = terminal.run(Trace { requirements, tests: None, paging: paging.into() })?;
                 let print = |format| terminal.print(|out| matrix.render_as(format, out));
                 match format {
                     MatrixFormat::Text => print(TraceFormat::Text),

@@ -28,7 +28,7 @@ impl Terminal {
 
     pub fn run<O: Operation>(&self, operation: O) -> Result<O::Output> {
         let working_dir = std::env::current_dir().context("cannot find the working directory")?;
-        let outcome = operation.run(&Context::new(&working_dir, self.project_dir.as_deref(), self)?);
+        let outcome = Context::new(&working_dir, self.project_dir.as_deref(), self)?.run(operation);
         self.bar.finish_and_clear();
         outcome
     }

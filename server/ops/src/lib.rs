@@ -1,10 +1,12 @@
 //! utf's operations, each written once for every interface, and the project that they work on.
 
+pub mod catalogue;
 mod change_times;
 pub mod check;
 pub mod detect;
 pub mod explain;
 mod git;
+pub mod guidance;
 pub mod import;
 pub mod init;
 pub mod ledger;
@@ -22,6 +24,7 @@ mod style;
 pub mod text_file;
 pub mod trace;
 mod trend;
+pub mod validate;
 mod yaml;
 
 /// The names of the JUnit XML that `report` and `check` write, by which `import` knows not to take it for a run.

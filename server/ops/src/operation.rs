@@ -8,7 +8,9 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::check::BASELINE_FILE;
 use crate::project::{Project, find_root};
+use crate::settings::Loaded;
 
 /// A typed input, which is the implementing type, and a typed output.
 pub trait Operation: DeserializeOwned + JsonSchema {
@@ -18,6 +20,11 @@ pub trait Operation: DeserializeOwned + JsonSchema {
     const EFFECT: Effect;
 
     fn run(self, context: &Context<'_>) -> Result<Self::Output>;
+
+    /// The files and folders that it is about, which tell the project where no root is named.
+    fn paths(&self) -> &[PathBuf] {
+        &[]
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,6 +39,11 @@ pub trait Outcome: Serialize + JsonSchema {
 
     fn exit(&self) -> Exit {
         Exit::Done
+    }
+
+    /// A page that should be opened in a browser, which is left to the front end.
+    fn page_to_open(&self) -> Option<String> {
+        None
     }
 }
 
@@ -75,11 +87,16 @@ pub struct Silent;
 
 impl Progress for Silent {}
 
+/// A path as it was given, and why it cannot be opened.
+pub type Missing = (String, String);
+
 /// Where an operation runs.
 pub struct Context<'a> {
     /// Relative paths, given and shown, start here.
     pub working_dir: PathBuf,
     pub root: PathBuf,
+    /// The user named the root, so no path moves it.
+    pub is_root_chosen: bool,
     pub progress: &'a dyn Progress,
     /// If set, the only folders that may be read or written, with no links in their paths.
     pub allowed: Option<&'a [PathBuf]>,
@@ -89,9 +106,24 @@ impl<'a> Context<'a> {
     /// The root is `project_dir`, else `UTF_PROJECT_DIR`, else the nearest folder upward with `.utf` or `.git`.
     pub fn new(working_dir: &Path, project_dir: Option<&Path>, progress: &'a dyn Progress) -> Result<Self> {
         let working_dir = real_folder(working_dir)?;
-        let root = chosen_root(&working_dir, project_dir)?
-            .unwrap_or_else(|| find_root(&working_dir).unwrap_or(&working_dir).to_owned());
-        Ok(Self { working_dir, root, progress, allowed: None })
+        let chosen = chosen_root(&working_dir, project_dir)?;
+        let is_root_chosen = chosen.is_some();
+        let root = chosen.unwrap_or_else(|| find_root(&working_dir).unwrap_or(&working_dir).to_owned());
+        Ok(Self { working_dir, root, is_root_chosen, progress, allowed: None })
+    }
+
+    /// Paths that all lie in some other project are judged by that project's settings, requirements and baseline.
+    pub fn run<O: Operation>(mut self, operation: O) -> Result<O::Output> {
+        let root_of = |given: &PathBuf| {
+            let path = self.existing(given).ok()?;
+            let is_apart = |root: &&Path| root.join(".utf").is_dir() || !path.starts_with(&self.root);
+            find_root(&path).filter(is_apart).filter(|root| self.confine(root).is_ok()).map(Path::to_owned)
+        };
+        let mut roots = operation.paths().iter().filter(|_| !self.is_root_chosen).map(root_of);
+        if let Some(root) = roots.next().flatten().filter(|first| roots.all(|other| other.as_ref() == Some(first))) {
+            self.root = root;
+        }
+        operation.run(&self)
     }
 
     /// The same, with paths shown from the root.
@@ -101,16 +133,16 @@ impl<'a> Context<'a> {
 
     /// Fails if a path, which need not exist yet, leads outside the allowed folders.
     pub fn confine(&self, path: &Path) -> Result<()> {
-        ensure!(
-            self.allowed.is_none_or(|allowed| lies_within(path, allowed)),
-            "{} is outside the folders that this server may use",
-            path.display()
-        );
-        Ok(())
+        confine(path, self.allowed)
     }
 
     pub fn open_project(&self) -> Result<Project> {
-        let project = Project::open(&self.root)?;
+        if self.allowed.is_some() {
+            let own_files = Loaded::files(&self.root).into_iter().chain([".utf", BASELINE_FILE].map(str::to_owned));
+            own_files.into_iter().try_for_each(|file| self.confine(&self.root.join(file)))?;
+        }
+        let mut project = Project::open(&self.root)?;
+        project.allowed = self.allowed.map(Into::into);
         project.settings.warnings.iter().for_each(|warning| self.progress.warn(&warning.to_string()));
         project.requirement_files().warnings.iter().for_each(|warning| self.progress.warn(warning));
         Ok(project)
@@ -133,7 +165,7 @@ impl<'a> Context<'a> {
 
     /// Like [`Self::existing`], with globs expanded. Gives those that are missing apart, each with its error, and
     /// fails only if all are.
-    pub fn each_existing(&self, given: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<(String, String)>)> {
+    pub fn each_existing(&self, given: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Missing>)> {
         let (mut found, mut missing) = (Vec::new(), Vec::new());
         for path in given {
             let is_glob = !self.working_dir.join(path).exists() && path.to_string_lossy().contains(['*', '?', '[']);
@@ -169,8 +201,17 @@ impl<'a> Context<'a> {
     }
 }
 
+pub(crate) fn confine(path: &Path, allowed: Option<&[PathBuf]>) -> Result<()> {
+    ensure!(
+        allowed.is_none_or(|allowed| lies_within(path, allowed)),
+        "{} is outside the folders that this server was started with",
+        path.display()
+    );
+    Ok(())
+}
+
 /// Goes by the longest part of the path that exists, with its links followed.
-pub(crate) fn lies_within(path: &Path, folders: &[PathBuf]) -> bool {
+fn lies_within(path: &Path, folders: &[PathBuf]) -> bool {
     let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
     let goes_up = |existing: &Path| {
         path.components().skip(existing.components().count()).any(|part| part == std::path::Component::ParentDir)
@@ -210,13 +251,11 @@ fn real_folder(folder: &Path) -> Result<PathBuf> {
     dunce::canonicalize(folder).with_context(|| format!("cannot open the folder {}", folder.display()))
 }
 
-/// Which part of a long list is wanted.
+// Which part of each long list is wanted. A doc comment here would be repeated in every tool's schema.
 #[derive(Debug, Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Paging {
-    /// Most items per list.
     pub limit: Option<usize>,
-    /// Items to skip.
     pub offset: usize,
 }
 

@@ -128,6 +128,10 @@ impl Operation for Register {
             },
         })
     }
+
+    fn paths(&self) -> &[PathBuf] {
+        &self.test_files
+    }
 }
 
 impl Outcome for Registered {

@@ -26,7 +26,7 @@ pub(crate) mod stub_assertion;
 pub(crate) mod swallowed_assertion;
 pub(crate) mod syntax_error;
 pub(crate) mod unawaited_assertion;
-pub(crate) mod undefined_requirement;
+pub mod undefined_requirement;
 pub(crate) mod unfinished_assertion;
 pub(crate) mod unreachable_assertion;
 pub mod unreadable_file;

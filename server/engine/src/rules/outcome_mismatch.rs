@@ -190,8 +190,11 @@ fn statuses<'f>(assertion: &Assertion<'f>) -> Vec<&'f str> {
         || parts()
             .any(|part| part.is(Kind::Name) && words(part.text()).any(|word| is_any_of(word, &["status", "code"])));
     let is_bound = |part: Node<'f>| {
-        part.comparison()
-            .is_some_and(|comparison| comparison.orders() || comparison == Comparison::NotIn || (comparison == Comparison::Differs && !assertion.guarded))
+        part.comparison().is_some_and(|comparison| {
+            comparison.orders()
+                || comparison == Comparison::NotIn
+                || (comparison == Comparison::Differs && !assertion.guarded)
+        })
     };
     let is_exact = !assertion.negated
         && matches!(assertion.demand, Demand::Equal | Demand::Same | Demand::Truthy | Demand::Falsy | Demand::Other)

@@ -22,7 +22,7 @@ pub(crate) const ABOUT: About = About {
 
 const OFFERED: usize = 3;
 
-pub(crate) fn check(cited: &Cited, requirements: &Requirements) -> Option<Finding> {
+pub fn check(cited: &Cited, requirements: &Requirements) -> Option<Finding> {
     if !requirements.is_undefined(&cited.id) {
         return None;
     }

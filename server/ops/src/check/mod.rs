@@ -2,6 +2,7 @@
 
 mod baseline;
 mod bulk_fix;
+mod offers;
 mod passed_over;
 mod render;
 mod report;
@@ -26,7 +27,7 @@ use crate::{Context, Effect, Operation, Paging};
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Check {
-    /// Files or folders. Default: the working directory.
+    /// Files or folders. Default: all.
     pub paths: Vec<PathBuf>,
     /// A git ref. Judges only tests added or changed since, and reports weakened ones.
     pub since: Option<String>,
@@ -36,6 +37,9 @@ pub struct Check {
     pub ignore: Vec<String>,
     #[serde(skip)]
     pub fix: bool,
+    /// Spares the work where the output has no place for fixes.
+    #[serde(skip)]
+    pub leaves_fixes_out: bool,
     #[serde(skip)]
     pub baseline: BaselineUpdate,
     #[serde(flatten)]
@@ -84,7 +88,6 @@ impl Operation for Check {
             fixed = Some(bulk_fix::apply(&project, &judged, &survey.census, context));
             (survey, judged) = run.judge()?;
         }
-        drop(survey);
 
         let scope =
             baseline::Scope { project: &project, paths: &paths, selection: &selection, is_diff: self.since.is_some() };
@@ -95,6 +98,9 @@ impl Operation for Check {
         judged.iter_mut().for_each(|file| baseline.waive(file));
 
         let mut report = CheckReport::new(context, &judged, self.paging, stale);
+        if !self.leaves_fixes_out {
+            offers::attach(&mut report.findings, &judged, &project, &survey.census, context);
+        }
         report.expected_tests = self.since.is_none() && paths.iter().any(|path| path.is_dir());
         if self.since.is_none() {
             report.notes = passed_over::notes(&project, &paths, &judged, context);
@@ -102,6 +108,10 @@ impl Operation for Check {
         report.summary.fixed = fixed;
         report.summary.baseline_entries = (self.baseline != BaselineUpdate::Keep).then(|| baseline.len());
         Ok(report)
+    }
+
+    fn paths(&self) -> &[PathBuf] {
+        &self.paths
     }
 }
 
@@ -131,10 +141,11 @@ struct Run<'a> {
 impl Run<'_> {
     /// The verdicts, with the selection and inline waivers applied.
     fn judge(&self) -> Result<(Survey, Vec<Judged>)> {
+        let needs_every_id = self.check.fix || !self.check.leaves_fixes_out;
         let (survey, mut judged) = match &self.check.since {
-            Some(revision) => since::judge(self.project, self.paths, revision, self.check.fix, self.context.progress)?,
+            Some(revision) => since::judge(self.project, self.paths, revision, needs_every_id, self.context.progress)?,
             None => {
-                let survey = Survey::of(self.project, self.paths, self.check.fix, self.context.progress)?;
+                let survey = Survey::of(self.project, self.paths, needs_every_id, self.context.progress)?;
                 let judged = survey.judge(self.project);
                 (survey, judged)
             }

@@ -98,6 +98,9 @@ pub struct FindingRow {
     pub blocks: bool,
     /// The name of the test that it is about.
     pub test: Option<String>,
+    /// Ways to mend it, of which one may be applied.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fixes: Vec<super::offers::Offer>,
     #[serde(skip)]
     pub(super) test_number: Option<usize>,
     /// Absent where there is no source to show.
@@ -205,6 +208,7 @@ impl CheckReport {
             end_column: 1,
             blocks: finding.blocks,
             test: None,
+            fixes: Vec::new(),
             test_number: None,
             span: None,
             is_fixable: finding.is_fixable_in_bulk(),

@@ -50,6 +50,8 @@ fn unreadable(reason: &dyn std::fmt::Display) -> Arc<Finding> {
 pub struct Project {
     pub root: PathBuf,
     pub settings: Arc<Loaded>,
+    /// If set, no file outside these folders is read, whatever link, import or setting leads to it.
+    pub allowed: Option<Arc<[PathBuf]>>,
     /// Text that stands in for what is on disk: an editor's buffer, or an earlier revision. `None` hides a file.
     overlays: RwLock<FxHashMap<String, Option<Arc<str>>>>,
     readings: Memo<String, Reading>,
@@ -108,6 +110,7 @@ impl Project {
         Self {
             root: root.to_owned(),
             settings,
+            allowed: None,
             overlays: RwLock::default(),
             readings: Memo::default(),
             sniffs: Memo::default(),
@@ -120,7 +123,8 @@ impl Project {
     /// The same project with other text in some files. What has been read of the rest is shared.
     pub fn with_texts(&self, texts: FxHashMap<String, Option<Arc<str>>>) -> Self {
         let readings = self.readings.without(|path| texts.contains_key(path));
-        Self { readings, overlays: RwLock::new(texts), ..Self::with_settings(&self.root, self.settings.clone()) }
+        let (overlays, allowed) = (RwLock::new(texts), self.allowed.clone());
+        Self { readings, overlays, allowed, ..Self::with_settings(&self.root, self.settings.clone()) }
     }
 
     /// Whether the project has opted in to utf.
@@ -152,7 +156,11 @@ impl Project {
     pub fn text(&self, path: &str) -> std::io::Result<Arc<str>> {
         match self.overlay(path) {
             Some(text) => text.ok_or_else(|| std::io::ErrorKind::NotFound.into()),
-            None => Ok(TextFile::read(&self.root.join(path))?.text.into()),
+            None => {
+                let path = self.root.join(path);
+                crate::operation::confine(&path, self.allowed.as_deref()).map_err(std::io::Error::other)?;
+                Ok(TextFile::read(&path)?.text.into())
+            }
         }
     }
 

@@ -162,6 +162,10 @@ impl Outcome for Reported {
         paths.values().try_for_each(|path| writeln!(out, "Wrote {path}"))
     }
 
+    fn page_to_open(&self) -> Option<String> {
+        self.page_to_open.clone()
+    }
+
     fn exit(&self) -> Exit {
         if self.is_incomplete { Exit::Incomplete } else { Exit::Done }
     }

@@ -52,7 +52,7 @@ impl RequirementFile {
 
 impl RequirementFiles {
     pub fn read(project: &Project) -> Self {
-        let (paths, warnings) = project.settings.compiled.requirement_sources.list(&project.root);
+        let (paths, warnings) = project.settings.compiled.requirement_sources.list(project);
         let texts = paths.into_iter().map(|path| (project.text(&path).map_err(anyhow::Error::from), path));
         let mut read = Self::of_texts(texts, &project.settings.compiled.options.requirement_pattern);
         read.warnings.extend(warnings);

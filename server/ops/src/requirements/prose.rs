@@ -127,7 +127,8 @@ fn definition_in(block: &Block, pattern: &RequirementPattern) -> Option<Definiti
     // A number or a word such as "Requirement" may come first.
     let is_label = |word: &str| !word.contains(char::is_alphabetic) || super::names_id(word);
     if before.split_whitespace().all(is_label) && !before.starts_with('|') {
-        let is_item = block.first_rank % 2 == 0 && (block.rank != CONTINUATION || block.first_rank < PARAGRAPH);
+        let is_item =
+            block.first_rank.is_multiple_of(2) && (block.rank != CONTINUATION || block.first_rank < PARAGRAPH);
         let is_announced = after.trim_start_matches([' ', ']', '*']).starts_with([':', '-', '–', '—', '\t'])
             || wording.starts_with(char::is_uppercase);
         let lists_others = ids.get(1).is_some_and(|next| wording.starts_with(next));

@@ -1,7 +1,5 @@
 //! Which files define requirements.
 
-use std::path::Path;
-
 use anyhow::Result;
 use globset::{GlobBuilder, GlobSet};
 use ignore::WalkBuilder;
@@ -41,7 +39,8 @@ impl Sources {
     }
 
     /// The files in order, and warnings about what is not read.
-    pub(super) fn list(&self, root: &Path) -> (Vec<String>, Vec<String>) {
+    pub(super) fn list(&self, project: &Project) -> (Vec<String>, Vec<String>) {
+        let root = &project.root;
         let (mut files, mut warnings) = (Vec::new(), Vec::new());
         for Pattern { written, globs } in &self.patterns {
             // The walk starts at the last folder that the pattern spells out, and only a wildcard takes it further.
@@ -51,6 +50,10 @@ impl Sources {
             } else {
                 fixed.rsplit_once('/').map_or("", |(folder, _)| folder)
             };
+            if let Err(error) = crate::operation::confine(&root.join(start), project.allowed.as_deref()) {
+                warnings.push(format!("traceability.sources: {error}"));
+                continue;
+            }
             let depth = (fixed == written && start != written).then_some(1);
             let is_own = |entry: &ignore::DirEntry| {
                 entry.file_name() != "node_modules" && !entry.path().join("pyvenv.cfg").exists()

@@ -1,18 +1,21 @@
 //! `utf trace`: from each requirement to its tests and their results, and back.
 
+mod given;
 mod render;
+mod rows;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
-use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utf_engine::words::{listed, nearest};
 use utf_model::TestOutcome;
 
 pub use render::TraceFormat;
+pub use rows::RequirementRow;
+use rows::Rows;
 
 use crate::ledger::{Entry, Ledger, Status, rounded};
 use crate::{Context, Effect, Exit, Operation, Outcome, Page, Paging};
@@ -22,6 +25,8 @@ use crate::{Context, Effect, Exit, Operation, Outcome, Page, Paging};
 pub struct Trace {
     /// Only these requirement IDs.
     pub requirements: Vec<String>,
+    /// Objects with test_id and requirement_mapping. Default: the project's tests.
+    pub tests: Option<Vec<serde_json::Map<String, serde_json::Value>>>,
     #[serde(flatten)]
     pub paging: Paging,
 }
@@ -37,6 +42,10 @@ pub struct Matrix {
     /// The tests that cite nothing.
     pub untraced_tests: Vec<TracedTest>,
     pub uncovered_requirements: Vec<String>,
+    /// Uncovered or failing.
+    pub high_risk_uncovered: Vec<String>,
+    /// The rows of this page, as a table.
+    pub matrix_markdown: String,
     /// Files that could not be read, so that the matrix may lack something.
     pub unread_files: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -49,23 +58,12 @@ pub struct MatrixSummary {
     pub by_status: BTreeMap<Status, usize>,
     /// How many some test cites.
     pub covered: usize,
+    /// How many of those have a gap.
+    pub partially_covered: usize,
     pub not_covered: usize,
+    pub high_risk_gaps: usize,
     pub coverage_percentage: f64,
     pub untraced_tests: usize,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct RequirementRow {
-    pub requirement_id: String,
-    pub status: Status,
-    /// Absent if no requirement file defines it.
-    pub text: Option<String>,
-    pub file: Option<String>,
-    pub line: Option<u32>,
-    pub test_ids: Vec<String>,
-    /// Each test with what it shows for this requirement.
-    #[serde(skip)]
-    pub tests: Vec<TracedTest>,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -89,35 +87,24 @@ impl Operation for Trace {
     const EFFECT: Effect = Effect::Read;
 
     fn run(self, context: &Context<'_>) -> Result<Matrix> {
+        if let Some(tests) = &self.tests {
+            return Matrix::of_given(tests, &self.requirements, context)?.paged(self.paging);
+        }
         let mut ledger = Ledger::of_project(context)?;
         ledger.read_history(|_, _| Ok(()))?;
         let mut matrix = Matrix::of(&ledger, context);
         if !self.requirements.is_empty() {
             matrix = matrix.narrowed_to(&self.requirements)?;
         }
-        Ok(matrix.paged(self.paging))
+        matrix.paged(self.paging)
     }
 }
 
 impl Matrix {
     pub fn of(ledger: &Ledger, context: &Context<'_>) -> Self {
         let requirements = &ledger.requirements;
-        let row = |id: &str| {
-            let defined = requirements.get(id);
-            RequirementRow {
-                requirement_id: id.to_owned(),
-                status: Status::Uncovered,
-                text: defined.map(|requirement| requirement.text.clone()),
-                file: defined.map(|requirement| context.shown(&requirement.place.file)),
-                line: defined.map(|requirement| requirement.place.line),
-                test_ids: Vec::new(),
-                tests: Vec::new(),
-            }
-        };
-        let mut rows: Vec<RequirementRow> = requirements.all().iter().map(|requirement| row(&requirement.id)).collect();
-        rows.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-        let mut positions: FxHashMap<String, usize> =
-            rows.iter().map(|row| row.requirement_id.clone()).zip(0..).collect();
+        let mut rows = Rows::new(requirements, context);
+        rows.add_defined();
         let traced = |(position, entry): (usize, &Entry)| TracedTest {
             test_id: entry.label(),
             status: entry.status(requirements),
@@ -131,16 +118,17 @@ impl Matrix {
         let (untraced, tests): (Vec<TracedTest>, Vec<TracedTest>) =
             ledger.entries.iter().enumerate().map(traced).partition(|test| test.requirement_ids.is_empty());
         for (test, id) in tests.iter().flat_map(|test| test.requirement_ids.iter().map(move |id| (test, id))) {
-            let position = *positions.entry(id.clone()).or_insert_with(|| {
-                rows.push(row(id));
-                rows.len() - 1
-            });
-            let (row, status) = (&mut rows[position], ledger.entries[test.position].status_for(id, requirements));
-            row.status = if row.tests.is_empty() { status } else { row.status.min(status) };
-            row.test_ids.push(test.test_id.clone());
-            row.tests.push(TracedTest { status, ..test.clone() });
+            let status = ledger.entries[test.position].status_for(id, requirements);
+            let gap = (status != Status::Verified)
+                .then(|| format!("{} is {}", test.test_id, status.name().replace('_', " ")));
+            rows.of(id).add(TracedTest { status, ..test.clone() }, gap);
         }
-        Self::summed_up(rows, tests, untraced, ledger.unread.iter().map(|(file, _)| context.shown(file)).collect())
+        Self::summed_up(
+            rows.finish(),
+            tests,
+            untraced,
+            ledger.unread.iter().map(|(file, _)| context.shown(file)).collect(),
+        )
     }
 
     fn summed_up(
@@ -152,13 +140,17 @@ impl Matrix {
         let by_status =
             BTreeMap::from(Status::ALL.map(|status| (status, rows.iter().filter(|row| row.status == status).count())));
         let (total, not_covered) = (rows.len(), by_status[&Status::Uncovered]);
+        let at_high_risk = rows.iter().filter(|row| row.risk_level == "high");
+        let high_risk_uncovered: Vec<String> = at_high_risk.map(|row| row.requirement_id.clone()).collect();
         let mut matrix = Self {
             blocks_release: by_status[&Status::Verified] < total || total == 0 || !unread_files.is_empty(),
             summary: MatrixSummary {
                 total_requirements: total,
                 by_status,
                 covered: total - not_covered,
+                partially_covered: rows.iter().filter(|row| !row.gaps.is_empty()).count(),
                 not_covered,
+                high_risk_gaps: high_risk_uncovered.len(),
                 coverage_percentage: rounded(100.0 * (total - not_covered) as f64 / total.max(1) as f64),
                 untraced_tests: untraced_tests.len(),
             },
@@ -166,6 +158,8 @@ impl Matrix {
             tests,
             untraced_tests,
             uncovered_requirements: Vec::new(),
+            high_risk_uncovered,
+            matrix_markdown: String::new(),
             unread_files,
             pages: BTreeMap::new(),
         };
@@ -197,14 +191,23 @@ impl Matrix {
         Ok(Self::summed_up(self.matrix, self.tests, Vec::new(), self.unread_files))
     }
 
-    fn paged(mut self, paging: Paging) -> Self {
+    fn paged(mut self, paging: Paging) -> Result<Self> {
         let pages = [
             ("matrix", paging.cut(&mut self.matrix)),
             ("tests", paging.cut(&mut self.tests)),
             ("untraced_tests", paging.cut(&mut self.untraced_tests)),
             ("uncovered_requirements", paging.cut(&mut self.uncovered_requirements)),
+            ("high_risk_uncovered", paging.cut(&mut self.high_risk_uncovered)),
         ];
-        Self { pages: Page::by_list(pages), ..self }
+        let most = paging.limit.unwrap_or(usize::MAX);
+        for row in &mut self.matrix {
+            row.test_ids.truncate(most);
+            row.tests.truncate(most);
+            row.gaps.truncate(most);
+        }
+        let mut table = Vec::new();
+        self.requirements_as_markdown(&mut table)?;
+        Ok(Self { pages: Page::by_list(pages), matrix_markdown: String::from_utf8(table)?, ..self })
     }
 }
 

@@ -87,7 +87,7 @@ impl Matrix {
         writeln!(out, "\n{}", self.verdict())
     }
 
-    fn markdown(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub(super) fn requirements_as_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "**{}**\n\n| Requirement | Status | Text | Tests |\n|---|---|---|---|", self.verdict())?;
         for row in &self.matrix {
             let tests: Vec<String> = row
@@ -104,6 +104,11 @@ impl Matrix {
                 tests.join(", ")
             )?;
         }
+        Ok(())
+    }
+
+    fn markdown(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.requirements_as_markdown(out)?;
         writeln!(out, "\n| Test | Status | Place | Requirements |\n|---|---|---|---|")?;
         for test in self.tests.iter().chain(&self.untraced_tests) {
             let cited = if test.requirement_ids.is_empty() {

@@ -1,0 +1,109 @@
+//! Every tool. An agent reads each description on every turn, so they are short.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Answer, Tool, schema};
+use crate::Effect;
+use crate::check::Check;
+use crate::detect::Detect;
+use crate::import::Import;
+use crate::query::Query;
+use crate::register::Register;
+use crate::report::Report;
+use crate::status::ProjectStatus;
+use crate::trace::Trace;
+use crate::validate::Validate;
+
+/// The toolset that `--toolsets` cannot leave out.
+pub(super) const ALWAYS: &str = "";
+
+/// Those of a toolset stand together.
+pub(super) fn all() -> Vec<Tool> {
+    vec![
+        Tool::of::<Check>(
+            "check",
+            "check_tests",
+            "Judge test files: contracts, and tests that cannot fail. Findings carry fixes. Call after writing or \
+             editing any test, until none is blocked.",
+        ),
+        Tool::of::<Validate>(
+            "check",
+            "validate_test_contract",
+            "Judge test source or contracts that are not saved yet.",
+        )
+        .failing_with(|| json!({"is_valid": false})),
+        Tool::of::<Detect>(
+            "generate",
+            "detect_language_framework",
+            "Name the language and test framework, with evidence.",
+        ),
+        Tool::of::<Register>(
+            "registry",
+            "register_contracts",
+            "Record tests in the registry, and retire deleted ones.",
+        )
+        .ignoring(&["project_id", "language", "framework"]),
+        Tool::of::<Import>("registry", "import_test_results", "Record a run from JUnit XML, joined to its tests.")
+            .ignoring(&["project_id", "test_type", "language", "framework"])
+            .failing_with(|| json!({"imported": 0})),
+        Tool::of::<Query>("registry", "query_registry", "List tests with their contracts and latest results.")
+            .ignoring(&["project_id"]),
+        Tool::of::<Trace>(
+            "registry",
+            "build_traceability_matrix",
+            "Is each requirement tested, and did its tests pass on today's code?",
+        ),
+        Tool::of::<ProjectStatus>(
+            "registry",
+            "feedback_status",
+            "Health, requirements at risk, flaky tests and the trend.",
+        )
+        .ignoring(&["project_id"]),
+        Tool::of::<Report>(
+            "registry",
+            "generate_report",
+            "Write the HTML, JUnit and JSON reports, and give their paths.",
+        )
+        .ignoring(&["project_id", "cwd"]),
+        health(),
+    ]
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Health {
+    status: &'static str,
+    service: &'static str,
+    version: &'static str,
+    uptime_s: f64,
+    /// How many this server offers.
+    tools: usize,
+    /// The root for a call that names none.
+    project_dir: String,
+}
+
+/// It is about the server and not a project, so it is no operation.
+fn health() -> Tool {
+    Tool {
+        name: "health",
+        toolset: ALWAYS,
+        description: "The server's version and project root.",
+        effect: Effect::Read,
+        ignored: &[],
+        on_error: || json!({}),
+        input: || [("type".to_owned(), json!("object"))].into_iter().collect(),
+        output: schema::of_output::<Health>,
+        run: |_, context, catalogue| {
+            let health = Health {
+                status: "ok",
+                service: "utf",
+                version: env!("CARGO_PKG_VERSION"),
+                uptime_s: crate::ledger::rounded(catalogue.started.elapsed().as_secs_f64()),
+                tools: catalogue.tools.len(),
+                project_dir: context.root.display().to_string(),
+            };
+            Ok(Answer { value: serde_json::to_value(health)?, page_to_open: None })
+        },
+    }
+}
