@@ -1,17 +1,22 @@
 //! Drives the real `utf` binary.
 
 mod baseline;
+mod cache;
 mod check;
 mod docs;
 mod files;
 mod formats;
 mod import;
+mod init_clients;
 mod labelled;
 mod lsp_client;
 mod lsp_diagnostics;
 mod lsp_fixes;
 mod lsp_lifecycle;
 mod lsp_project;
+mod mcp;
+mod mcp_client;
+mod mcp_http;
 mod migration;
 mod registry;
 mod report;

@@ -48,6 +48,11 @@ impl Sandbox {
         fs::read_to_string(self.root.join(path)).unwrap()
     }
 
+    /// A path next to the project, and outside it.
+    pub fn beside(&self, name: &str) -> PathBuf {
+        self.root.with_file_name(name)
+    }
+
     pub fn files(&self) -> Vec<String> {
         files_under(&self.root)
     }
@@ -55,6 +60,7 @@ impl Sandbox {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_utf"));
         command.args(arguments).current_dir(&self.root).env_remove("UTF_PROJECT_DIR").env_remove("CLICOLOR_FORCE");
+        command.env("UTF_CACHE_DIR", self.beside("cache"));
         command
     }
 
@@ -88,7 +94,7 @@ impl Ran {
     }
 }
 
-fn files_under(folder: &Path) -> Vec<String> {
+pub fn files_under(folder: &Path) -> Vec<String> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
         let name = entry.file_name().into_string().unwrap();

@@ -154,7 +154,7 @@ fn a_python_claim_is_lost_only_if_nothing_stands_for_it() {
         (both, "assert cart.count == 2; show(cart)", REMOVED),
         ("assert cart.paid and cart.sent", "assert cart.paid", REMOVED),
         ("holds(cart, 2, 5)", "assert cart.count == 2", REMOVED),
-        ("assert cart.total == 5", "assert cart.total == mock.ANY", LOOSENED),
+        ("assert cart.total == 5", "assert cart.total == mock.ANY", REMOVED),
         ("assert cart.total == 5", "assert cart.total == pytest.approx(5)", LOOSENED),
         ("assert cart.total == 5", "assert cart.total == 5 or cart.empty", LOOSENED),
         ("assert cart.row == {'a': 1, 'b': 2}", "assert cart.row == {'a': 1, 'b': ANY}", LOOSENED),

@@ -13,6 +13,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 PATH=$(dirname "$UTF_BINARY"):$PATH
 unset UTF_PROJECT_DIR
+export UTF_CACHE_DIR=$scratch/.utf-cache
 
 # use_tools NAME=VERSION...: puts these conda-forge packages on PATH, installing them unless the cache has them whole.
 use_tools() {

@@ -34,7 +34,7 @@ pub struct CheckArgs {
     /// Exit with 0 whatever is found
     #[arg(long)]
     exit_zero: bool,
-    /// Read every file afresh, as every run does at present
+    /// Neither read nor write the cache
     #[arg(long)]
     no_cache: bool,
     #[command(flatten)]
@@ -60,9 +60,10 @@ impl CheckArgs {
             (_, true) => BaselineUpdate::Prune,
             _ => BaselineUpdate::Keep,
         };
-        let Self { paths, select, ignore, fix, since, .. } = self;
+        let Self { paths, select, ignore, fix, since, no_cache, .. } = self;
         let (leaves_fixes_out, paging) = (!matches!(self.format, Format::Json), self.paging.into());
-        let report = terminal.run(Check { paths, since, select, ignore, fix, leaves_fixes_out, baseline, paging })?;
+        let report =
+            terminal.run(Check { paths, since, select, ignore, fix, no_cache, leaves_fixes_out, baseline, paging })?;
         let print = |format| terminal.print(|out| report.render_as(format, out));
         match self.format {
             Format::Text => print(CheckFormat::Text),

@@ -1,8 +1,9 @@
+use serde::{Deserialize, Serialize};
 use utf_model::{Edit, Severity, Span};
 
 use crate::rules::Rule;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Finding {
     pub rule: Rule,
     pub severity: Severity,
@@ -18,7 +19,7 @@ pub struct Finding {
 }
 
 /// How a finding can be mended. Drafts are costly and need the whole project, so they are made only on request.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub enum Remedy {
     #[default]
     None,
@@ -31,7 +32,7 @@ pub enum Remedy {
     Edits(Vec<Fix>),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Fix {
     pub title: String,
     pub edits: Vec<Edit>,
@@ -40,7 +41,7 @@ pub struct Fix {
 }
 
 /// A position in some file of the project, from 1.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
     pub file: String,
     pub line: u32,

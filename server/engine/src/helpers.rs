@@ -1,6 +1,7 @@
 //! What each function of a file does, so that tests here and elsewhere can be followed into it.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use utf_model::Span;
 
@@ -8,7 +9,7 @@ use crate::Language;
 use crate::body::{Assertion, Body, FileScope, Reference, Scope, Start, Tokens};
 use crate::form::{Chain, Kind, Node, Role};
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Strength {
     Silent,
     /// It throws under some condition, which may be a check or mere validation.
@@ -18,7 +19,7 @@ pub(crate) enum Strength {
     Abstract,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Shape {
     Function,
     Method,
@@ -27,7 +28,7 @@ pub(crate) enum Shape {
     Value,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Helper {
     pub shape: Shape,
     /// The index of its class among the file's suites.
@@ -40,7 +41,7 @@ pub(crate) struct Helper {
     pub references: Vec<Reference>,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Helpers(FxHashMap<String, SmallVec<[Helper; 1]>>);
 
 impl Helpers {

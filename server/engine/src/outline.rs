@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use globset::GlobSet;
 use line_index::{LineIndex, WideEncoding};
+use serde::{Deserialize, Serialize};
 use utf_model::{Span, TestKey};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -35,7 +36,7 @@ pub struct Options {
 }
 
 /// What the frameworks' conventions say of a file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Collects {
     All,
     /// Named for unittest but not for pytest.
@@ -55,11 +56,13 @@ pub struct File<'a> {
     pub options: &'a Options,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Outline {
     pub path: String,
     pub dialect: Dialect,
     pub collects: Collects,
+    /// Not stored: see [`Self::with_lines`].
+    #[serde(skip, default = "no_lines")]
     pub lines: LineIndex,
     pub text_hash: u64,
     /// A hash of the code outside the tests: imports, fixtures and helpers.
@@ -78,7 +81,7 @@ pub struct Outline {
     pub(crate) runner_names: Vec<RunnerName>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Test {
     pub name: String,
     pub name_span: Span,
@@ -206,6 +209,11 @@ impl Outline {
         Ok(outline)
     }
 
+    /// Completes one that was deserialized.
+    pub fn with_lines(self, lines: LineIndex) -> Self {
+        Self { lines, ..self }
+    }
+
     pub fn language(&self) -> Language {
         self.dialect.language()
     }
@@ -231,6 +239,10 @@ impl Outline {
     pub fn key(&self, test: &Test) -> TestKey {
         TestKey { file: self.path.clone(), suite: self.suite_names(test), name: test.name.clone() }
     }
+}
+
+fn no_lines() -> LineIndex {
+    LineIndex::new("")
 }
 
 /// The line and the column in characters, both from 1.

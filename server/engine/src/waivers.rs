@@ -1,6 +1,7 @@
 //! Which findings count: the rules that were selected, less what a comment waives.
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use utf_model::Span;
 
 use crate::Finding;
@@ -46,7 +47,7 @@ impl Default for Selection {
 }
 
 /// One rule or group named in a comment of the form `utf: ignore[rule] reason`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Ignore {
     pub name: String,
     pub span: Span,

@@ -137,6 +137,11 @@ impl<'a> Context<'a> {
     }
 
     pub fn open_project(&self) -> Result<Project> {
+        self.open_project_afresh().map(Project::cached)
+    }
+
+    /// Neither reads nor writes the cache.
+    pub fn open_project_afresh(&self) -> Result<Project> {
         if self.allowed.is_some() {
             let own_files = Loaded::files(&self.root).into_iter().chain([".utf", BASELINE_FILE].map(str::to_owned));
             own_files.into_iter().try_for_each(|file| self.confine(&self.root.join(file)))?;

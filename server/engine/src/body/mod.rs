@@ -8,6 +8,7 @@ mod scope;
 mod tokens;
 mod values;
 
+use serde::{Deserialize, Serialize};
 use utf_model::Span;
 
 pub(crate) use assertion::{Assertion, Gap};
@@ -24,7 +25,7 @@ use crate::rules::{
 use crate::{Finding, Language};
 
 /// An assertion that cannot fail.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Flaw {
     pub finding: Finding,
     /// It may well be deliberate in a test that asserts something else, so it is reported only in a hollow one.
@@ -51,7 +52,7 @@ pub(crate) struct Body<'f> {
 }
 
 /// What is kept of a test's body until its helpers can be followed.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Evidence {
     pub asserts: bool,
     /// Where the body could not be parsed.

@@ -1,5 +1,6 @@
 //! The calls and mentions in a body that might lead to an assertion somewhere else.
 
+use serde::{Deserialize, Serialize};
 use utf_model::Span;
 
 use super::{Flaw, Scope};
@@ -7,7 +8,7 @@ use crate::Language;
 use crate::form::{Chain, Kind, Link, Node, Role};
 use crate::words::{is_any_of, words};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Start {
     /// A member of the test's own class.
     Own,
@@ -19,7 +20,7 @@ pub(crate) enum Start {
     Value,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Reference {
     pub start: Start,
     pub path: Vec<String>,

@@ -7,6 +7,7 @@ mod read;
 mod score;
 mod section;
 
+use serde::{Deserialize, Serialize};
 use utf_model::Span;
 
 pub use ids::{RequirementPattern, is_test_id, requirement_prefix};
@@ -16,14 +17,14 @@ pub use score::{Grade, Score, Scorecard, Thresholds};
 pub use section::Section;
 
 /// An ID, and where it is written.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cited {
     pub id: String,
     pub span: Span,
 }
 
 /// What is kept of a block once it is scored. Its text is read again from `pieces` when it is wanted.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Contract {
     /// The comments, or the docstring, that hold the block.
     pub pieces: Vec<Span>,

@@ -3,11 +3,13 @@
 use std::fmt;
 use std::iter::Sum;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Block, Cited, Entry, RequirementPattern, Section, is_test_id};
 use crate::words::{is_any_of, listed};
 
 /// Counted in thousandths, so that sums are exact: 0.85 passes a minimum of 0.85.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Score(u16);
 
 impl Score {

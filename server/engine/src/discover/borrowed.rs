@@ -1,5 +1,7 @@
 //! Follows an imported name to the `test.extend` that makes it, since any name may declare a test.
 
+use serde::{Deserialize, Serialize};
+
 use crate::link::Library;
 use crate::outline::Outline;
 
@@ -7,7 +9,7 @@ use crate::outline::Outline;
 const MAX_HOPS: usize = 8;
 
 /// A name that a script gives to a test function.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct RunnerName {
     pub name: String,
     /// The import that it is made from, if only that can show whether it is one.

@@ -8,6 +8,7 @@ mod python;
 mod query;
 mod rescue;
 
+use serde::{Deserialize, Serialize};
 use utf_model::Span;
 
 pub(crate) use borrowed::{RunnerName, imports_runner};
@@ -52,7 +53,7 @@ pub(crate) struct Declaration {
     pub borrowed: Option<usize>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Suite {
     pub name: String,
     pub span: Span,
@@ -68,7 +69,7 @@ pub struct Suite {
     pub(crate) node: Option<NodeId>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Import {
     pub module: String,
     /// The member that is imported, or none for the module itself.

@@ -12,7 +12,7 @@ use crate::form::{Chain, Form, Kind, Node, Role};
 use crate::lines::indent_at;
 
 /// pytest's `python_classes` and `python_functions`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash)]
 pub struct PytestNames {
     classes: Vec<Pattern>,
     functions: Vec<Pattern>,
@@ -23,6 +23,12 @@ pub struct PytestNames {
 struct Pattern {
     prefix: String,
     glob: Option<GlobMatcher>,
+}
+
+impl std::hash::Hash for Pattern {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (&self.prefix, self.glob.as_ref().map(GlobMatcher::glob)).hash(state);
+    }
 }
 
 impl PytestNames {

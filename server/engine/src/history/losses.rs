@@ -67,6 +67,7 @@ impl<'p> Difference<'p> {
         let is_as_strict =
             |old: Made<'_>, new: Made<'_>| !new.claim.is_looser_than(old.claim) && (!new.is_call() || old.is_call());
         pair_off(&mut gone, &|old, new| any_subjects(old.claim, new.claim, Term::is) && is_as_strict(old, new));
+        let tables: Vec<_> = self.fresh.iter().filter(|new| gone.iter().any(|old| is_row_of(*old, **new))).collect();
         gone.retain(|old| {
             let has_moved = |other: Made<'_>| {
                 (other.claim.is(old.claim) || is_row_of(*old, other)) && other.test.key.file == new.key.file
@@ -77,6 +78,9 @@ impl<'p> Difference<'p> {
                 || is_split_among(old.claim, &self.fresh)
                 || elsewhere.clone().any(has_moved))
         });
+        // A table stands for its rows, and not also for a claim that it left out.
+        let is_table = |new: Made<'_>| tables.iter().any(|table| std::ptr::eq(table.claim, new.claim));
+        let is_reworded = |old, new| !is_table(new) && is_reworded(old, new);
         pair_off(&mut gone, &|old, new| is_reworded(old, new) && is_as_strict(old, new));
         let mut loosened =
             pair_off(&mut gone, &|old, new| !new.is_call() && any_subjects(old.claim, new.claim, Term::is));

@@ -37,6 +37,8 @@ pub struct Check {
     pub ignore: Vec<String>,
     #[serde(skip)]
     pub fix: bool,
+    #[serde(skip)]
+    pub no_cache: bool,
     /// Spares the work where the output has no place for fixes.
     #[serde(skip)]
     pub leaves_fixes_out: bool,
@@ -63,7 +65,7 @@ impl Operation for Check {
     const EFFECT: Effect = Effect::Read;
 
     fn run(self, context: &Context<'_>) -> Result<CheckReport> {
-        let project = context.open_project()?;
+        let project = if self.no_cache { context.open_project_afresh() } else { context.open_project() }?;
         let settings = &project.settings.values.check;
         let select = if self.select.is_empty() { &settings.select } else { &self.select };
         // A rule that is asked for by name applies, although the settings leave it out.

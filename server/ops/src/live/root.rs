@@ -271,7 +271,8 @@ impl Root {
             }
             Err(error) => self.or_complain(Topic::Settings, Err(error), "the last good settings stay in force"),
         };
-        let project = Project::with_settings(&folder, settings.unwrap_or_else(|| self.project.settings.clone()));
+        let project =
+            Project::with_settings(&folder, settings.unwrap_or_else(|| self.project.settings.clone())).cached();
         self.open.keys().for_each(|name| project.set_text(name, self.project.text(name).ok()));
         (self.project, self.indexing) = (Arc::new(project), None);
         self.reload_baseline();

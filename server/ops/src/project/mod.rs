@@ -1,5 +1,6 @@
 //! A project on disk: its settings, and its files' outlines, each made when it is first asked for.
 
+mod cache;
 mod memo;
 mod modules;
 mod pytest;
@@ -54,6 +55,7 @@ pub struct Project {
     pub allowed: Option<Arc<[PathBuf]>>,
     /// Text that stands in for what is on disk: an editor's buffer, or an earlier revision. `None` hides a file.
     overlays: RwLock<FxHashMap<String, Option<Arc<str>>>>,
+    cache: Option<cache::Cache>,
     readings: Memo<String, Reading>,
     sniffs: Memo<String, Sniff>,
     pytest: Memo<String, Arc<PytestConfig>>,
@@ -112,12 +114,18 @@ impl Project {
             settings,
             allowed: None,
             overlays: RwLock::default(),
+            cache: None,
             readings: Memo::default(),
             sniffs: Memo::default(),
             pytest: Memo::default(),
             modules: modules::Modules::default(),
             requirements: Memo::default(),
         }
+    }
+
+    /// Keeps what it reads for later runs, in the user's cache folder.
+    pub fn cached(self) -> Self {
+        Self { cache: cache::Cache::of(&self.root, &self.settings.values), ..self }
     }
 
     /// The same project with other text in some files. What has been read of the rest is shared.
@@ -210,7 +218,12 @@ impl Project {
     pub fn read_with(&self, path: &str, memory: Option<&mut ParseMemory>) -> Reading {
         self.readings.get(path, || {
             let text = self.text(path).map_err(|error| unreadable(&error))?;
-            reading(|| self.with_file(path, &text, |file| Outline::of(&file, memory)))
+            let cache = self.cache.as_ref().filter(|_| memory.is_none() && self.overlay(path).is_none());
+            let outline = |file: File<'_>| match cache {
+                Some(cache) => cache.outline(&file, || Outline::of(&file, None)),
+                None => Outline::of(&file, memory),
+            };
+            reading(|| self.with_file(path, &text, outline))
         })
     }
 
