@@ -1,6 +1,7 @@
 //! Drives the real `utf` binary.
 
 mod baseline;
+mod buffer;
 mod cache;
 mod check;
 mod docs;

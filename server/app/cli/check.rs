@@ -62,8 +62,18 @@ impl CheckArgs {
         };
         let Self { paths, select, ignore, fix, since, no_cache, .. } = self;
         let (leaves_fixes_out, paging) = (!matches!(self.format, Format::Json), self.paging.into());
-        let report =
-            terminal.run(Check { paths, since, select, ignore, fix, no_cache, leaves_fixes_out, baseline, paging })?;
+        let report = terminal.run(Check {
+            paths,
+            since,
+            select,
+            ignore,
+            buffer: None,
+            fix,
+            no_cache,
+            leaves_fixes_out,
+            baseline,
+            paging,
+        })?;
         let print = |format| terminal.print(|out| report.render_as(format, out));
         match self.format {
             Format::Text => print(CheckFormat::Text),

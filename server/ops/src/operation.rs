@@ -126,6 +126,13 @@ impl<'a> Context<'a> {
         operation.run(&self)
     }
 
+    /// The root that the language server would give a path, with this one in the place of the editor's folder.
+    pub fn root_of(&self, given: &Path) -> Result<PathBuf> {
+        let path = self.existing(given)?;
+        let root = chosen_root(&self.working_dir, None)?.or_else(|| find_root(&path).map(Path::to_owned));
+        Ok(root.filter(|root| self.confine(root).is_ok()).unwrap_or_else(|| self.root.clone()))
+    }
+
     /// The same, with paths shown from the root.
     pub fn at_root(&self) -> Self {
         Self { working_dir: self.root.clone(), root: self.root.clone(), ..*self }

@@ -1,7 +1,7 @@
 //! Every tool. An agent reads each description on every turn, so they are short.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Answer, Tool, schema};
@@ -71,6 +71,12 @@ pub(super) fn all() -> Vec<Tool> {
     ]
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct HealthArguments {
+    /// Give this path's root.
+    path: Option<std::path::PathBuf>,
+}
+
 #[derive(Serialize, JsonSchema)]
 struct Health {
     status: &'static str,
@@ -92,16 +98,18 @@ fn health() -> Tool {
         effect: Effect::Read,
         ignored: &[],
         on_error: || json!({}),
-        input: || [("type".to_owned(), json!("object"))].into_iter().collect(),
+        input: schema::of_input::<HealthArguments>,
         output: schema::of_output::<Health>,
-        run: |_, context, catalogue| {
+        run: |arguments, context, catalogue| {
+            let HealthArguments { path } = serde_json::from_value(arguments.into())?;
+            let root = path.map_or_else(|| Ok(context.root.clone()), |path| context.root_of(&path))?;
             let health = Health {
                 status: "ok",
                 service: "utf",
                 version: env!("CARGO_PKG_VERSION"),
                 uptime_s: crate::ledger::rounded(catalogue.started.elapsed().as_secs_f64()),
                 tools: catalogue.tools.len(),
-                project_dir: context.root.display().to_string(),
+                project_dir: root.display().to_string(),
             };
             Ok(Answer { value: serde_json::to_value(health)?, page_to_open: None })
         },

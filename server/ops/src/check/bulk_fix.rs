@@ -42,16 +42,27 @@ fn fix_file(project: &Project, judged: &Judged, outline: &Outline, ids: &mut Fre
     let path = project.root.join(&judged.path);
     let original = TextFile::read(&path)?;
     ensure!(hash_text(&original.text) == outline.text_hash, "it changed while it was being checked");
-    let fixes = project.with_file(&judged.path, &original.text, |file| {
+    let (text, count) = fixed_text(project, judged, outline, &original.text, ids)?;
+    if count > 0 {
+        original.rewrite(&path, &text)?;
+        project.forget(&judged.path);
+    }
+    Ok(count)
+}
+
+/// The text with its bulk fixes made, and how many those were.
+pub(super) fn fixed_text(
+    project: &Project,
+    judged: &Judged,
+    outline: &Outline,
+    text: &str,
+    ids: &mut FreeIds,
+) -> Result<(String, usize)> {
+    let fixes = project.with_file(&judged.path, text, |file| {
         Mender::new(file, outline).map(|mender| mender.bulk_fixes(&judged.judgement, ids))
     });
     let fixes = fixes.context("it is no source file")?.map_err(|limit| anyhow!("{limit}"))?;
-    if fixes.is_empty() {
-        return Ok(0);
-    }
-    let text = Edit::apply(&original.text, fixes.iter().flat_map(|fix| &fix.edits));
+    let text = Edit::apply(text, fixes.iter().flat_map(|fix| &fix.edits));
     ensure!(text.len() <= utf_engine::MAX_FILE_BYTES, "with its blocks {}", utf_engine::Limit::Size);
-    original.rewrite(&path, &text)?;
-    project.forget(&judged.path);
-    Ok(fixes.len())
+    Ok((text, fixes.len()))
 }

@@ -1,6 +1,7 @@
 //! `utf check`: finds tests and judges them.
 
 mod baseline;
+mod buffer;
 mod bulk_fix;
 mod offers;
 mod passed_over;
@@ -17,6 +18,7 @@ use utf_engine::rules::Group;
 use utf_engine::{Finding, Rule, Selection};
 
 pub use baseline::{BASELINE_FILE, Baseline};
+pub use buffer::Buffer;
 pub use render::CheckFormat;
 pub use report::{CheckReport, FindingRow, Summary, TestRow};
 
@@ -35,6 +37,9 @@ pub struct Check {
     pub select: Vec<String>,
     /// Rules or groups to leave out.
     pub ignore: Vec<String>,
+    /// Unsaved {text} for the one path.
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
+    pub buffer: Option<Buffer>,
     #[serde(skip)]
     pub fix: bool,
     #[serde(skip)]
@@ -72,7 +77,11 @@ impl Operation for Check {
         let ignored_by_settings = settings.ignore.iter().filter(|rule| !self.select.contains(rule));
         let selection = Selection::new(select, &ignored_by_settings.chain(&self.ignore).cloned().collect::<Vec<_>>())?;
         self.require_revision(select, context)?;
-        let mut paths: Vec<PathBuf> = self.paths.iter().map(|path| context.existing(path)).collect::<Result<_>>()?;
+        ensure!(self.buffer.is_none() || self.since.is_none(), "give a buffer or a revision, not both");
+        let mut paths: Vec<PathBuf> = match &self.buffer {
+            Some(buffer) => vec![buffer.stand_in(&self.paths, &project, context)?],
+            None => self.paths.iter().map(|path| context.existing(path)).collect::<Result<_>>()?,
+        };
         if paths.is_empty() {
             paths.push(
                 if context.working_dir.starts_with(&context.root) { &context.working_dir } else { &context.root }
@@ -85,14 +94,17 @@ impl Operation for Check {
         let (mut survey, mut judged) = run.judge()?;
         baseline.follow_moves(&judged);
         let mut fixed = None;
-        if self.fix {
+        if self.fix || self.buffer.as_ref().is_some_and(|buffer| buffer.draft) {
             judged.iter_mut().for_each(|file| baseline.waive(file));
-            fixed = Some(bulk_fix::apply(&project, &judged, &survey.census, context));
+            fixed = Some(match self.buffer {
+                Some(_) => Buffer::add_drafts(&project, &project.name_of(&paths[0]), &judged, &survey.census)?,
+                None => bulk_fix::apply(&project, &judged, &survey.census, context),
+            });
             (survey, judged) = run.judge()?;
         }
 
-        let scope =
-            baseline::Scope { project: &project, paths: &paths, selection: &selection, is_diff: self.since.is_some() };
+        let is_diff = self.since.is_some() || self.buffer.is_some();
+        let scope = baseline::Scope { project: &project, paths: &paths, selection: &selection, is_diff };
         if self.baseline != BaselineUpdate::Keep {
             baseline.update(&judged, &scope, self.baseline == BaselineUpdate::Write)?;
         }
@@ -106,6 +118,9 @@ impl Operation for Check {
         report.expected_tests = self.since.is_none() && paths.iter().any(|path| path.is_dir());
         if self.since.is_none() {
             report.notes = passed_over::notes(&project, &paths, &judged, context);
+        }
+        if let Some(buffer) = &self.buffer {
+            report.buffer = Some(buffer.report(&project, &project.name_of(&paths[0]), context)?);
         }
         report.summary.fixed = fixed;
         report.summary.baseline_entries = (self.baseline != BaselineUpdate::Keep).then(|| baseline.len());
@@ -144,9 +159,14 @@ impl Run<'_> {
     /// The verdicts, with the selection and inline waivers applied.
     fn judge(&self) -> Result<(Survey, Vec<Judged>)> {
         let needs_every_id = self.check.fix || !self.check.leaves_fixes_out;
-        let (survey, mut judged) = match &self.check.since {
-            Some(revision) => since::judge(self.project, self.paths, revision, needs_every_id, self.context.progress)?,
-            None => {
+        let (survey, mut judged) = match (&self.check.buffer, &self.check.since) {
+            (Some(buffer), _) => {
+                buffer.judge(self.project, &self.project.name_of(&self.paths[0]), self.context.progress)?
+            }
+            (_, Some(revision)) => {
+                since::judge(self.project, self.paths, revision, needs_every_id, self.context.progress)?
+            }
+            _ => {
                 let survey = Survey::of(self.project, self.paths, needs_every_id, self.context.progress)?;
                 let judged = survey.judge(self.project);
                 (survey, judged)

@@ -20,7 +20,9 @@ pub fn notes(project: &Project, paths: &[PathBuf], judged: &[Judged], context: &
         let reason = match language {
             _ if !with_tests.is_empty() && !seems_to_hold_tests() => return None,
             None => "it is in none of the six languages",
-            _ if project.list(std::slice::from_ref(path)).files.is_empty() => "the settings exclude it",
+            _ if path.exists() && project.list(std::slice::from_ref(path)).files.is_empty() => {
+                "the settings exclude it"
+            }
             Some(Language::Python) if project.collects(&name) != Collects::All => {
                 "pytest collects only `test_*.py` and `*_test.py`, or what `python_files` names"
             }

@@ -26,6 +26,8 @@ pub struct CheckReport {
     /// Why files that were named gave no test.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub buffer: Option<super::buffer::BufferReport>,
     /// Folders were given, so finding no test is not a pass.
     #[serde(skip)]
     pub(super) expected_tests: bool,
@@ -124,6 +126,7 @@ impl CheckReport {
             tests_page: None,
             findings_page: None,
             notes: Vec::new(),
+            buffer: None,
             expected_tests: false,
             counts: Counts::default(),
             working_dir: context.working_dir.clone(),

@@ -112,7 +112,12 @@ pub fn judge(
     Ok((survey, by_path.into_values().collect()))
 }
 
-fn profiles_of(project: &Project, revision: &Revision<'_>, files: &[&String], census: &Census) -> Vec<Profile> {
+pub(super) fn profiles_of(
+    project: &Project,
+    revision: &Revision<'_>,
+    files: &[&String],
+    census: &Census,
+) -> Vec<Profile> {
     let of_file = |path: &&String| {
         let judged = project.judge(path, census);
         Some(revision.profiles(judged.outline.as_ref()?, &judged.judgement))

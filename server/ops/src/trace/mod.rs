@@ -35,6 +35,8 @@ pub struct Trace {
 pub struct Matrix {
     /// True unless every requirement is verified.
     pub blocks_release: bool,
+    /// The summary as a sentence.
+    pub verdict: String,
     pub summary: MatrixSummary,
     pub matrix: Vec<RequirementRow>,
     /// The other direction: each test that cites a requirement.
@@ -144,6 +146,7 @@ impl Matrix {
         let high_risk_uncovered: Vec<String> = at_high_risk.map(|row| row.requirement_id.clone()).collect();
         let mut matrix = Self {
             blocks_release: by_status[&Status::Verified] < total || total == 0 || !unread_files.is_empty(),
+            verdict: String::new(),
             summary: MatrixSummary {
                 total_requirements: total,
                 by_status,
@@ -163,6 +166,7 @@ impl Matrix {
             unread_files,
             pages: BTreeMap::new(),
         };
+        matrix.verdict = matrix.verdict();
         matrix.uncovered_requirements = matrix.ids_with(Status::Uncovered);
         matrix
     }

@@ -375,7 +375,8 @@ function start() {
     if (!link) return;
     if (link.dataset.filter) (listings.get(link.hash) ?? tests).select(link.dataset.filter);
     else if ("search" in link.dataset) tests.select("", `${link.textContent}:`);
-    else if (link.hash === location.hash && /-\d+$/.test(link.hash)) {
+    // A host such as VS Code's webview keeps a link from changing the address.
+    else if ((link.hash === location.hash || event.defaultPrevented) && /-\d+$/.test(link.hash)) {
       event.preventDefault();
       follow(link.hash);
     }

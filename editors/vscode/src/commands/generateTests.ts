@@ -1,0 +1,51 @@
+import * as vscode from "vscode";
+import { ALL } from "../engine/client";
+import { Project } from "../engine/project";
+import { improve } from "../loop/improve";
+import * as md from "../markdown";
+import type { Command } from "./command";
+import { propose } from "./propose";
+import { sourcesOf } from "./targets";
+
+const TYPES = ["unit", "integration", "api", "e2e", "security", "performance"];
+/** A scaffold is there to be rewritten or dropped. It still may not be skipped. */
+const NOT_FOR_SCAFFOLDS = ["removed-assertion", "loosened-assertion", "deleted-test"];
+
+export const generateTests: Command = {
+  name: "generate-tests",
+  id: "utf.generateTests",
+  title: "Generated tests",
+
+  async askForPrompt({ targets, project }) {
+    const source_code = sourcesOf(targets, "a source file").map(({ document, selection }) => document.getText(selection)).join("\n");
+    const { recommended_types: suggested } = await project.call("suggest_test_types", { source_code });
+    const items = [...new Set([...suggested.map((type) => type.test_type), ...TYPES])].map((label) => ({
+      label,
+      description: suggested.find((type) => type.test_type === label)?.rationale[0],
+    }));
+    return (await vscode.window.showQuickPick(items, { title: "Which kind of tests?" }))?.label;
+  },
+
+  async run(request, reply, { edits }) {
+    const firstWord = request.prompt.split(/\W/, 1)[0]?.toLowerCase();
+    const type = TYPES.find((each) => each === firstWord) ?? "unit";
+    for (const { uri: source, document, selection } of sourcesOf(request.targets, "a source file")) {
+      const project = await Project.of(request.project.engine, source, { token: request.token });
+      reply.progress("Drafting");
+      const scaffold = await project.call("generate_tests", { test_type: type, file_path: source.fsPath, source_code: document.getText(selection), limit: ALL });
+      const [uri, draft] = [project.uriOf(scaffold.suggested_path), scaffold.suite_code];
+      const check = (text: string) =>
+        project.call("check_tests", { paths: [uri.fsPath], buffer: { text, earlier: draft }, ignore: NOT_FOR_SCAFFOLDS, limit: ALL });
+      reply.say(`Drafted ${type} tests for ${md.link(vscode.workspace.asRelativePath(source), source)}, as ${md.text(scaffold.suggested_path)}.`);
+      const outcome = await improve({ ...request, project }, reply, {
+        goal: `Finish this draft of ${type} tests. Delete a scaffold only if it is of no use.`,
+        uri,
+        draft: { text: draft, report: await check(draft) },
+        context: request.targets.map((target) => target.uri),
+        check,
+      });
+      await propose({ uri }, outcome, { ...request, project }, reply, edits);
+    }
+    return [{ command: "coverage-gaps", label: "Find the remaining gaps" }];
+  },
+};

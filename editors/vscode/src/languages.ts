@@ -1,0 +1,2 @@
+/** VS Code's names for the languages that utf judges. */
+export const LANGUAGES = ["python", "typescript", "typescriptreact", "javascript", "javascriptreact", "java", "go", "cpp"];

@@ -1,0 +1,25 @@
+// A chat model that gives the answers in a file, in order, and notes there what it was asked.
+const fs = require("node:fs");
+const vscode = require("vscode");
+
+const textOf = (part) => part.value ?? part.content?.map(textOf).join("") ?? "";
+
+async function respond(_model, messages, options, progress) {
+  const script = JSON.parse(fs.readFileSync(process.env.UTF_E2E_SCRIPT, "utf8"));
+  const answer = script.answers[script.asked.length];
+  script.asked.push({ text: messages.map(textOf).join("\n"), tools: options.tools?.map((tool) => tool.name) });
+  fs.writeFileSync(process.env.UTF_E2E_SCRIPT, JSON.stringify(script));
+  if (answer === undefined) throw new Error("the script has no more answers");
+  progress.report(answer.tool ? new vscode.LanguageModelToolCallPart("call", answer.tool, answer.input) : new vscode.LanguageModelTextPart(answer));
+}
+
+exports.activate = async () => {
+  const model = { id: "scripted", name: "Scripted", family: "scripted", version: "1", maxInputTokens: 1e5, maxOutputTokens: 1e4 };
+  vscode.lm.registerLanguageModelChatProvider("scripted", {
+    // `isUserSelectable` is a proposed field, without which Chat finds no model.
+    provideLanguageModelChatInformation: () => [{ ...model, capabilities: { toolCalling: true }, isUserSelectable: true }],
+    provideLanguageModelChatResponse: respond,
+    provideTokenCount: async () => 1,
+  });
+  await vscode.lm.selectChatModels({ vendor: "scripted" });
+};

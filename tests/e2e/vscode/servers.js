@@ -1,0 +1,31 @@
+// Starting the servers, and what the user is told when that fails.
+const { shows } = require("./workbench");
+
+const useBinary = (code, binary) => code.write(".vscode/settings.json", JSON.stringify({ "utf.path": binary }));
+
+module.exports = {
+  async "VS Code starts the MCP server with no mcp.json, and finds its tools"(code) {
+    await code.run("MCP: List Servers");
+    await code.choose(/utf/);
+    await code.choose("Start Server");
+    await shows(code.page.locator(".panel .output-view .view-lines").first(), /Discovered \d\d tools/);
+  },
+
+  async "a missing binary gives a message with a way out"(code) {
+    useBinary(code, "tools/absent");
+    await code.notification(/Cannot start .*absent: there is no such file/).getByText("Open Settings").waitFor();
+    await shows(code.statusBar, /utf stopped/);
+  },
+
+  async "a server that keeps crashing is given up, and Restart Server brings it back"(code) {
+    const wrap = (prefix) => code.write("tools/utf", `#!/bin/sh\nexec ${prefix} "${process.env.UTF_BINARY}" "$@"\n`, { mode: 0o755 });
+    wrap("timeout 4");
+    useBinary(code, "tools/utf");
+    const restart = code.notification(/crashed 3 times/).getByText("Restart Server");
+    await restart.waitFor();
+    wrap("");
+    await restart.click();
+    await code.open("tests/test_later.py");
+    await code.page.locator(".squiggly-warning").first().waitFor();
+  },
+};
