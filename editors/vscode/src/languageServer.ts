@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 import type { Binary } from "./binary";
 import { Failure, RESTART, SET_PATH, SHOW_LOG, showFailure } from "./failure";
-import { LANGUAGES } from "./languages";
+import { LANGUAGES, REQUIREMENT_EXTENSIONS } from "./languages";
 import { log } from "./log";
 
 /** It is restarted unasked, until it has crashed this often in this time. */
@@ -12,8 +12,7 @@ const CRASH_WINDOW_MS = 3 * 60_000;
 
 const DOCUMENTS = [
   ...LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
-  // The server knows which of these hold requirements.
-  { scheme: "file", pattern: "**/*.{md,markdown,txt,feature,csv,tsv,yaml,yml,json}" },
+  { scheme: "file", pattern: `**/*.{${REQUIREMENT_EXTENSIONS}}` },
 ];
 
 export type ServerState = "starting" | "running" | "stopped";

@@ -45,8 +45,9 @@ module.exports = {
 
   async "an attached file is taken before the editor's"(code) {
     await code.open("tests/test_cart.py");
-    await code.run("Chat: New Chat");
-    await code.run("Chat: Add File to Chat");
+    await code.newChat();
+    await code.page.locator(".chat-attached-context-attachment.implicit", { hasText: "test_cart.py" }).click();
+    await code.page.locator(".chat-attached-context-attachment:not(.implicit)", { hasText: "test_cart.py" }).waitFor();
     await code.open("shop/cart.py");
     const { response } = await code.send("@utf /validate-contract");
     await shows(response, /3 of 3 tests accepted/);
@@ -108,7 +109,7 @@ module.exports = {
     const { response, asked } = await code.chat("@utf /fix", ...answers);
     await shows(response, /no complete code block.*Only the user may waive.*Round 3: rejected.*0 of 1 test accepted, 1 blocked/);
     assert.equal(asked.length, 3);
-    await button(response, "Apply Although Blocked").waitFor();
+    await shows(response, /There is no edit to offer/);
   },
 
   async "a question is answered with the tools"(code) {

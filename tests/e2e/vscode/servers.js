@@ -5,10 +5,12 @@ const useBinary = (code, binary) => code.write(".vscode/settings.json", JSON.str
 
 module.exports = {
   async "VS Code starts the MCP server with no mcp.json, and finds its tools"(code) {
+    // The first chat has started it.
     await code.run("MCP: List Servers");
-    await code.choose(/utf/);
-    await code.choose("Start Server");
+    await code.choose("utf");
+    await code.choose("Show Output");
     await shows(code.page.locator(".panel .output-view .view-lines").first(), /Discovered \d\d tools/);
+    await code.run("View: Toggle Panel Visibility");
   },
 
   async "a missing binary gives a message with a way out"(code) {
@@ -19,13 +21,14 @@ module.exports = {
 
   async "a server that keeps crashing is given up, and Restart Server brings it back"(code) {
     const wrap = (prefix) => code.write("tools/utf", `#!/bin/sh\nexec ${prefix} "${process.env.UTF_BINARY}" "$@"\n`, { mode: 0o755 });
-    wrap("timeout 4");
+    wrap("timeout 3");
     useBinary(code, "tools/utf");
     const restart = code.notification(/crashed 3 times/).getByText("Restart Server");
     await restart.waitFor();
     wrap("");
     await restart.click();
-    await code.open("tests/test_later.py");
+    code.write("tests/test_after.py", "def test_after():\n    assert f() == 1\n");
+    await code.open("tests/test_after.py");
     await code.page.locator(".squiggly-warning").first().waitFor();
   },
 };

@@ -5,6 +5,7 @@ const path = require("node:path");
 const { setTimeout: pause } = require("node:timers/promises");
 
 const PATIENCE_MS = 60_000;
+const CHAT_WIDTH = 500;
 
 /** Repeats `attempt` until it no longer throws. */
 async function eventually(attempt) {
@@ -48,7 +49,7 @@ class Workbench {
   }
 
   async choose(label) {
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click({ timeout: 10_000 });
+    await this.page.locator(".quick-input-list").getByText(label, { exact: true }).first().click({ timeout: 5000 });
   }
 
   quickOpen(query, label) {
@@ -70,7 +71,7 @@ class Workbench {
   }
 
   async isAt(file, line) {
-    await shows(this.page.locator(".editor-group-container.active .tab.active"), new RegExp(`^${path.basename(file)}(?!:)`));
+    await shows(this.page.locator(".editor-group-container.active .tab.active"), new RegExp(`^${path.basename(file)}(?! \\(score)`));
     await shows(this.statusBar, new RegExp(`Ln ${line},`));
   }
 
@@ -80,8 +81,20 @@ class Workbench {
     await eventually(() => assert.match(this.read(file), pattern));
   }
 
+  async newChat() {
+    const view = this.page.locator(".part.auxiliarybar");
+    const { x, y, width } = await view.boundingBox();
+    if (width < CHAT_WIDTH - 10) {
+      await this.page.mouse.move(x, y + 200);
+      await this.page.mouse.down();
+      await this.page.mouse.move(x + width - CHAT_WIDTH, y + 200);
+      await this.page.mouse.up();
+    }
+    await view.getByRole("button", { name: /^New Chat( \(|$)/ }).first().click();
+  }
+
   async chat(message, ...answers) {
-    await this.run("Chat: New Chat");
+    await this.newChat();
     return this.send(message, ...answers);
   }
 
@@ -93,7 +106,7 @@ class Workbench {
     await input.click();
     await this.page.keyboard.press("Control+a");
     await this.page.keyboard.insertText(`${message} `);
-    await input.locator("[class*=TextEditorDecorationType]").first().waitFor();
+    await input.locator("[class*=ced-]").first().waitFor();
     await this.page.keyboard.press("Enter");
     const response = this.page.locator(".interactive-response:not(.chat-response-loading)").last();
     await response.waitFor();

@@ -4,7 +4,7 @@ import { type Attempt, HOLE, holesIn } from "../loop/attempt";
 import * as md from "../markdown";
 import type { Edit, Edits } from "../views/edits";
 import type { Reply, Request } from "./command";
-import { headline, verdicts } from "./verdicts";
+import { brief, verdicts } from "./verdicts";
 
 export async function propose(file: Pick<Edit, "uri" | "original">, attempt: Attempt, request: Request, reply: Reply, edits: Edits): Promise<void> {
   const { text, report } = attempt;
@@ -18,7 +18,7 @@ export async function propose(file: Pick<Edit, "uri" | "original">, attempt: Att
     return;
   }
   reply.say(request.model ? "The tests have been read, not run." : "This is the draft alone. In Chat, `@utf` has your model fill it in.");
-  const id = edits.add({ ...file, text, verdict: headline(report) });
+  const id = edits.add({ ...file, text, verdict: brief(report) });
   reply.button({ title: "Review", command: "utf.reviewEdit", arguments: [id] });
   reply.button({ title: report.summary.blocked > 0 ? "Apply Although Blocked" : "Apply", command: "utf.applyEdit", arguments: [id] });
   await edits.review(id);

@@ -40,7 +40,7 @@ export class Targets implements vscode.Disposable {
 
   async of(references: readonly vscode.ChatPromptReference[] = []): Promise<Target[]> {
     // VS Code attaches instruction files and the visible lines by itself.
-    const chosen = references.filter(({ id }) => !/^vscode\.(implicit|instructions|prompt)/.test(id));
+    const chosen = references.filter(({ id }) => !/^vscode\.(implicit|instructions|prompt|customizations)/.test(id));
     const attached = chosen.flatMap(({ value }): Target[] => {
       if (value instanceof vscode.Location) return [{ uri: value.uri, selection: value.range.isEmpty ? undefined : value.range }];
       return value instanceof vscode.Uri ? [{ uri: value }] : [];

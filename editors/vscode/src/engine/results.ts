@@ -93,12 +93,14 @@ export interface Report {
 
 export interface Scaffold {
   suite_code: string;
-  suggested_path: string;
+  suggested_path: string | null;
+  gaps: string[];
 }
 
 export interface Coverage {
+  summary: string;
   note: string;
-  uncovered_symbols: string[];
-  all_gaps_identified: string[];
-  recommendations: string[];
+  unreached: { file: string; line: number; symbol: string; error: string | null; condition: string | null }[];
+  covered_paths: string[];
+  errors: string[];
 }

@@ -44,7 +44,7 @@ export async function improve(request: Request, reply: Reply, job: Job): Promise
     refusal = attempt ? harms(attempt, job.draft) : "fault" in read ? [read.fault] : [];
     const left = attempt && refusal.length === 0 ? objections(attempt) : refusal;
     if (attempt && refusal.length === 0) {
-      if (left.length <= objections(best).length) best = attempt;
+      if (left.length < objections(best).length) best = attempt;
       else refusal = left;
     }
     if (left.length === 0) {

@@ -37,7 +37,7 @@ export class Edits implements vscode.Disposable {
   async review(id: string): Promise<void> {
     const { uri, verdict } = this.get(id);
     const after = vscode.Uri.from({ scheme: SCHEME, path: uri.path, query: id });
-    await vscode.commands.executeCommand("vscode.diff", after.with({ fragment: "before" }), after, `${path.basename(uri.fsPath)}: ${verdict}`, { preview: false });
+    await vscode.commands.executeCommand("vscode.diff", after.with({ fragment: "before" }), after, `${path.basename(uri.fsPath)} (score ${verdict})`, { preview: false });
   }
 
   dispose(): void {

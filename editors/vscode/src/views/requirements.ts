@@ -5,11 +5,12 @@ import { inWords, testsByRequirement } from "../engine/matrix";
 import { Project } from "../engine/project";
 import type { Matrix, Status, TracedTest } from "../engine/results";
 import { Failure, registerCommand } from "../failure";
+import { REQUIREMENT_EXTENSIONS } from "../languages";
 import { OPEN, counted } from "../markdown";
 
 const SETTLING_MS = 700;
 /** Not the registry's side files, which reading it touches. */
-const WATCHED = "**/*.{py,ts,tsx,mts,cts,js,jsx,mjs,cjs,java,go,cc,cpp,cxx,h,hpp,md,txt,feature,csv,tsv,yaml,yml,json,db}";
+const WATCHED = `**/*.{py,ts,tsx,mts,cts,js,jsx,mjs,cjs,java,go,cc,cpp,cxx,h,hpp,db,${REQUIREMENT_EXTENSIONS}}`;
 
 const ICONS: Record<Status, [icon: string, colour: string]> = {
   verified: ["pass", "testing.iconPassed"],

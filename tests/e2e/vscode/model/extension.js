@@ -13,7 +13,7 @@ async function respond(_model, messages, options, progress) {
   progress.report(answer.tool ? new vscode.LanguageModelToolCallPart("call", answer.tool, answer.input) : new vscode.LanguageModelTextPart(answer));
 }
 
-exports.activate = async () => {
+exports.activate = () => {
   const model = { id: "scripted", name: "Scripted", family: "scripted", version: "1", maxInputTokens: 1e5, maxOutputTokens: 1e4 };
   vscode.lm.registerLanguageModelChatProvider("scripted", {
     // `isUserSelectable` is a proposed field, without which Chat finds no model.
@@ -21,5 +21,6 @@ exports.activate = async () => {
     provideLanguageModelChatResponse: respond,
     provideTokenCount: async () => 1,
   });
-  await vscode.lm.selectChatModels({ vendor: "scripted" });
+  // Not awaited, since it waits for this activation.
+  vscode.lm.selectChatModels({ vendor: "scripted" });
 };

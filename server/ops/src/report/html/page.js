@@ -375,9 +375,9 @@ function start() {
     if (!link) return;
     if (link.dataset.filter) (listings.get(link.hash) ?? tests).select(link.dataset.filter);
     else if ("search" in link.dataset) tests.select("", `${link.textContent}:`);
-    // A host such as VS Code's webview keeps a link from changing the address.
-    else if ((link.hash === location.hash || event.defaultPrevented) && /-\d+$/.test(link.hash)) {
-      event.preventDefault();
+    else if (/-\d+$/.test(link.hash)) {
+      // No `hashchange` comes for the same address, nor in VS Code's webview.
+      if (link.hash === location.hash) event.preventDefault();
       follow(link.hash);
     }
   });
