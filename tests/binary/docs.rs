@@ -9,6 +9,14 @@ fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+fn assert_current(file: &str, wanted: &str) {
+    let path = checkout().join(file);
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        fs::write(&path, wanted).unwrap();
+    }
+    assert!(fs::read_to_string(path).unwrap() == wanted, "{file} is stale; run the tests with INSTA_UPDATE=always");
+}
+
 #[test]
 fn the_page_of_rules_lists_each_as_the_binary_does() {
     let listed = Sandbox::with(&[]).json(&["rule"]);
@@ -22,11 +30,33 @@ fn the_page_of_rules_lists_each_as_the_binary_does() {
         let blocks = if blocks[at] == "true" { "yes" } else { "no" };
         page += &format!("| {} | `{name}` | {blocks} | {} |\n", groups[at], summaries[at]);
     }
-    let path = checkout().join("docs/rules.md");
-    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
-        fs::write(&path, &page).unwrap();
+    assert_current("docs/rules.md", &page);
+}
+
+#[test]
+fn the_page_of_tools_lists_each_as_the_server_does() {
+    let project = Sandbox::with(&[]);
+    let mut page = "# Tools\n\nEvery tool of [the MCP server](mcp.md). Each also takes `project_dir`.\n".to_owned();
+    for tool in project.agent(&[]).tools() {
+        let text = |value: &serde_json::Value| value.as_str().unwrap_or_default().replace('\n', " ");
+        let harmless = if tool["annotations"]["readOnlyHint"] == true { " It only reads." } else { "" };
+        page += &format!("\n## `{}`\n\n{}{harmless}\n", text(&tool["name"]), text(&tool["description"]));
+        let properties = tool["inputSchema"]["properties"].as_object().unwrap().iter();
+        let arguments = properties.filter(|(name, schema)| *name != "project_dir" && schema["deprecated"] != true);
+        for (position, (name, schema)) in arguments.enumerate() {
+            let is_required =
+                tool["inputSchema"]["required"].as_array().is_some_and(|all| all.contains(&name.as_str().into()));
+            let choices = schema["enum"].as_array().map(|all| all.iter().map(text).collect::<Vec<_>>().join(", "));
+            let facts = [
+                choices.unwrap_or_else(|| text(&schema["type"])),
+                if is_required { "required" } else { "" }.to_owned(),
+            ];
+            let facts = facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join("; ");
+            let line = format!("- `{name}` ({facts}) {}", text(&schema["description"])).replace(" ()", "");
+            page += &format!("{}{}\n", if position == 0 { "\n" } else { "" }, line.trim_end());
+        }
     }
-    assert_eq!(fs::read_to_string(path).unwrap(), page);
+    assert_current("docs/tools.md", &page);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `utf init --client`.
+//! Setting an agent up: `utf init --client`, and `utf hook`.
 
 use serde_json::{Value, json};
 
@@ -51,4 +51,20 @@ fn a_broken_configuration_is_left_alone() {
     let ran = project.utf(&["init", "--client", "claude"]);
     assert!(ran.code == 2 && ran.err.contains(".mcp.json") && ran.err.contains("line"), "{}", ran.err);
     assert_eq!(project.files(), [".mcp.json"]);
+}
+
+#[test]
+fn the_hook_tells_the_agent_of_a_blocked_test_and_of_nothing_else() {
+    let project = Sandbox::shop();
+    project.write("test_new.py", "def test_new():\n    assert True\n");
+    let after_editing = |file: &str| {
+        project.write("event.json", json!({"tool_input": {"file_path": project.root.join(file)}}).to_string());
+        Ran::from(project.command(&["hook"]).stdin(std::fs::File::open(project.root.join("event.json")).unwrap()))
+    };
+    let blocked = after_editing("test_new.py");
+    assert!(blocked.code == 2 && blocked.err.contains("constant-assertion"), "{}", blocked.err);
+    for file in ["test_cart.py", "cart.py", "requirements.md", "deleted.py"] {
+        let ran = after_editing(file);
+        assert_eq!((ran.code, ran.out + &ran.err), (0, String::new()), "{file}");
+    }
 }

@@ -1,6 +1,7 @@
 //! The command line: arguments in, an operation's outcome out.
 
 mod check;
+mod hook;
 mod init;
 mod registry;
 mod terminal;
@@ -47,6 +48,8 @@ enum Command {
     },
     /// Serve an agent over the Model Context Protocol
     Mcp(crate::mcp::McpArgs),
+    /// Check the file that an agent has just edited, as a Claude Code hook
+    Hook,
     /// List the rules, or explain one
     Rule {
         /// A rule or a group
@@ -101,6 +104,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
     match command {
         Command::Check(arguments) => arguments.run(terminal),
         Command::Registry(command) => command.run(terminal),
+        Command::Hook => hook::run(terminal),
         Command::Init(arguments) => arguments.run(terminal),
         Command::Mcp(arguments) => crate::mcp::serve(arguments, terminal.project_dir.as_deref()),
         Command::Lsp { stdio: _ } => crate::lsp::serve(terminal.project_dir.as_deref()),

@@ -20,7 +20,8 @@ _TESTS = _FILES * _TESTS_PER_FILE
 _TABLE = Table(
     f"The registry, with {_TESTS:,} tests",
     f"The median of {timing.ROUNDS} interleaved runs on a generated pytest project with a block on each test, each "
-    "from an empty registry. utf's figures are for its whole process. The peer's time is for the MCP call alone.",
+    "from an empty registry and an empty cache, which `register` fills. utf's figures are for its whole process. The "
+    "peer's time is for the MCP call alone.",
     ("Job", "Measure", "1.0.3", "utf", "Ratio", "Target"),
 )
 _TEST = """
@@ -88,7 +89,8 @@ def _own_costs(root: Path) -> list[_Cost]:
     costs = []
     for job, count in [("register", "registered"), ("import results.xml", "passed"), ("report", "test_count")]:
         command: list[str | Path] = [utf.binary(), *job.split(), "--format", "json", "--project-dir", root]
-        with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE) as process:
+        environment = {**os.environ, "UTF_CACHE_DIR": str(root / ".utf/cache")}
+        with subprocess.Popen(command, cwd=root, env=environment, stdout=subprocess.PIPE) as process:
             assert process.stdout
             _require_all(job, json.load(process.stdout)[count])
             usage = os.wait4(process.pid, 0)[2]
