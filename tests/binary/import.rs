@@ -129,7 +129,7 @@ fn shards_make_one_run_however_they_are_named() {
 #[test]
 fn importing_again_changes_nothing() {
     let shop = shop();
-    let dated = both_pass().replace("name=\"pytest\"", "timestamp=\"2027-01-01T10:00:00\"");
+    let dated = both_pass().replace("name=\"pytest\"", "timestamp=\"2099-01-01T10:00:00\"");
     shop.import_next(&dated);
     shop.import_next(&report(&[case("a", "", FAIL)]));
     let before = shop.stored(&[]);
@@ -233,7 +233,7 @@ fn a_failure_that_fits_two_tests_leaves_neither_verified() {
 #[test]
 fn the_same_report_in_two_packages_is_about_each_one() {
     let shop = shop();
-    let xml = report(&[case("a", "", PASS).replace("a.test_cart\"", "test_cart\" timestamp=\"2027-01-01T10:00:00\"")]);
+    let xml = report(&[case("a", "", PASS).replace("a.test_cart\"", "test_cart\" timestamp=\"2099-01-01T10:00:00\"")]);
     for package in ["a", "b"] {
         shop.write(&format!("{package}/pytest.ini"), "");
         shop.write(&format!("{package}/junit.xml"), &xml);
@@ -274,4 +274,56 @@ fn a_committed_file_is_as_old_as_its_commit() {
     shop.date("new.xml", SystemTime::now() + Duration::from_secs(60));
     expect(&shop.import(&["new.xml"]), 0, json!({"stale": 0}));
     assert_eq!(shop.traced(), ["verified", "verified"]);
+}
+
+fn stamped(xml: &str, time: SystemTime, format: &str) -> String {
+    let timestamp = jiff::Timestamp::try_from(time).unwrap().strftime(format);
+    xml.replace("name=\"pytest\"", &format!("timestamp=\"{timestamp}\""))
+}
+
+#[test]
+fn a_copy_of_an_old_report_is_as_old_as_it_says() {
+    // Without a zone, a time up to twelve hours back may be this very moment.
+    for (hours, format, status) in [(1, "%FT%TZ", "stale"), (11, "%FT%T", "verified"), (13, "%FT%T", "stale")] {
+        let shop = shop();
+        shop.import_next(&stamped(&both_pass(), hours_ago(hours), format));
+        assert_eq!(shop.traced(), [status, status], "{hours} hours, {format}");
+    }
+}
+
+#[test]
+fn an_earlier_pass_that_arrives_later_erases_no_failure() {
+    let shop = shop();
+    shop.files().iter().for_each(|file| shop.date(file, hours_ago(3)));
+    shop.import_next(&stamped(&report(&[case("a", "", FAIL)]), hours_ago(1), "%FT%TZ"));
+    shop.import_next(&stamped(&both_pass(), hours_ago(2), "%FT%TZ"));
+    assert_eq!(shop.traced(), ["failing", "verified"]);
+}
+
+#[test]
+fn each_platform_keeps_its_own_result() {
+    let shop = shop();
+    let on = |platform: &str, inside: &str, seconds: u64| {
+        shop.write("junit.xml", report(&[case("a", "", inside)]));
+        shop.date("junit.xml", SystemTime::now() + Duration::from_secs(seconds));
+        shop.import(&["junit.xml", "--platform", platform])
+    };
+    on("windows", FAIL, 1);
+    expect(&on("linux", PASS, 2), 0, json!({"still_failing": 1, "failures_replaced": 0}));
+    let result = &shop.stored(&[])[0]["result"];
+    assert_eq!((&result["flaky"], &result["message"]), (&json!(false), &json!("[windows] no")));
+    assert_eq!(shop.traced()[0], "failing");
+    expect(&on("windows", PASS, 3), 0, json!({"still_failing": 0, "failures_replaced": 1}));
+    assert_eq!(shop.traced()[0], "verified");
+}
+
+#[test]
+fn a_change_of_code_does_not_mend_a_case_that_has_not_run_since() {
+    let shop = shop();
+    shop.import_next(&report(&[case("a", "[-1]", FAIL), case("a", "[1]", PASS)]));
+    shop.write("cart.py", "def total():\n    return 2 + 3\n");
+    expect(&shop.import_next(&report(&[case("a", "[1]", PASS)])), 0, json!({"still_failing": 1}));
+    assert_eq!(shop.traced()[0], "failing");
+    expect(&shop.import_next(&report(&[case("a", "[-1]", PASS)])), 0, json!({"failures_replaced": 0}));
+    assert_eq!((shop.traced()[0].as_str(), &shop.stored(&[])[0]["result"]["flaky"]), ("verified", &json!(false)));
 }

@@ -33,6 +33,9 @@ pub enum RegistryCommand {
         /// Files, folders or globs
         #[arg(required = true, value_name = "XML")]
         paths: Vec<PathBuf>,
+        /// The job of a CI matrix, such as linux, so that its passes erase no other job's failures
+        #[arg(long, value_name = "NAME")]
+        platform: Option<String>,
         #[command(flatten)]
         list: ListArgs,
     },
@@ -118,8 +121,8 @@ impl RegistryCommand {
             Self::Register { paths, test_type, list } => {
                 list.output.show(Register { test_files: paths, test_type, paging: list.paging.into() }, terminal)
             }
-            Self::Import { paths, list } => {
-                list.output.show(Import { junit_xml_path: paths, paging: list.paging.into() }, terminal)
+            Self::Import { paths, platform, list } => {
+                list.output.show(Import { junit_xml_path: paths, platform, paging: list.paging.into() }, terminal)
             }
             Self::Query { requirement_id, test_id, status, test_type, language, list } => list.output.show(
                 Query { test_type, language, status, requirement_id, test_id, paging: list.paging.into() },

@@ -1,3 +1,4 @@
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +43,10 @@ pub struct Case {
     pub seconds: Option<f64>,
     /// Why it failed or was skipped, cut to a bounded length.
     pub message: Option<String>,
+    /// The browser or system that it ran on, where a test runs on several.
+    pub platform: Option<String>,
+    /// It had ended by then, if the report says when it ran.
+    pub ended_by: Option<Timestamp>,
 }
 
 impl Case {
@@ -62,6 +67,8 @@ impl Case {
             flaky: false,
             seconds: None,
             message: None,
+            platform: None,
+            ended_by: None,
         }
     }
 }

@@ -14,11 +14,14 @@ use crate::{Store, TestRow};
 pub struct Standing {
     /// A hash of the test and all that it imports, as they were when it ran. Absent if that is not known.
     pub basis: Option<u64>,
+    /// A hash of the test and the shared code of its file, which say what cases it has.
+    #[serde(default)]
+    pub declaration: Option<u64>,
     /// The hash of each cited requirement's text, where that is known to be the text that it ran against.
     pub requirements: BTreeMap<String, u64>,
     /// When the latest result was written, in microseconds since 1970.
     pub written_at: i64,
-    /// The latest result of each of its parameter cases, subtests and subclasses.
+    /// The latest result of each of its parameter cases, subtests and subclasses, on each platform.
     pub cases: BTreeMap<String, CaseState>,
     /// It has both passed and failed on the same code.
     pub flaky: bool,
@@ -31,6 +34,9 @@ pub struct CaseState {
     pub seconds: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// It failed on the code before, and only other cases have run since.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_carried: bool,
 }
 
 impl Standing {
@@ -48,10 +54,15 @@ impl Standing {
         self.cases.values().filter(|case| case.outcome == outcome).find_map(|case| case.message.as_deref())
     }
 
-    /// Adds a case of the same run. If it ran twice, as on two platforms, the worse result stands.
+    /// Adds a case of the same run. If it ran twice, as in a retry, the worse result stands.
     pub fn add(&mut self, case: &Case) {
-        let state = CaseState { outcome: case.outcome, seconds: case.seconds, message: case.message.clone() };
-        let name = case.label();
+        let on_platform = |text: &str| match &case.platform {
+            Some(platform) => format!("[{platform}] {text}"),
+            None => text.to_owned(),
+        };
+        let message = case.message.as_deref().map(on_platform);
+        let state = CaseState { outcome: case.outcome, seconds: case.seconds, message, is_carried: false };
+        let name = on_platform(&case.label());
         if self.cases.get(&name).is_none_or(|known| known.outcome < state.outcome) {
             self.cases.insert(name, state);
         }
@@ -63,6 +74,7 @@ impl Standing {
     pub fn followed_by(self, next: Standing) -> Standing {
         let (older, mut newer) = if next.written_at < self.written_at { (next, self) } else { (self, next) };
         if older.basis.is_none() || older.basis != newer.basis {
+            newer.carry_failures(older);
             return newer;
         }
         newer.flaky |= older.flaky;
@@ -70,11 +82,26 @@ impl Standing {
             let new = newer.cases.entry(name).or_insert_with(|| old.clone());
             if new.outcome == TestOutcome::Skipped && old.outcome.is_failure() {
                 *new = old;
-            } else if old.outcome != TestOutcome::Skipped && new.outcome != TestOutcome::Skipped {
+            } else if !old.is_carried && old.outcome != TestOutcome::Skipped && new.outcome != TestOutcome::Skipped {
                 newer.flaky |= old.outcome.is_failure() != new.outcome.is_failure();
             }
         }
         newer
+    }
+
+    /// A run of only some of the known cases does not show that a change has mended the others. Their failures are
+    /// kept for one change and no more, because a case that comes from data may be gone for good.
+    fn carry_failures(&mut self, older: Standing) {
+        let is_same_test = self.declaration.is_some() && self.declaration == older.declaration;
+        if !is_same_test || !self.cases.keys().all(|name| older.cases.contains_key(name)) {
+            return;
+        }
+        for (name, old) in older.cases.into_iter().filter(|(_, old)| old.outcome.is_failure() && !old.is_carried) {
+            let said = old.message.as_deref().unwrap_or_default();
+            let message = format!("{name} failed before the code changed, and has not run since.\n{said}");
+            let message = Some(message.trim_end().to_owned());
+            self.cases.entry(name).or_insert(CaseState { message, seconds: None, is_carried: true, ..old });
+        }
     }
 }
 
@@ -100,9 +127,9 @@ mod tests {
     use super::*;
 
     fn run(basis: u64, written_at: i64, cases: &[(&str, TestOutcome)]) -> Standing {
-        let cases = cases
-            .iter()
-            .map(|(name, outcome)| ((*name).to_owned(), CaseState { outcome: *outcome, seconds: None, message: None }));
+        let cases = cases.iter().map(|(name, outcome)| {
+            ((*name).to_owned(), CaseState { outcome: *outcome, seconds: None, message: None, is_carried: false })
+        });
         Standing { basis: Some(basis), written_at, cases: cases.collect(), ..Standing::default() }
     }
 

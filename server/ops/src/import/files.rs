@@ -21,6 +21,22 @@ pub struct Report {
     pub cases: Vec<Case>,
 }
 
+impl Report {
+    /// Copying or downloading a file renews its time, but not the time that it states.
+    pub fn time_of(&self, case: &Case) -> Timestamp {
+        case.ended_by.map_or(self.written_at, |end| end.min(self.written_at))
+    }
+
+    /// Says that the run was on this platform, beside any that a case names itself.
+    pub fn ran_on(&mut self, platform: &str) {
+        self.digest.push_str(&format!(" on {platform}"));
+        for case in &mut self.cases {
+            case.platform =
+                Some(case.platform.take().map_or_else(|| platform.to_owned(), |own| format!("{platform} {own}")));
+        }
+    }
+}
+
 /// Gives the reports, and a message for each file that could not be read. Fails if none could.
 pub fn read_reports(given: &[PathBuf], context: &Context<'_>) -> Result<(Vec<Report>, Vec<String>)> {
     let (paths, missing) = context.each_existing(given)?;

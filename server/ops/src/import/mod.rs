@@ -32,6 +32,9 @@ pub struct Import {
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(schema_with = "crate::operation::one_or_many_schema")]
     pub junit_xml_path: Vec<PathBuf>,
+    /// Such as linux. A pass on one platform erases no failure on another.
+    #[serde(default)]
+    pub platform: Option<String>,
     #[serde(flatten)]
     pub paging: Paging,
 }
@@ -48,8 +51,12 @@ pub struct Imported {
     pub skipped: usize,
     /// The cases that belong to no test of the project. They are kept.
     pub unmatched: usize,
-    /// The tests whose code changed after the XML was written.
+    /// The tests whose code or requirement changed after they ran.
     pub stale: usize,
+    /// The tests that had failed on this same code, and now count as passed.
+    pub failures_replaced: usize,
+    /// The tests that passed here, but still have a failed case that did not run.
+    pub still_failing: usize,
     /// The tests that count as stale because a failed, unmatched case may be theirs.
     pub in_doubt: usize,
     /// The files that had been imported before, and so changed nothing.
@@ -70,13 +77,14 @@ impl Operation for Import {
 
     fn run(self, context: &Context<'_>) -> Result<Imported> {
         let (mut reports, unread) = read_reports(&self.junit_xml_path, context)?;
+        if let Some(platform) = self.platform.as_deref().map(str::trim).filter(|platform| !platform.is_empty()) {
+            reports.iter_mut().for_each(|report| report.ran_on(platform));
+        }
         let mut ledger = Ledger::of_project(context)?;
         let matches = match_reports(&mut reports, &ledger);
         let mut imported = Imported::tally(&reports, &matches, self.paging);
-        let times = ChangeTimes::since(
-            &ledger.project.root,
-            reports.iter().map(|report| report.written_at).min().unwrap_or_default(),
-        );
+        let ends = reports.iter().flat_map(|report| report.cases.iter().map(|case| report.time_of(case)));
+        let times = ChangeTimes::since(&ledger.project.root, ends.min().unwrap_or_else(Timestamp::now));
 
         let now = Timestamp::now();
         ledger.open_registry()?.write(|store| {
@@ -91,7 +99,7 @@ impl Operation for Import {
             if !new.is_empty() {
                 ledger.join(store)?;
                 ledger.record_tests(store, None, now)?;
-                imported.stale = record_run(&mut ledger, store, &new, &times, now)?;
+                record_run(&mut ledger, store, &new, &times, now, &mut imported)?;
                 let in_doubt = new.iter().flat_map(|(_, matches)| &matches.in_doubt).copied().collect();
                 imported.in_doubt = withdraw_passes(&mut ledger, store, in_doubt)?;
                 ledger.record_requirements(store)?;
@@ -130,27 +138,28 @@ fn match_reports(reports: &mut Vec<Report>, ledger: &Ledger) -> Vec<Matches> {
     reports.par_iter().map(|report| matcher.match_report(&report.cases, package_of(report).as_deref())).collect()
 }
 
-/// Stores the cases and each test's new standing. Gives how many tests' results are stale from the start.
+/// Stores the cases and each test's new standing. Counts in `imported` the tests whose standing may surprise.
 fn record_run(
     ledger: &mut Ledger,
     store: Store<'_>,
     reports: &[(&Report, &Matches)],
     times: &ChangeTimes,
     now: Timestamp,
-) -> Result<usize> {
+    imported: &mut Imported,
+) -> Result<()> {
     let run = store.add_run(now)?;
-    // For each test, its results and when the oldest of their files was written.
+    // For each test, its results and when the oldest of them came about.
     let mut results = BTreeMap::<usize, (Standing, Timestamp)>::new();
     for (report, matches) in reports {
         store.add_source(run, &report.digest, &report.name)?;
         for (case, position) in report.cases.iter().zip(&matches.tests) {
             store.add_case(run, position.and_then(|position| ledger.entries[position].row()), case)?;
             if let Some(position) = position {
-                let (standing, oldest) =
-                    results.entry(*position).or_insert_with(|| (Standing::default(), report.written_at));
+                let time = report.time_of(case);
+                let (standing, oldest) = results.entry(*position).or_insert_with(|| (Standing::default(), time));
                 standing.add(case);
-                standing.written_at = standing.written_at.max(report.written_at.as_microsecond());
-                *oldest = report.written_at.min(*oldest);
+                standing.written_at = standing.written_at.max(time.as_microsecond());
+                *oldest = time.min(*oldest);
             }
         }
     }
@@ -169,25 +178,31 @@ fn record_run(
             requirement.is_none_or(|requirement| times.of(&requirement.place.file) <= written_at)
         });
         let requirements = unchanged.map(|(id, requirement)| (id, requirement_hash(requirement))).collect();
-        let basis = bases.of(entry);
-        (position, basis, Standing { basis: (code_changed <= written_at).then_some(basis), requirements, ..standing })
+        let (basis, declaration) = (bases.of(entry), Some(Bases::of_declaration(entry)));
+        (
+            position,
+            basis,
+            Standing { basis: (code_changed <= written_at).then_some(basis), declaration, requirements, ..standing },
+        )
     };
     let updates: Vec<(usize, u64, Standing)> = results.into_par_iter().map(with_basis).collect();
 
-    let mut stale = 0;
     for (position, basis, standing) in updates {
         let entry = &mut ledger.entries[position];
-        stale +=
+        imported.stale +=
             usize::from(standing.basis.is_none() || standing.requirements.len() < entry.test().requirements().len());
+        let (has_passed, was_failing) = (standing.outcome() == TestOutcome::Passed, entry.has_failed_on_todays_code());
         let standing = match entry.standing.take() {
             Some(earlier) => earlier.followed_by(standing),
             None => standing,
         };
+        imported.failures_replaced += usize::from(was_failing && standing.outcome() == TestOutcome::Passed);
+        imported.still_failing += usize::from(has_passed && standing.outcome().is_failure());
         entry.row().map(|row| store.put_standing(row, &standing)).transpose()?;
         entry.is_fresh = standing.basis == Some(basis);
         entry.standing = Some(standing);
     }
-    Ok(stale)
+    Ok(())
 }
 
 /// Makes the passes of these tests stale, since one of them has failed. Gives how many had a pass to lose.
@@ -242,19 +257,19 @@ impl Outcome for Imported {
                 counted(self.already_imported, "file")
             )?;
         }
-        if stale > 0 {
-            writeln!(
-                out,
-                "{UNSURE}Stale for {}:{UNSURE:#} its code or requirement changed after the XML was written.",
-                counted(stale, "test")
-            )?;
-        }
-        if self.in_doubt > 0 {
-            writeln!(
-                out,
-                "{UNSURE}Stale for {}:{UNSURE:#} a failed case fits it and another test alike. Give each a name of its own.",
-                counted(self.in_doubt, "test")
-            )?;
+        for (state, count, cause) in [
+            ("Stale", stale, "the code or requirement was changed, or committed, after this run."),
+            ("Stale", self.in_doubt, "a failed case fits several tests alike. Give each a name of its own."),
+            ("Still failing", self.still_failing, "a case or platform that failed has not passed since."),
+            (
+                "Flaky",
+                self.failures_replaced,
+                "a pass replaces a failure on the same code. Use --platform to keep different systems apart.",
+            ),
+        ] {
+            if count > 0 {
+                writeln!(out, "{UNSURE}{state} for {}:{UNSURE:#} {cause}", counted(count, "test"))?;
+            }
         }
         if unmatched > 0 {
             writeln!(

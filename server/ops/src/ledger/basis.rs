@@ -33,6 +33,11 @@ impl<'p> Bases<'p> {
         xxhash_rust::xxh3::xxh3_64(parts.map(u64::to_le_bytes).as_flattened())
     }
 
+    /// The part of the basis that lies in the test's own file.
+    pub fn of_declaration(entry: &Entry) -> u64 {
+        entry.test().code_hash ^ entry.outline.shared_code_hash.rotate_left(1)
+    }
+
     pub fn closure(&self, test_file: &str) -> Arc<Closure> {
         self.closures.get(test_file, || {
             let mut seen = FxHashSet::from_iter([test_file.to_owned()]);

@@ -100,6 +100,11 @@ impl Entry {
         self.standing.as_ref().map(Standing::outcome)
     }
 
+    pub fn has_failed_on_todays_code(&self) -> bool {
+        let mut cases = self.standing.iter().flat_map(|standing| standing.cases.values());
+        self.is_fresh && cases.any(|case| case.outcome.is_failure() && !case.is_carried)
+    }
+
     /// As evidence for one requirement that it cites.
     pub fn status_for(&self, id: &str, requirements: &Requirements) -> Status {
         self.status_if(self.is_fresh && self.ran_against(id, requirements))

@@ -21,11 +21,13 @@ struct Block {
     first_rank: usize,
     /// It opens with a link, as an entry in a table of contents does.
     is_link: bool,
+    /// A code block, which defines nothing but is part of the requirement above it.
+    is_verbatim: bool,
 }
 
 pub(super) fn in_markdown(text: &str, pattern: &RequirementPattern) -> Vec<Definition> {
     let (mut blocks, mut rows, mut definitions) = (Vec::<Block>::new(), Vec::<Row>::new(), Vec::new());
-    let (mut list_depth, mut in_table, mut in_code) = (0, false, false);
+    let (mut list_depth, mut in_table, mut in_metadata) = (0, false, false);
     let options = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
     for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
         let block = |rank| Block { offset: range.start, rank, first_rank: rank, ..Block::default() };
@@ -36,7 +38,7 @@ pub(super) fn in_markdown(text: &str, pattern: &RequirementPattern) -> Vec<Defin
             Event::Start(Tag::Item) => blocks.push(block(PARAGRAPH + 2 * list_depth - 1)),
             // A loose list's item holds its text in a paragraph.
             Event::Start(Tag::Paragraph)
-                if blocks.last().is_some_and(|item| item.text.is_empty() && list_depth > 0) => {}
+                if blocks.last().is_some_and(|item| item.text.is_empty() && !item.is_verbatim && list_depth > 0) => {}
             Event::Start(Tag::Paragraph) => blocks.push(block(PARAGRAPH + 2 * list_depth)),
             Event::SoftBreak | Event::HardBreak => {
                 let first_rank = blocks.last().map_or(PARAGRAPH, |block| block.first_rank);
@@ -45,8 +47,11 @@ pub(super) fn in_markdown(text: &str, pattern: &RequirementPattern) -> Vec<Defin
             Event::Start(Tag::Link { dest_url, .. }) if !in_table && !dest_url.contains("://") => {
                 blocks.last_mut().into_iter().for_each(|block| block.is_link |= block.text.is_empty());
             }
-            Event::Start(Tag::CodeBlock(_) | Tag::MetadataBlock(_)) => in_code = true,
-            Event::End(TagEnd::CodeBlock | TagEnd::MetadataBlock(_)) => in_code = false,
+            Event::Start(Tag::CodeBlock(_)) => {
+                blocks.push(Block { is_verbatim: true, ..block(PARAGRAPH + 2 * list_depth) })
+            }
+            Event::Start(Tag::MetadataBlock(_)) => in_metadata = true,
+            Event::End(TagEnd::MetadataBlock(_)) => in_metadata = false,
             Event::Start(Tag::Table(_)) => in_table = true,
             Event::Start(Tag::TableHead | Tag::TableRow) => rows.push(Row { cells: Vec::new(), offset: range.start }),
             Event::Start(Tag::TableCell) => rows.last_mut().into_iter().for_each(|row| row.cells.push(String::new())),
@@ -59,7 +64,7 @@ pub(super) fn in_markdown(text: &str, pattern: &RequirementPattern) -> Vec<Defin
                 definitions.extend(in_table_rows);
                 in_table = false;
             }
-            Event::Text(part) | Event::Code(part) if !in_code => {
+            Event::Text(part) | Event::Code(part) if !in_metadata => {
                 let target = if in_table {
                     rows.last_mut().and_then(|row| row.cells.last_mut())
                 } else {
@@ -87,7 +92,7 @@ pub(super) fn in_plain_text(text: &str, pattern: &RequirementPattern) -> Vec<Def
             offset: Span::of_slice(text, line).start(),
             rank,
             first_rank: PARAGRAPH - 1,
-            is_link: false,
+            ..Block::default()
         })
     });
     assemble(&blocks.collect::<Vec<_>>(), pattern)
@@ -115,7 +120,7 @@ fn assemble(blocks: &[Block], pattern: &RequirementPattern) -> Vec<Definition> {
 
 fn definition_in(block: &Block, pattern: &RequirementPattern) -> Option<Definition> {
     let ids = pattern.find(&block.text);
-    let id = *ids.first()?;
+    let id = *ids.first().filter(|_| !block.is_verbatim)?;
     let at = Span::of_slice(&block.text, id);
     let (before, after) = (&block.text[..at.start()], &block.text[at.end()..]);
     let is_separator = |letter: char| letter.is_whitespace() || ":.-–—|)]*,;".contains(letter);
@@ -143,7 +148,7 @@ fn definition_in(block: &Block, pattern: &RequirementPattern) -> Option<Definiti
 /// A line in a list of YAML or JSON strings.
 pub(super) fn in_line(line: &str, offset: usize, pattern: &RequirementPattern) -> Option<Definition> {
     definition_in(
-        &Block { text: line.to_owned(), offset, rank: PARAGRAPH, first_rank: PARAGRAPH, is_link: false },
+        &Block { text: line.to_owned(), offset, rank: PARAGRAPH, first_rank: PARAGRAPH, ..Block::default() },
         pattern,
     )
 }

@@ -102,3 +102,9 @@ fn gherkin_tags_gather_their_scenarios() {
     let feature = "@US-1\nFeature: Cart\n\n  @smoke @REQ-1\n  Scenario: Sum\n    Given two lines\n\n  @REQ-1\n  Scenario: Empty\n    Then it is 0";
     assert_eq!(read("r.feature", feature), ["1 US-1 Cart", "4 REQ-1 Sum: Given two lines Empty: Then it is 0"]);
 }
+
+#[test]
+fn a_code_block_is_part_of_its_requirement_and_defines_nothing() {
+    let text = "## REQ-1 Limits\n\n```\nREQ-2: at most\n5 items\n```\n";
+    assert_eq!(read("a.md", text), ["1 REQ-1 Limits REQ-2: at most 5 items"]);
+}

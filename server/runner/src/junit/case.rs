@@ -1,5 +1,6 @@
 //! From a `<testcase>` and the results inside it to one outcome.
 
+use jiff::Timestamp;
 use quick_xml::events::BytesStart;
 use utf_model::{Case, TestOutcome};
 
@@ -92,12 +93,19 @@ fn cut(text: &str) -> &str {
 pub struct OpenCase {
     attributes: Attributes,
     suites: Vec<String>,
+    platform: Option<String>,
+    ended_by: Option<Timestamp>,
     gravest: Option<Remark>,
 }
 
 impl OpenCase {
-    pub fn new(attributes: Attributes, suites: Vec<String>) -> Self {
-        Self { attributes, suites, gravest: None }
+    pub fn new(
+        attributes: Attributes,
+        suites: Vec<String>,
+        platform: Option<String>,
+        ended_by: Option<Timestamp>,
+    ) -> Self {
+        Self { attributes, suites, platform, ended_by, gravest: None }
     }
 
     pub fn note(&mut self, remark: Remark) {
@@ -125,6 +133,8 @@ impl OpenCase {
             flaky: said == Some(Said::Flaky),
             seconds,
             message: self.gravest.and_then(|remark| remark.message()),
+            platform: self.platform,
+            ended_by: self.ended_by,
         }
     }
 }

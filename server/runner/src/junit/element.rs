@@ -14,7 +14,9 @@ pub struct Attributes {
     pub status: String,
     pub result: String,
     pub message: String,
-    pub has_timestamp: bool,
+    pub timestamp: String,
+    pub hostname: String,
+    pub has_id: bool,
 }
 
 impl Attributes {
@@ -32,7 +34,9 @@ impl Attributes {
                 b"status" => read.status = value(),
                 b"result" => read.result = value(),
                 b"message" => read.message = value(),
-                b"timestamp" => read.has_timestamp = !attribute.value.is_empty(),
+                b"timestamp" => read.timestamp = value(),
+                b"hostname" => read.hostname = value(),
+                b"id" => read.has_id = true,
                 _ => {}
             }
         }

@@ -1,12 +1,14 @@
 //! JUnit XML, a format with no specification, as each runner writes it.
 
 mod case;
+mod clock;
 mod element;
 mod error;
 mod input;
 
 use std::io::BufRead;
 
+use jiff::Timestamp;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 use utf_model::Case;
@@ -20,6 +22,9 @@ use input::Input;
 
 /// How deep elements may nest.
 const MAX_DEPTH: usize = 256;
+
+/// The report names of jest-junit and mocha-junit-reporter, which write UTC and do not say so.
+const WRITE_UTC: [&str; 2] = ["jest tests", "Mocha Tests"];
 
 /// The name of the case that stands for a failure outside any case.
 pub const SUITE_FAILURE: &str = "[suite failed]";
@@ -40,7 +45,14 @@ pub fn read_junit(input: impl BufRead, each: impl FnMut(Case)) -> Result<JunitRe
     let mut reader = Reader::from_reader(Input::decoding(input).map_err(|cause| JunitError { line: 1, cause })?);
     reader.config_mut().expand_empty_elements = true;
     reader.config_mut().allow_dangling_amp = true;
-    let mut walk = Walk { each, open: Vec::new(), has_root: false, report: JunitReport::default() };
+    let mut walk = Walk {
+        each,
+        open: Vec::new(),
+        has_root: false,
+        root_has_id: false,
+        root_ended_by: None,
+        report: JunitReport::default(),
+    };
     let mut buffer = Vec::new();
     loop {
         buffer.clear();
@@ -57,6 +69,8 @@ struct Walk<F> {
     /// Outermost first.
     open: Vec<Open>,
     has_root: bool,
+    root_has_id: bool,
+    root_ended_by: Option<Timestamp>,
     report: JunitReport,
 }
 
@@ -64,6 +78,8 @@ enum Open {
     Suite {
         name: String,
         file: Option<String>,
+        hostname: String,
+        ended_by: Option<Timestamp>,
     },
     Case(OpenCase),
     Remark(Remark),
@@ -101,12 +117,17 @@ impl<F: FnMut(Case)> Walk<F> {
         let opened = match (name.as_ref(), self.open.last_mut()) {
             (_, Some(Open::Aside | Open::Remark(_))) => Open::Aside,
             (b"testsuites", _) => {
-                self.report.name = self.attributes(tag)?.name;
+                let attributes = self.attributes(tag)?;
+                self.report.name.clone_from(&attributes.name);
+                self.root_has_id = attributes.has_id;
+                self.root_ended_by = self.own_end(&attributes);
                 Open::Wrapper
             }
             (b"testsuite", _) => {
-                let Attributes { name, file, .. } = self.attributes(tag)?;
-                Open::Suite { name, file }
+                let attributes = self.attributes(tag)?;
+                let ended_by = self.ended_by(&attributes);
+                let Attributes { name, file, hostname, .. } = attributes;
+                Open::Suite { name, file, hostname, ended_by }
             }
             (root, None) => return Err(Cause::NotJunit(String::from_utf8_lossy(root).into_owned())),
             (b"testcase", _) => {
@@ -144,23 +165,48 @@ impl<F: FnMut(Case)> Walk<F> {
 
     fn attributes(&mut self, tag: &BytesStart<'_>) -> Result<Attributes, Cause> {
         let attributes = Attributes::of(tag)?;
-        self.report.has_timestamp |= attributes.has_timestamp;
+        self.report.has_timestamp |= !attributes.timestamp.is_empty();
         Ok(attributes)
     }
 
     /// The name and file of each open suite.
     fn suites(&self) -> impl Iterator<Item = (&String, &Option<String>)> {
         self.open.iter().filter_map(|open| match open {
-            Open::Suite { name, file } => Some((name, file)),
+            Open::Suite { name, file, .. } => Some((name, file)),
             _ => None,
         })
+    }
+
+    fn own_end(&self, attributes: &Attributes) -> Option<Timestamp> {
+        let is_utc = WRITE_UTC.contains(&self.report.name.as_str());
+        clock::ended_by(attributes.timestamp.trim(), attributes.seconds, is_utc)
+    }
+
+    /// By the nearest timestamp, since one file may hold the suites of several runs.
+    fn ended_by(&self, attributes: &Attributes) -> Option<Timestamp> {
+        let of_suite = || {
+            self.open.iter().rev().find_map(|open| match open {
+                Open::Suite { ended_by, .. } => *ended_by,
+                _ => None,
+            })
+        };
+        self.own_end(attributes).or_else(of_suite).or(self.root_ended_by)
+    }
+
+    /// Playwright gives its project as the `hostname`. Other runners give the machine there, which in CI is a new one
+    /// for each run. Only Playwright both puts an `id` on the root and takes a script's path for suite and class.
+    fn project(&self, classname: &str) -> Option<String> {
+        let Some(Open::Suite { name, hostname, .. }) = self.open.last() else { return None };
+        let is_script = ["js", "ts", "jsx", "tsx"].iter().any(|ending| name.ends_with(ending));
+        (self.root_has_id && is_script && name == classname && !hostname.is_empty()).then(|| hostname.clone())
     }
 
     fn new_case(&self, mut attributes: Attributes) -> OpenCase {
         // mocha-junit-reporter names the file on the suite alone.
         attributes.file =
             attributes.file.or_else(|| self.suites().filter_map(|(_, file)| file.as_ref()).last().cloned());
-        OpenCase::new(attributes, self.suites().map(|(name, _)| name.clone()).collect())
+        let (platform, ended_by) = (self.project(&attributes.classname), self.ended_by(&attributes));
+        OpenCase::new(attributes, self.suites().map(|(name, _)| name.clone()).collect(), platform, ended_by)
     }
 }
 

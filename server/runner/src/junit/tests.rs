@@ -42,6 +42,8 @@ fn a_case_has_its_suites_and_the_nearest_file() {
         flaky: false,
         seconds: Some(0.5),
         message: None,
+        platform: None,
+        ended_by: None,
     };
     assert_eq!(read[0], first);
     let places: Vec<_> = read[1..].iter().map(|case| (case.suites.len(), case.file.as_deref())).collect();
@@ -150,6 +152,36 @@ fn a_timestamp_is_noticed_at_any_level() {
     assert!(has_timestamp("<testsuite timestamp='2024'><testcase/></testsuite>"));
     assert!(has_timestamp("<testsuite><testcase timestamp='2024'/></testsuite>"));
     assert!(!has_timestamp("<testsuite timestamp=''><testcase/></testsuite>"));
+}
+
+#[test]
+fn a_case_has_ended_by_the_latest_moment_that_its_timestamp_allows() {
+    let end = |runner: &str, timestamp: &str| {
+        let suite = format!("<testsuite timestamp='{timestamp}' time='2'><testcase/></testsuite>");
+        cases(format!("<testsuites name='{runner}'>{suite}</testsuites>"))[0].ended_by.map(|end| end.to_string())
+    };
+    for (runner, timestamp, expected) in [
+        ("", "2024-05-01T10:00:00+02:00", "2024-05-01T08:00:03Z"),
+        ("", "Wed, 01 May 2024 10:00:00 GMT", "2024-05-01T10:00:03Z"),
+        ("", "2024-05-01T10:00:00", "2024-05-01T22:00:03Z"),
+        ("jest tests", "2024-05-01T10:00:00", "2024-05-01T10:00:03Z"),
+    ] {
+        assert_eq!(end(runner, timestamp).as_deref(), Some(expected));
+    }
+    for unknown in ["", "soon", "2024-05-01", "0001-01-01T00:00:00Z", "1970-01-01T00:00:00.000"] {
+        assert_eq!(end("", unknown), None, "{unknown}");
+    }
+}
+
+#[test]
+fn only_playwrights_hostname_is_a_platform() {
+    let platform = |recorded: &str| {
+        let xml = recorded.replace("hostname=\"\"", "hostname=\"ci\"");
+        cases(xml).swap_remove(0).platform
+    };
+    let playwright = include_str!("../../../../tests/fixtures/runners/playwright/reports/playwright/junit.xml");
+    let vitest = include_str!("../../../../tests/fixtures/runners/vitest/reports/vitest/junit.xml");
+    assert_eq!((platform(playwright).as_deref(), platform(vitest)), (Some("ci"), None));
 }
 
 #[test]

@@ -9,17 +9,7 @@ const PYTHON: &str = "def test_total():\n    assert total() == 1\n";
 const SCRIPT: &str = "it('totals', () => {});\n";
 
 fn case(classname: &str, name: &str) -> Case {
-    Case {
-        suites: Vec::new(),
-        classname: classname.to_owned(),
-        name: name.to_owned(),
-        file: None,
-        line: None,
-        outcome: TestOutcome::Passed,
-        flaky: false,
-        seconds: None,
-        message: None,
-    }
+    Case::new(classname.to_owned(), name.to_owned(), TestOutcome::Passed)
 }
 
 fn in_file(file: &str, case: Case) -> Case {
