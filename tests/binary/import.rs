@@ -327,3 +327,64 @@ fn a_change_of_code_does_not_mend_a_case_that_has_not_run_since() {
     expect(&shop.import_next(&report(&[case("a", "[-1]", PASS)])), 0, json!({"failures_replaced": 0}));
     assert_eq!((shop.traced()[0].as_str(), &shop.stored(&[])[0]["result"]["flaky"]), ("verified", &json!(false)));
 }
+
+#[test]
+fn a_file_that_fails_to_load_takes_back_its_passes() {
+    let shop = shop();
+    shop.write("c/cart.test.js", "test('adds', () => { expect(total()).toBe(5); });\n");
+    shop.write("go.mod", "module shop\n");
+    shop.write("d/cart_test.go", "package d\nimport \"testing\"\nfunc TestAdds(t *testing.T) { t.Fail() }\n");
+    shop.write("src/shop/CartTest.java", "package shop;\nclass CartTest { @Test void adds() { fail(); } }\n");
+    for (suite, passed, unloaded) in [
+        ("pytest", ["a.test_cart", "test_total"], ["", "a.test_cart"]),
+        ("c/cart.test.js", ["c/cart.test.js", "adds"], ["c/cart.test.js", "c/cart.test.js"]),
+        ("shop/d", ["shop/d", "TestAdds"], ["", "TestMain"]),
+        ("shop.CartTest", ["shop.CartTest", "adds"], ["shop.CartTest", "initializationError"]),
+    ] {
+        let xml = |[class, name]: [&str; 2], inside: &str| {
+            format!(
+                "<testsuite name='{suite}'><testcase classname='{class}' name='{name}'>{inside}</testcase></testsuite>"
+            )
+        };
+        expect(&shop.import_next(&xml(passed, PASS)), 0, json!({"unmatched": 0}));
+        expect(&shop.import_next(&xml(unloaded, "<error/>")), 1, json!({"unmatched": 1, "unloaded": 1}));
+    }
+    assert_eq!(shop.traced(), ["stale", "not_run"]);
+}
+
+#[test]
+fn what_pytest_loads_without_an_import_makes_a_result_stale() {
+    for (changed, statuses) in [("plugin.py", ["stale", "stale"]), ("a/__init__.py", ["stale", "verified"])] {
+        let shop = shop();
+        shop.write("conftest.py", "pytest_plugins = [\n    'plugin',\n]\n");
+        shop.write(changed, "LIMIT = 1\n");
+        shop.import_next(&both_pass());
+        assert_eq!(shop.traced(), ["verified", "verified"]);
+        shop.write(changed, "LIMIT = 2\n");
+        assert_eq!(shop.traced(), statuses, "{changed}");
+    }
+}
+
+#[test]
+fn source_that_is_reached_without_a_plain_import_makes_a_result_stale() {
+    let project = Sandbox::with(&[
+        ("headers/shop/cart.h", "int total();\n"),
+        ("src/cart.cc", "int total() { return 5; }\n"),
+        ("tests/cart_test.cc", "#include \"shop/cart.h\"\nTEST(Cart, Adds) { EXPECT_EQ(total(), 5); }\n"),
+        ("web/cart.test.js", "import cart from './index';\ntest('adds', () => { expect(cart()).toBe(5); });\n"),
+        ("web/index.js", "module.exports = require('./cart');\n"),
+        ("web/cart.js", "import View from './View.vue';\nexport const tax = () => import('./tax');\n"),
+        ("web/tax.js", ""),
+        ("web/View.vue", ""),
+        ("src/main/java/shop/VAT.java", "package shop;\nclass VAT {}\n"),
+        ("src/test/java/shop/CartTest.java", "package shop;\nclass CartTest { @Test void adds() { assertTrue(VAT.due()); } }\n"),
+    ]);
+    let passes = [("Cart", "Adds"), ("web/cart.test.js", "adds"), ("shop.CartTest", "adds")]
+        .map(|(class, name)| format!("<testcase classname='{class}' name='{name}'/>"));
+    let stale = || project.stored(&[]).iter().filter(|test| test["result"]["stale"] == true).count();
+    for changed in ["src/cart.cc", "web/cart.js", "web/tax.js", "web/View.vue", "src/main/java/shop/VAT.java"] {
+        expect(&project.import_next(&report(&passes)), 0, json!({"unmatched": 0, "stale": 0}));
+        project.write(changed, project.read(changed) + ";\n");
+        assert_eq!(stale(), 1, "{changed}");
+    }
+}

@@ -59,6 +59,8 @@ pub struct Imported {
     pub still_failing: usize,
     /// The tests that count as stale because a failed, unmatched case may be theirs.
     pub in_doubt: usize,
+    /// The tests that count as stale because their file, class or package failed to load.
+    pub unloaded: usize,
     /// The files that had been imported before, and so changed nothing.
     pub already_imported: usize,
     pub next_step: String,
@@ -102,6 +104,7 @@ impl Operation for Import {
                 record_run(&mut ledger, store, &new, &times, now, &mut imported)?;
                 let in_doubt = new.iter().flat_map(|(_, matches)| &matches.in_doubt).copied().collect();
                 imported.in_doubt = withdraw_passes(&mut ledger, store, in_doubt)?;
+                imported.unloaded = withdraw_passes(&mut ledger, store, kept_from_running(&new))?;
                 ledger.record_requirements(store)?;
                 ledger.figures().record(store, now)?;
             }
@@ -205,7 +208,14 @@ fn record_run(
     Ok(())
 }
 
-/// Makes the passes of these tests stale, since one of them has failed. Gives how many had a pass to lose.
+/// The tests whose file, class or package failed to load, unless they have a result in this run after all.
+fn kept_from_running(reports: &[(&Report, &Matches)]) -> BTreeSet<usize> {
+    let mut tests: BTreeSet<usize> = reports.iter().flat_map(|(_, matches)| &matches.unloaded).copied().collect();
+    reports.iter().flat_map(|(_, matches)| matches.tests.iter().flatten()).for_each(|ran| _ = tests.remove(ran));
+    tests
+}
+
+/// Makes the passes of these tests stale, since a failure may be theirs. Gives how many had a pass to lose.
 fn withdraw_passes(ledger: &mut Ledger, store: Store<'_>, positions: BTreeSet<usize>) -> Result<usize> {
     let mut withdrawn = 0;
     for position in positions {
@@ -260,6 +270,7 @@ impl Outcome for Imported {
         for (state, count, cause) in [
             ("Stale", stale, "the code or requirement was changed, or committed, after this run."),
             ("Stale", self.in_doubt, "a failed case fits several tests alike. Give each a name of its own."),
+            ("Stale", self.unloaded, "a whole file, class or package failed to load."),
             ("Still failing", self.still_failing, "a case or platform that failed has not passed since."),
             (
                 "Flaky",

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use utf_engine::{Language, Library, Outline};
+use utf_engine::{Library, Outline};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Entry;
+use super::dependencies::Dependencies;
 use crate::project::{Memo, Project};
 
 pub struct Bases<'p> {
     project: &'p Project,
+    dependencies: Dependencies<'p>,
     direct: Memo<String, Arc<[String]>>,
     closures: Memo<String, Arc<Closure>>,
 }
@@ -24,7 +26,7 @@ pub struct Closure {
 
 impl<'p> Bases<'p> {
     pub fn new(project: &'p Project) -> Self {
-        Self { project, direct: Memo::default(), closures: Memo::default() }
+        Self { project, dependencies: Dependencies::new(project), direct: Memo::default(), closures: Memo::default() }
     }
 
     /// Other tests and all comments in the test's own file are left out: editing them leaves its result fresh.
@@ -69,60 +71,7 @@ impl<'p> Bases<'p> {
 
     fn direct(&self, path: &str) -> Arc<[String]> {
         self.direct.get(path, || {
-            self.project.outline(path).map(|outline| self.project.dependencies(&outline)).unwrap_or_default().into()
+            self.project.outline(path).map(|outline| self.dependencies.of(&outline)).unwrap_or_default().into()
         })
-    }
-}
-
-impl Project {
-    /// The project's files that this one imports, or sees without an import.
-    pub fn dependencies(&self, file: &Outline) -> Vec<String> {
-        let language = file.language();
-        let mut modules: Vec<String> = file.imports.iter().flat_map(|import| import.modules(language)).collect();
-        let mut files = Vec::new();
-        match language {
-            Language::Python => {
-                // Importing `a.b.c` runs `a` and `a.b` first.
-                let parents: Vec<String> = modules
-                    .iter()
-                    .flat_map(|module| module.match_indices('.').map(|(dot, _)| module[..dot].to_owned()))
-                    .collect();
-                modules.extend(parents.into_iter().filter(|parent| !parent.is_empty()));
-                if !file.tests.is_empty() {
-                    files.extend(self.neighbours(file).iter().cloned());
-                }
-            }
-            // A package is compiled as one, and its tests with it.
-            Language::Go => files.extend(
-                self.neighbours(file)
-                    .iter()
-                    .filter(|other| file.path.ends_with("_test.go") || !other.ends_with("_test.go"))
-                    .cloned(),
-            ),
-            // A class of the same package, or of one imported with `*`, is used by its bare name.
-            Language::Java => {
-                let text = self.text(&file.path).unwrap_or_default();
-                let names = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-                let classes: FxHashSet<&str> = names
-                    .filter(|name| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase))
-                    .collect();
-                let wildcards = file.imports.iter().filter(|import| {
-                    import.all && !import.module.starts_with("java.") && !language.is_framework(&import.module)
-                });
-                let packages = wildcards
-                    .map(|import| format!("{}.", import.module))
-                    .chain([file.package.as_ref().map_or_else(String::new, |own| format!("{own}."))]);
-                modules.extend(
-                    packages
-                        .flat_map(|package| classes.iter().map(move |class| format!("{package}{class}")))
-                        .collect::<Vec<_>>(),
-                );
-            }
-            _ => {}
-        }
-        files.extend(modules.iter().flat_map(|module| self.module(file, module).to_vec()));
-        files.sort_unstable();
-        files.dedup();
-        files
     }
 }

@@ -2,6 +2,7 @@
 
 mod basis;
 mod content;
+mod dependencies;
 mod figures;
 mod pairing;
 

@@ -51,7 +51,7 @@ impl<'a> Index<'a> {
     }
 }
 
-fn import_path(project: &Project, folder: &str) -> String {
+pub(super) fn import_path(project: &Project, folder: &str) -> String {
     let Some((base, module)) = go_module(project, folder) else { return folder.to_owned() };
     let inner = folder[base.len()..].trim_start_matches('/');
     match module.as_str() {

@@ -13,6 +13,7 @@ mod report;
 mod script;
 mod template;
 mod titles;
+mod unloaded;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -30,6 +30,8 @@ pub struct Matches {
     pub tests: Vec<Option<usize>>,
     /// The tests that a failed, unmatched case may belong to.
     pub in_doubt: BTreeSet<usize>,
+    /// The tests of each file, class or package that failed as a whole.
+    pub unloaded: Fits,
 }
 
 impl Matcher<'_> {
@@ -39,7 +41,8 @@ impl Matcher<'_> {
         let is_repeated = repeats_among(cases);
         let firsts: Vec<(&Case, bool)> =
             groups.iter().map(|group| &cases[group[0]]).map(|case| (case, is_repeated(case))).collect();
-        let mut matches = Matches { tests: vec![None; cases.len()], in_doubt: BTreeSet::new() };
+        let mut matches = Matches { tests: vec![None; cases.len()], in_doubt: BTreeSet::new(), unloaded: Fits::new() };
+        let mut strays = Vec::new();
         for (group, fits) in groups.iter().zip(self.fits_of_all(&firsts, package)) {
             let outcomes = || group.iter().map(|case| cases[*case].outcome);
             if let [only] = fits[..] {
@@ -48,9 +51,11 @@ impl Matcher<'_> {
                 // With one outcome for all, it does not matter if they ran in another order.
                 group.iter().zip(fits).for_each(|(case, twin)| matches.tests[*case] = Some(twin));
             } else if outcomes().any(|outcome| outcome.is_failure()) {
+                strays.extend(fits.is_empty().then(|| &cases[group[0]]));
                 matches.in_doubt.extend(fits);
             }
         }
+        matches.unloaded = self.unloaded(&strays, package);
         matches
     }
 

@@ -20,7 +20,7 @@ use utf_engine::{
 use utf_model::Span;
 
 pub use memo::Memo;
-pub(crate) use modules::{go_module, upwards};
+pub(crate) use modules::{go_module, join, upwards};
 pub use survey::{Judged, Survey};
 pub use walk::Listing;
 
@@ -88,7 +88,7 @@ pub fn relative(path: &Path, base: &Path) -> String {
 }
 
 /// Without `..`, going by the names alone.
-fn normalised(path: &Path) -> PathBuf {
+pub(crate) fn normalised(path: &Path) -> PathBuf {
     path.components().fold(PathBuf::new(), |mut plain, part| {
         if part != std::path::Component::ParentDir || !plain.pop() {
             plain.push(part);
@@ -176,7 +176,7 @@ impl Project {
         self.overlays.read().unwrap_or_else(std::sync::PoisonError::into_inner).get(path).cloned()
     }
 
-    fn has_file(&self, path: &str) -> bool {
+    pub fn has_file(&self, path: &str) -> bool {
         self.overlay(path).map_or_else(|| self.root.join(path).is_file(), |text| text.is_some())
     }
 

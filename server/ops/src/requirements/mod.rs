@@ -152,7 +152,7 @@ fn definitions(path: &str, text: &str, pattern: &RequirementPattern) -> Result<V
     match Format::of(path).unwrap_or(Format::Text) {
         Format::Markdown => Ok(prose::in_markdown(text, pattern)),
         Format::Text => Ok(prose::in_plain_text(text, pattern)),
-        Format::Table => Ok(table::in_csv(text, pattern)),
+        Format::Table => table::in_csv(text, pattern),
         Format::Tree => tree::in_yaml(text, path, pattern),
         Format::Gherkin => feature::in_gherkin(text, pattern),
     }

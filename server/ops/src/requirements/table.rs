@@ -1,5 +1,6 @@
 //! Tables, from Markdown or from the CSV that Jira and spreadsheets export.
 
+use anyhow::{Result, bail};
 use utf_engine::contract::RequirementPattern;
 
 use super::{Definition, names_id, names_wording, wording_rank};
@@ -10,21 +11,34 @@ pub(super) struct Row {
 }
 
 /// The separator is whichever one leaves the most IDs in cells of their own.
-pub(super) fn in_csv(text: &str, pattern: &RequirementPattern) -> Vec<Definition> {
+pub(super) fn in_csv(text: &str, pattern: &RequirementPattern) -> Result<Vec<Definition>> {
+    // The reader lets an open quote take in all the rows after it. Then it takes in this last one too.
+    const END: &str = "end";
+    let ended = format!("{text}\n{END}");
     let with_separator = |separator: u8| {
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(separator)
             .has_headers(false)
             .flexible(true)
-            .from_reader(text.as_bytes());
+            .from_reader(ended.as_bytes());
         let row = |record: csv::StringRecord| Row {
             offset: record.position().map_or(0, |position| position.byte() as usize),
             cells: record.iter().map(str::to_owned).collect(),
         };
         // Text in memory with any number of cells to a row gives no errors.
-        in_rows(&reader.records().flatten().map(row).collect::<Vec<_>>(), pattern)
+        let rows: Vec<Row> = reader.records().flatten().map(row).collect();
+        let unclosed = rows.last().filter(|last| last.cells != [END]).map(|last| last.offset);
+        (in_rows(&rows, pattern), unclosed)
     };
-    [b'|', b'\t', b';', b','].map(with_separator).into_iter().max_by_key(Vec::len).unwrap_or_default()
+    let readings = [b'|', b'\t', b';', b','].map(with_separator);
+    let (definitions, unclosed) =
+        readings.into_iter().max_by_key(|(definitions, _)| definitions.len()).unwrap_or_default();
+    if let Some(offset) = unclosed {
+        // After CRLF, a row is said to start at the line feed.
+        let line = ended.bytes().take(offset + 1).filter(|byte| *byte == b'\n').count() + 1;
+        bail!("a quote in the row on line {line} is never closed");
+    }
+    Ok(definitions)
 }
 
 pub(super) fn in_rows(rows: &[Row], pattern: &RequirementPattern) -> Vec<Definition> {

@@ -108,3 +108,9 @@ fn a_code_block_is_part_of_its_requirement_and_defines_nothing() {
     let text = "## REQ-1 Limits\n\n```\nREQ-2: at most\n5 items\n```\n";
     assert_eq!(read("a.md", text), ["1 REQ-1 Limits REQ-2: at most 5 items"]);
 }
+
+#[test]
+fn an_open_quote_hides_no_rows() {
+    let read = read("a.csv", "ID,Title\nUS-7,\"open\nUS-8,next\n");
+    assert!(read.len() == 1 && read[0].ends_with("a quote in the row on line 2 is never closed"), "{read:?}");
+}

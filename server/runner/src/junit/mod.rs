@@ -81,7 +81,7 @@ enum Open {
         hostname: String,
         ended_by: Option<Timestamp>,
     },
-    Case(OpenCase),
+    Case(Box<OpenCase>),
     Remark(Remark),
     /// `<testsuites>`, and whatever else is of no interest in itself.
     Wrapper,
@@ -132,7 +132,7 @@ impl<F: FnMut(Case)> Walk<F> {
             (root, None) => return Err(Cause::NotJunit(String::from_utf8_lossy(root).into_owned())),
             (b"testcase", _) => {
                 let attributes = self.attributes(tag)?;
-                Open::Case(self.new_case(attributes))
+                Open::Case(Box::new(self.new_case(attributes)))
             }
             (b"system-out", Some(Open::Case(case))) => case.take_unexplained().map_or(Open::Aside, Open::Remark),
             (b"system-out" | b"system-err" | b"properties", _) => Open::Aside,
