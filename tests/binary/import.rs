@@ -377,7 +377,10 @@ fn source_that_is_reached_without_a_plain_import_makes_a_result_stale() {
         ("web/tax.js", ""),
         ("web/View.vue", ""),
         ("src/main/java/shop/VAT.java", "package shop;\nclass VAT {}\n"),
-        ("src/test/java/shop/CartTest.java", "package shop;\nclass CartTest { @Test void adds() { assertTrue(VAT.due()); } }\n"),
+        (
+            "src/test/java/shop/CartTest.java",
+            "package shop;\nclass CartTest { @Test void adds() { assertTrue(VAT.due()); } }\n",
+        ),
     ]);
     let passes = [("Cart", "Adds"), ("web/cart.test.js", "adds"), ("shop.CartTest", "adds")]
         .map(|(class, name)| format!("<testcase classname='{class}' name='{name}'/>"));

@@ -24,7 +24,8 @@ fn stem(path: &str) -> &str {
 
 /// Those of the paths that share the most leading folders with `to`.
 fn nearest<'a>(paths: impl Iterator<Item = &'a String> + Clone, to: &str) -> Vec<String> {
-    let shared = |path: &String| folder_of(path).split('/').zip(folder_of(to).split('/')).take_while(|(a, b)| a == b).count();
+    let shared =
+        |path: &String| folder_of(path).split('/').zip(folder_of(to).split('/')).take_while(|(a, b)| a == b).count();
     let most = paths.clone().map(shared).max();
     paths.filter(|path| Some(shared(path)) == most).cloned().collect()
 }
@@ -110,7 +111,8 @@ impl<'p> Dependencies<'p> {
             }
             // A package is compiled as one, and its tests with it.
             Language::Go => files.extend(
-                self.project.neighbours(file)
+                self.project
+                    .neighbours(file)
                     .iter()
                     .filter(|other| file.path.ends_with("_test.go") || !other.ends_with("_test.go"))
                     .cloned(),
@@ -119,9 +121,8 @@ impl<'p> Dependencies<'p> {
             Language::Java => {
                 let text = self.project.text(&file.path).unwrap_or_default();
                 let names = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-                let classes: FxHashSet<&str> = names
-                    .filter(|name| name.starts_with(char::is_uppercase) && !name.contains('_'))
-                    .collect();
+                let classes: FxHashSet<&str> =
+                    names.filter(|name| name.starts_with(char::is_uppercase) && !name.contains('_')).collect();
                 let wildcards = file.imports.iter().filter(|import| {
                     import.all && !import.module.starts_with("java.") && !language.is_framework(&import.module)
                 });
