@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::Url;
@@ -92,12 +92,35 @@ impl Editor {
     }
 
     pub fn request(&mut self, method: &str, params: Value) -> Value {
+        let response = self.response(method, params);
+        assert_eq!(response["error"], Value::Null);
+        response["result"].clone()
+    }
+
+    pub fn response(&mut self, method: &str, params: Value) -> Value {
         self.last_id += 1;
         let id = self.last_id;
         self.send(json!({"id": id, "method": method, "params": params}));
-        let response = self.wait_for(|message| message["id"] == id && message["method"].is_null());
-        assert_eq!(response["error"], Value::Null);
-        response["result"].clone()
+        self.wait_for(|message| message["id"] == id && message["method"].is_null())
+    }
+
+    /// Asks again and again, for an answer that rests on work in the background.
+    pub fn request_until(&mut self, method: &str, params: &Value, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        let started = Instant::now();
+        loop {
+            let answer = self.request(method, params.clone());
+            if is_wanted(&answer) {
+                return answer;
+            }
+            assert!(started.elapsed() < PATIENCE, "{method} still gives {answer:#}");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    /// A request about a whole document.
+    pub fn list(&mut self, feature: &str, uri: &str) -> Value {
+        let params = json!({"textDocument": {"uri": uri}, "range": range((0, 0), (9999, 0))});
+        self.request(&format!("textDocument/{feature}"), params)
     }
 
     pub fn wait_for(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
@@ -213,6 +236,13 @@ pub fn rules(diagnostics: &[Value]) -> Vec<&str> {
 
 pub fn range(start: (u32, u32), end: (u32, u32)) -> Value {
     json!({"start": {"line": start.0, "character": start.1}, "end": {"line": end.0, "character": end.1}})
+}
+
+/// The parameters of a request with the cursor just before the first `word` in `text`.
+pub fn before(uri: &str, text: &str, word: &str) -> Value {
+    let passed = &text[..text.find(word).unwrap()];
+    let (line, column) = (passed.matches('\n').count(), passed.rsplit('\n').next().unwrap().encode_utf16().count());
+    json!({"textDocument": {"uri": uri}, "position": {"line": line, "character": column}})
 }
 
 /// The text after a code action's edits, counted in UTF-16 as an editor does.

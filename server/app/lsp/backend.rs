@@ -1,28 +1,31 @@
 //! What the server offers, and where each message goes. No handler awaits before the worker has its message.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::notification::{DidChangeWatchedFiles, Notification};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
+use super::questions::ask_briefly;
 use super::session::Session;
-use super::uris::file_path;
+use super::uris::{Spellings, file_path};
 use super::worker::Worker;
-use super::{code_actions, documents};
+use super::{annotations, code_actions, commands, completion, documents, hover, navigation, rename, structure};
 
 pub struct Backend {
     client: Client,
     worker: Worker<Session>,
+    spellings: Arc<Spellings>,
     client_can_watch: AtomicBool,
 }
 
 impl Backend {
-    pub fn new(client: Client, worker: Worker<Session>) -> Self {
-        Self { client, worker, client_can_watch: AtomicBool::new(false) }
+    pub fn new(client: Client, worker: Worker<Session>, spellings: Arc<Spellings>) -> Self {
+        Self { client, worker, spellings, client_can_watch: AtomicBool::new(false) }
     }
 }
 
@@ -35,6 +38,18 @@ fn capabilities() -> ServerCapabilities {
             ..Default::default()
         })),
         code_action_provider: Some(code_actions::options().into()),
+        completion_provider: Some(completion::options()),
+        hover_provider: Some(true.into()),
+        definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        rename_provider: Some(OneOf::Right(rename::options())),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        folding_range_provider: Some(true.into()),
+        semantic_tokens_provider: Some(structure::token_options().into()),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        workspace_symbol_provider: Some(OneOf::Left(true)),
+        execute_command_provider: Some(commands::options()),
         workspace: Some(WorkspaceServerCapabilities {
             workspace_folders: Some(WorkspaceFoldersServerCapabilities {
                 supported: Some(true),
@@ -114,5 +129,57 @@ impl LanguageServer for Backend {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         self.worker.ask(code_actions::request(params)).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        ask_briefly(&self.worker, |patience| completion::request(params.clone(), patience)).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        ask_briefly(&self.worker, |patience| hover::request(params.clone(), patience)).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        self.worker.ask(navigation::definition(params)).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.worker.ask(navigation::references(params)).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.worker.ask(rename::prepare(params)).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        self.worker.ask(rename::request(params)).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.worker.ask(annotations::lenses(params)).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.worker.ask(annotations::hints(params)).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.worker.ask(structure::folds(params)).await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        self.worker.ask(structure::tokens(params)).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.worker.ask(structure::symbols(params)).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
+        ask_briefly(&self.worker, |patience| structure::search(params.clone(), patience)).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        commands::execute(&self.client, &self.worker, &self.spellings, params).await.map(|()| None)
     }
 }

@@ -2,17 +2,15 @@
 
 use std::task::{Poll, ready};
 
-use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionKind, CodeActionOptions, CodeActionOrCommand, CodeActionParams, CodeActionResponse,
-    CodeActionTriggerKind, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, TextDocumentEdit, Url,
-    WorkspaceEdit,
+    CodeActionTriggerKind,
 };
-use utf_model::Edit;
-use utf_ops::live::{Document, QuickFix};
+use utf_ops::live::QuickFix;
 
+use super::questions::{Question, about};
 use super::session::Session;
-use super::{diagnostics, positions};
+use super::{diagnostics, edits, positions};
 
 const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.utf");
 
@@ -20,20 +18,13 @@ pub fn options() -> CodeActionOptions {
     CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]), ..Default::default() }
 }
 
-/// The question for the worker. If it has to wait for the index, an edit meanwhile makes its range meaningless.
-pub fn request(params: CodeActionParams) -> impl FnMut(&mut Session) -> Poll<Result<Option<CodeActionResponse>>> {
-    let mut asked_at = None;
-    move |session| {
-        let Some(document) = session.workspace.document(params.text_document.uri.as_str()) else {
-            return Poll::Ready(Ok(None));
-        };
-        if *asked_at.get_or_insert(document.version()) != document.version() {
-            return Poll::Ready(Err(Error::content_modified()));
-        }
+pub fn request(params: CodeActionParams) -> impl Question<CodeActionResponse> {
+    about(params.text_document.uri.clone(), move |session, key| {
+        let Some(document) = session.workspace.document(key) else { return Poll::Ready(Ok(None)) };
         let selection = positions::span(document, params.range);
         actions(session, &params, selection)
             .map(|actions| Ok(Some(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect())))
-    }
+    })
 }
 
 fn actions(session: &mut Session, params: &CodeActionParams, selection: utf_model::Span) -> Poll<Vec<CodeAction>> {
@@ -63,7 +54,7 @@ fn actions(session: &mut Session, params: &CodeActionParams, selection: utf_mode
             diagnostics: Some(
                 shown.map(|finding| diagnostics::diagnostic(&session.workspace, key, document, finding)).collect(),
             ),
-            edit: Some(workspace_edit(session, uri, document, &fix.edits)),
+            edit: Some(edits::in_document(session, uri, document, &fix.edits)),
             is_preferred: Some(is_preferred),
             ..CodeAction::default()
         }
@@ -71,7 +62,7 @@ fn actions(session: &mut Session, params: &CodeActionParams, selection: utf_mode
     let fix_all = (!all_edits.is_empty()).then(|| CodeAction {
         title: "Fix all contract blocks in this file".to_owned(),
         kind: Some(FIX_ALL),
-        edit: Some(workspace_edit(session, uri, document, &all_edits)),
+        edit: Some(edits::in_document(session, uri, document, &all_edits)),
         ..CodeAction::default()
     });
     Poll::Ready(quick_fixes.into_iter().map(quick_fix).chain(fix_all).collect())
@@ -81,16 +72,4 @@ fn actions(session: &mut Session, params: &CodeActionParams, selection: utf_mode
 fn is_within(kind: &CodeActionKind, wanted: &CodeActionKind) -> bool {
     let rest = kind.as_str().strip_prefix(wanted.as_str());
     wanted.as_str().is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
-/// With the document's version where the client can check it, so that a late edit is refused and not misplaced.
-fn workspace_edit(session: &Session, uri: &Url, document: &Document, edits: &[Edit]) -> WorkspaceEdit {
-    let edits = edits.iter().map(|edit| positions::text_edit(document, edit));
-    let abilities = session.client.workspace.as_ref().and_then(|workspace| workspace.workspace_edit.as_ref());
-    if abilities.and_then(|abilities| abilities.document_changes) != Some(true) {
-        return WorkspaceEdit::new([(uri.clone(), edits.collect())].into());
-    }
-    let text_document = OptionalVersionedTextDocumentIdentifier::new(uri.clone(), document.version());
-    let edit = TextDocumentEdit { text_document, edits: edits.map(OneOf::Left).collect() };
-    WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(vec![edit])), ..WorkspaceEdit::default() }
 }

@@ -4,22 +4,26 @@ use tower_lsp::lsp_types::{
     self as lsp, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Position,
     PublishDiagnosticsParams, Range, Url,
 };
-use utf_engine::{Finding, Place};
+use utf_engine::{Finding, Place, Requirement};
 use utf_model::Severity;
-use utf_ops::live::{Document, Location, Workspace};
+use utf_ops::ledger::Status;
+use utf_ops::live::{Document, Workspace};
 
-use super::positions;
 use super::session::Session;
+use super::{positions, uris};
 
 /// Says nothing if the client already has the same list for the same version.
 pub fn publish(session: &mut Session, key: &str) {
     let findings = session.workspace.findings(key);
     let (Some(document), Ok(uri)) = (session.workspace.document(key), Url::parse(key)) else { return };
-    let diagnostics = findings.iter().map(|finding| diagnostic(&session.workspace, key, document, finding)).collect();
+    let found = findings.iter().map(|finding| diagnostic(&session.workspace, key, document, finding));
+    let untested = session.workspace.uncovered(key).into_iter().map(|requirement| uncovered(document, &requirement));
+    let diagnostics = found.chain(untested).collect();
     let params = PublishDiagnosticsParams::new(uri, diagnostics, Some(document.version()));
     if session.published.get(key) != Some(&params) {
         session.outbox.publish(&params);
-        session.published.insert(key.to_owned(), params);
+        // With no edit to prompt it, the editor would not ask for its lenses again.
+        session.has_new_annotations |= session.published.insert(key.to_owned(), params).is_some();
     }
 }
 
@@ -44,11 +48,19 @@ pub fn diagnostic(workspace: &Workspace, key: &str, document: &Document, finding
     }
 }
 
+fn uncovered(document: &Document, requirement: &Requirement) -> Diagnostic {
+    Diagnostic {
+        range: positions::range(document, requirement.span),
+        severity: Some(DiagnosticSeverity::INFORMATION),
+        code: Some(NumberOrString::String(Status::Uncovered.name().to_owned())),
+        source: Some("utf".to_owned()),
+        message: format!("no test cites {}", requirement.id),
+        ..Diagnostic::default()
+    }
+}
+
 fn related(workspace: &Workspace, key: &str, place: &Place) -> Option<DiagnosticRelatedInformation> {
-    let uri = match workspace.locate(key, &place.file)? {
-        Location::Open(key) => Url::parse(key).ok()?,
-        Location::OnDisk(path) => Url::from_file_path(path).ok()?,
-    };
+    let uri = uris::of(&workspace.locate(key, &place.file)?)?;
     let start = Position::new(place.line.saturating_sub(1), 0);
     let location = lsp::Location::new(uri, Range::new(start, start));
     Some(DiagnosticRelatedInformation { location, message: "the other test".to_owned() })

@@ -3,14 +3,24 @@
 //! `backend` hands each message to the `worker`, which runs it on the `session`. Each feature is one file that turns
 //! the workspace's answers into the protocol's.
 
+mod annotations;
 mod backend;
 mod code_actions;
+mod commands;
+mod completion;
 mod diagnostics;
 mod documents;
+mod edits;
 mod ending;
+mod hover;
+mod navigation;
 mod outbox;
 mod positions;
+mod progress;
+mod questions;
+mod rename;
 mod session;
+mod structure;
 mod uris;
 mod worker;
 
@@ -39,7 +49,8 @@ pub fn serve(project_dir: Option<&Path>) -> Result<Exit> {
         let (ending, spellings) = (Arc::new(Ending::default()), Arc::new(Spellings::default()));
         let (service, socket) = LspService::new(|client| {
             let outbox = Outbox::start(client.clone(), spellings.clone());
-            Backend::new(client, Worker::start(|wake| Session::new(Workspace::new(chosen_root, wake), outbox)))
+            let worker = Worker::start(|wake| Session::new(Workspace::new(chosen_root, wake), outbox));
+            Backend::new(client, worker, spellings.clone())
         });
         let (observer, learner) = (ending.clone(), spellings.clone());
         let service = service

@@ -1,6 +1,6 @@
 //! Between byte offsets and the protocol's lines and UTF-16 columns.
 
-use line_index::{WideEncoding, WideLineCol};
+use line_index::{LineIndex, WideEncoding, WideLineCol};
 use tower_lsp::lsp_types::{Position, Range, TextEdit};
 use utf_model::{Edit, Span};
 use utf_ops::live::Document;
@@ -18,10 +18,22 @@ pub fn span(document: &Document, range: Range) -> Span {
     Span::new(start.min(end), start.max(end))
 }
 
-fn position(document: &Document, offset: usize) -> Position {
-    let narrow = document.lines().line_col((document.text().floor_char_boundary(offset) as u32).into());
-    let column = document.lines().to_wide(WideEncoding::Utf16, narrow).map_or(narrow.col, |wide| wide.col);
-    Position::new(narrow.line, column)
+/// In a file that need not be open.
+pub fn range_in(lines: &LineIndex, span: Span) -> Range {
+    Range::new(position_in(lines, span.start), position_in(lines, span.end))
+}
+
+pub fn cursor(document: &Document, position: Position) -> Span {
+    Span::empty_at(offset(document, position))
+}
+
+pub fn position(document: &Document, offset: usize) -> Position {
+    position_in(document.lines(), document.text().floor_char_boundary(offset) as u32)
+}
+
+fn position_in(lines: &LineIndex, offset: u32) -> Position {
+    let narrow = lines.line_col(offset.into());
+    Position::new(narrow.line, lines.to_wide(WideEncoding::Utf16, narrow).map_or(narrow.col, |wide| wide.col))
 }
 
 /// A position beyond the end of its line, or of the text, means that end.

@@ -16,11 +16,18 @@ pub struct Session {
     pub outbox: Outbox,
     /// What the client shows in each open document.
     pub published: HashMap<String, PublishDiagnosticsParams>,
+    pub has_new_annotations: bool,
 }
 
 impl Session {
     pub fn new(workspace: Workspace, outbox: Outbox) -> Self {
-        Self { workspace, client: ClientCapabilities::default(), outbox, published: HashMap::new() }
+        Self {
+            workspace,
+            client: ClientCapabilities::default(),
+            outbox,
+            published: HashMap::new(),
+            has_new_annotations: false,
+        }
     }
 }
 
@@ -28,6 +35,13 @@ impl Chores for Session {
     fn do_chore(&mut self) -> bool {
         self.workspace.catch_up();
         self.workspace.take_notices().into_iter().for_each(|notice| self.outbox.show(notice));
-        self.workspace.take_stale().inspect(|key| diagnostics::publish(self, key)).is_some()
+        if self.client.window.as_ref().is_some_and(|window| window.work_done_progress == Some(true)) {
+            self.outbox.show_progress(self.workspace.index_progress());
+        }
+        let was_busy = self.workspace.take_stale().inspect(|key| diagnostics::publish(self, key)).is_some();
+        if !was_busy && (self.workspace.take_new_annotations() | std::mem::take(&mut self.has_new_annotations)) {
+            self.outbox.refresh_annotations(&self.client);
+        }
+        was_busy
     }
 }

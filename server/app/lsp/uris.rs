@@ -8,10 +8,18 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Request, Response};
 use tower_lsp::lsp_types::Url;
+use utf_ops::live::Location;
 
 /// `Url` alone would also make a path of `untitled:/a`.
 pub fn file_path(uri: &Url) -> Option<PathBuf> {
     (uri.scheme() == "file").then(|| uri.to_file_path().ok()).flatten()
+}
+
+pub fn of(location: &Location) -> Option<Url> {
+    match location {
+        Location::Open(key) => Url::parse(key).ok(),
+        Location::OnDisk(path) => Url::from_file_path(path).ok(),
+    }
 }
 
 /// From `Url`'s spelling to the client's, where they differ.

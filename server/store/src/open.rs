@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use rusqlite::Connection;
+use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{HookError, M, Migrations};
 
 use crate::{Registry, Store, explained, legacy};
@@ -37,6 +37,27 @@ impl Registry {
             Ok(Self { connection, path: path.to_owned() })
         };
         open().map_err(|error| explained(error, path))
+    }
+
+    /// Only for reading: it creates and migrates nothing. A writer that comes and goes meanwhile can spoil the read,
+    /// so the caller must read again whenever one of [`Self::files`] changes.
+    pub fn look_at(path: &Path) -> Result<Self> {
+        let open = || {
+            // Even a reader leaves a log and its index behind, unless the file is declared immutable.
+            let mode = if beside(path, "-wal").exists() { "mode=ro" } else { "immutable=1" };
+            let name = path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
+            let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+            let connection = Connection::open_with_flags(format!("file:{name}?{mode}"), flags)?;
+            let is_current = version(&connection, path)? == LATEST_VERSION;
+            ensure!(is_current, "the registry has an older format; `utf status` brings it up to date");
+            Ok(Self { connection, path: path.to_owned() })
+        };
+        open().map_err(|error| explained(error, path))
+    }
+
+    /// The files that hold the content of the registry at `path`.
+    pub fn files(path: &Path) -> [PathBuf; 2] {
+        [path.to_owned(), beside(path, "-wal")]
     }
 }
 

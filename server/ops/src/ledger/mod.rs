@@ -27,7 +27,7 @@ use crate::Context;
 use crate::project::{Project, Survey};
 
 pub struct Ledger {
-    pub project: Project,
+    pub project: Arc<Project>,
     /// In the order of their files.
     pub entries: Vec<Entry>,
     /// Stored tests that are no longer in the source.
@@ -161,6 +161,12 @@ pub fn requirement_hash(requirement: Option<&Requirement>) -> u64 {
     requirement.map_or(0, Requirement::text_hash)
 }
 
+impl Project {
+    pub fn registry_path(&self) -> PathBuf {
+        self.root.join(&self.settings.values.registry.sqlite_path)
+    }
+}
+
 impl Ledger {
     pub fn of_project(context: &Context<'_>) -> Result<Self> {
         Self::of(context, vec![context.root.clone()])
@@ -169,7 +175,12 @@ impl Ledger {
     /// The tests at or under absolute paths, not yet joined to any history.
     pub fn of(context: &Context<'_>, paths: Vec<PathBuf>) -> Result<Self> {
         let project = context.open_project()?;
-        context.confine(&project.root.join(&project.settings.values.registry.sqlite_path))?;
+        context.confine(&project.registry_path())?;
+        Self::over(Arc::new(project), context, paths)
+    }
+
+    /// The same for a project that is already open, as an editor's is.
+    pub fn over(project: Arc<Project>, context: &Context<'_>, paths: Vec<PathBuf>) -> Result<Self> {
         let survey = Survey::of(&project, &paths, false, context.progress)?;
         let (mut entries, mut unread) = (Vec::new(), Vec::new());
         let requirement_files = project.requirement_files();
@@ -205,7 +216,7 @@ impl Ledger {
     }
 
     pub fn registry_path(&self) -> PathBuf {
-        self.project.root.join(&self.project.settings.values.registry.sqlite_path)
+        self.project.registry_path()
     }
 
     pub fn has_registry(&self) -> bool {

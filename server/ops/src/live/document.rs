@@ -71,6 +71,11 @@ impl Document {
         &self.lines
     }
 
+    /// Its findings have yet to be worked out again.
+    pub fn is_stale(&self) -> bool {
+        self.staleness != Staleness::Fresh
+    }
+
     pub fn set_version(&mut self, version: i32) {
         self.version = version;
         self.staleness = Staleness::Text;

@@ -5,7 +5,7 @@ use std::task::Poll;
 use utf_engine::{Finding, Fix, FreeIds, Mender, Outline, Remedy, Verdict};
 use utf_model::{Edit, Span};
 
-use super::root::Completeness;
+use super::root::{Completeness, Root};
 use super::{Document, Workspace};
 use crate::project::Judged;
 
@@ -87,22 +87,33 @@ impl Workspace {
         document.promised_ids = words.filter(|word| word.starts_with("TC-")).map(str::to_owned).collect();
     }
 
-    fn completeness(&self, key: &str) -> Completeness {
+    /// The edits that give a test its block, or the sections that it lacks. `name` is where its name stands.
+    pub fn draft(&mut self, key: &str, name: Span) -> Poll<Vec<Edit>> {
+        let is_wanted = |offer: &QuickFix| offer.mends.iter().any(is_draft);
+        let offers = self.quick_fixes(key, name);
+        offers.map(|offers| offers.into_iter().find(is_wanted).map(|offer| offer.fix.edits).unwrap_or_default())
+    }
+
+    pub(super) fn completeness(&self, key: &str) -> Completeness {
         self.root_of(key).map_or(Completeness::Never, |root| root.completeness())
     }
 
     fn mend<T>(&self, key: &str, outline: &Outline, work: impl FnOnce(&Mender<'_>, &mut FreeIds) -> Vec<T>) -> Vec<T> {
         let Some(root) = self.root_of(key) else { return Vec::new() };
+        let mut ids = self.free_ids(key, root, outline);
+        let made = root.project.with_file(&outline.path, self.documents[key].text(), |file| {
+            Mender::new(file, outline).map(|mender| work(&mender, &mut ids)).ok()
+        });
+        made.flatten().unwrap_or_default()
+    }
+
+    pub(super) fn free_ids(&self, key: &str, root: &Root, outline: &Outline) -> FreeIds {
         let neighbours = self.documents.iter().filter(|(other, document)| {
             *other != key && document.home.as_ref().is_some_and(|home| home.root == root.project.root)
         });
         let promised = neighbours.flat_map(|(_, document)| &document.promised_ids).map(String::as_str);
         let own = outline.tests.iter().filter_map(|test| test.id());
-        let mut ids = FreeIds::after(root.census().ids().chain(own).chain(promised));
-        let made = root.project.with_file(&outline.path, self.documents[key].text(), |file| {
-            Mender::new(file, outline).map(|mender| work(&mender, &mut ids)).ok()
-        });
-        made.flatten().unwrap_or_default()
+        FreeIds::after(root.census().ids().chain(own).chain(promised))
     }
 }
 
@@ -110,7 +121,7 @@ fn nothing<T>() -> Poll<Vec<T>> {
     Poll::Ready(Vec::new())
 }
 
-fn is_draft(finding: &Finding) -> bool {
+pub(super) fn is_draft(finding: &Finding) -> bool {
     matches!(finding.remedy, Remedy::DraftBlock | Remedy::DraftSections)
 }
 
@@ -142,7 +153,7 @@ fn is_same(earlier: &Fix, fix: &Fix, finding: &Finding) -> bool {
 }
 
 /// Without the last line's break, so that it does not touch the line below.
-fn whole_lines(document: &Document, span: Span) -> Span {
+pub(super) fn whole_lines(document: &Document, span: Span) -> Span {
     let text = document.text();
     let start = text[..span.start()].rfind('\n').map_or(0, |newline| newline + 1);
     Span::new(start, text[span.end()..].find('\n').map_or(text.len(), |newline| span.end() + newline))

@@ -6,6 +6,7 @@ use utf_engine::Dialect;
 
 use super::Origin;
 use crate::project::{find_root, relative};
+use crate::requirements::has_known_format;
 
 pub(super) struct Home {
     pub root: PathBuf,
@@ -34,7 +35,9 @@ impl Homes {
     pub fn of(&self, origin: &Origin) -> Option<Home> {
         match origin {
             Origin::File(path) => {
-                Dialect::of_path(path)?;
+                if Dialect::of_path(path).is_none() && !has_known_format(&path.to_string_lossy()) {
+                    return None;
+                }
                 let path = real_path(path);
                 let folder = path.parent()?;
                 let root = self.root_above(folder).unwrap_or(folder);
@@ -64,6 +67,12 @@ impl Homes {
         let holds_home = std::env::home_dir().is_some_and(|home| real_folder(&home).starts_with(root));
         let is_wanted = self.chosen_root.is_some() || root.join(".utf").is_dir();
         is_wanted || (self.root_above(root).is_some() && !holds_home)
+    }
+
+    /// The roots of those of the editor's folders that have opted in to utf.
+    pub fn set_up_roots(&self) -> Vec<PathBuf> {
+        let roots = self.chosen_root.iter().chain(&self.folders).filter_map(|folder| self.root_above(folder));
+        roots.filter(|root| root.join(".utf").is_dir()).map(Path::to_owned).collect()
     }
 
     pub fn is_in_workspace(&self, root: &Path) -> bool {

@@ -1,18 +1,18 @@
 //! What is known of a whole project: built on another thread, then kept up to date file by file.
 
 use std::collections::BTreeSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 use utf_engine::{Census, Collects, Contribution, Language};
 
 use super::Wake;
+use super::background::Background;
 use super::consulted::consulting;
+use super::home::real_path;
 use super::watch::Watcher;
 use crate::Progress;
 use crate::project::{Listing, Project, Survey, folder_of};
@@ -82,44 +82,17 @@ impl Index {
     }
 }
 
-/// An index in the making. Dropping it stops the work.
+/// An index in the making.
 pub(super) struct Indexing {
-    cancellation: Arc<Cancellation>,
-    result: Receiver<Result<Index>>,
+    pub work: Background<Index>,
     /// The files that changed meanwhile, which the index may have seen in either state.
     pub overtaken: FxHashSet<String>,
 }
 
-#[derive(Default)]
-struct Cancellation(AtomicBool);
-
-impl Progress for Cancellation {
-    fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
-
 impl Indexing {
     pub fn start(project: Arc<Project>, watcher: Arc<Watcher>, wake: Wake) -> Self {
-        let (sender, result) = mpsc::channel();
-        let cancellation = Arc::<Cancellation>::default();
-        let progress = cancellation.clone();
-        rayon::spawn(move || {
-            let index = catch_unwind(AssertUnwindSafe(|| Index::build(&project, &watcher, &*progress)));
-            sender.send(index.unwrap_or_else(|_| Err(anyhow!("utf has a bug; its log says where")))).ok();
-            wake();
-        });
-        Self { cancellation, result, overtaken: FxHashSet::default() }
-    }
-
-    pub fn finished(&self) -> Option<Result<Index>> {
-        self.result.try_recv().ok()
-    }
-}
-
-impl Drop for Indexing {
-    fn drop(&mut self) {
-        self.cancellation.0.store(true, Ordering::Relaxed);
+        let work = Background::start(Duration::ZERO, wake, move |progress| Index::build(&project, &watcher, progress));
+        Self { work, overtaken: FxHashSet::default() }
     }
 }
 
@@ -128,11 +101,13 @@ pub(super) fn settings_folders(root: &Path) -> [PathBuf; 3] {
     [root.to_owned(), root.join(".utf"), root.join(RULES_FOLDER)]
 }
 
-/// The folders that matter even if they are hidden or ignored: those of the settings and of the requirements.
+/// The folders that matter even if they are hidden or ignored: those of the settings, requirements and registry.
 pub(super) fn unlisted_folders(project: &Project) -> BTreeSet<PathBuf> {
     let requirements = project.requirement_files();
     let with_requirements = requirements.files.iter().map(|file| folder_of(&file.path)).chain([".utf/requirements"]);
-    with_requirements.map(|folder| project.root.join(folder)).chain(settings_folders(&project.root)).collect()
+    let of_registry = project.registry_path().parent().map(real_path);
+    let folders = with_requirements.map(|folder| project.root.join(folder));
+    folders.chain(settings_folders(&project.root)).chain(of_registry).collect()
 }
 
 /// Lists the project until every folder was watched before it was listed, so that no change falls in between.

@@ -3,25 +3,41 @@
 //! One thread owns the [`Workspace`]. Telling it of a change is cheap; the work is done in [`Workspace::catch_up`]
 //! and [`Workspace::judge`], so a burst of edits costs one parse. Nothing here knows a protocol.
 
+mod annotations;
+mod background;
 mod change;
+mod completion;
 mod consulted;
 mod document;
 mod fixes;
 mod home;
+mod hover;
 mod index;
+mod marks;
+mod navigation;
+mod rename;
 mod root;
+mod symbols;
+mod traced;
+mod view;
 mod watch;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use utf_engine::{Finding, Rule};
+use utf_engine::{Dialect, Finding, Rule};
 use utf_model::Severity;
 
+pub use annotations::{Action, Hint, Lens};
 pub use change::watched_globs;
+pub use completion::{Completion, Offer, Piece};
 pub use document::{Document, Origin};
 pub use fixes::QuickFix;
+pub use marks::{Mark, Meaning};
+pub use navigation::Sites;
+pub use symbols::{Symbol, SymbolKind};
+pub use traced::Patience;
 
 use crate::project::Judged;
 use document::Staleness;
@@ -43,13 +59,20 @@ pub struct Workspace {
     homes: Homes,
     documents: BTreeMap<String, Document>,
     roots: BTreeMap<PathBuf, Root>,
+    has_new_annotations: bool,
     wake: Wake,
 }
 
 impl Workspace {
     /// With a `chosen_root`, every document belongs to that project.
     pub fn new(chosen_root: Option<PathBuf>, wake: Wake) -> Self {
-        Self { homes: Homes::new(chosen_root), documents: BTreeMap::new(), roots: BTreeMap::new(), wake }
+        Self {
+            homes: Homes::new(chosen_root),
+            documents: BTreeMap::new(),
+            roots: BTreeMap::new(),
+            has_new_annotations: false,
+            wake,
+        }
     }
 
     pub fn change_folders(&mut self, added: &[PathBuf], removed: &[PathBuf]) {
@@ -101,10 +124,29 @@ impl Workspace {
                 .collect();
             documents.iter_mut().for_each(|document| root.take_in_text(document));
             let effect = root.recount();
-            for document in documents.into_iter().filter(|document| effect.reaches(&document.consulted)) {
-                document.staleness = document.staleness.max(Staleness::Surroundings);
+            let has_new_trace = root.tracer.take_in();
+            for document in documents {
+                let shows_trace = document.home.as_ref().is_some_and(|home| root.defines_requirements(&home.name));
+                if shows_trace {
+                    // This starts the work, if it is due.
+                    _ = root.traced();
+                }
+                self.has_new_annotations |= shows_trace && has_new_trace;
+                if effect.reaches(&document.consulted) || (shows_trace && has_new_trace) {
+                    document.staleness = document.staleness.max(Staleness::Surroundings);
+                }
             }
         }
+    }
+
+    /// Whether lenses and hints may have changed with no change to a document or its findings.
+    pub fn take_new_annotations(&mut self) -> bool {
+        std::mem::take(&mut self.has_new_annotations)
+    }
+
+    /// While projects are being indexed: how many files have been read, and of how many.
+    pub fn index_progress(&self) -> Option<(usize, usize)> {
+        self.roots.values().filter_map(Root::index_progress).reduce(|sum, next| (sum.0 + next.0, sum.1 + next.1))
     }
 
     pub fn take_notices(&mut self) -> Vec<Notice> {
@@ -126,10 +168,10 @@ impl Workspace {
 
     /// The findings to show in a document, in the order of its text.
     pub fn findings(&mut self, key: &str) -> Vec<Finding> {
-        let Some(Judged { judgement, .. }) = self.judge(key) else { return Vec::new() };
+        let Some(Judged { judgement, outline, .. }) = self.judge(key) else { return Vec::new() };
         // A file with no test is left in peace, unless it may have some that could not be read.
-        let is_shown =
-            |finding: &&Finding| !finding.waived && (!judgement.tests.is_empty() || finding.leaves_unjudged());
+        let is_testless = outline.is_some() && judgement.tests.is_empty();
+        let is_shown = |finding: &&Finding| !finding.waived && (!is_testless || finding.leaves_unjudged());
         let mut findings: Vec<Finding> =
             judgement.all_findings().map(|(_, finding)| finding).filter(is_shown).cloned().collect();
         findings.sort_by_key(|finding| finding.span.start);
@@ -141,11 +183,15 @@ impl Workspace {
     }
 
     /// Finds a file that a finding in the document `key` names.
-    pub fn locate(&self, key: &str, file: &str) -> Option<Location<'_>> {
+    pub fn locate(&self, key: &str, file: &str) -> Option<Location> {
         let (key, document) = self.documents.get_key_value(key)?;
         let home = document.home.as_ref()?;
-        let open = if home.name == file { Some(key.as_str()) } else { self.key_of(&home.root, file) };
-        Some(open.map_or_else(|| Location::OnDisk(home.root.join(file)), Location::Open))
+        Some(if home.name == file { Location::Open(key.clone()) } else { self.location(&home.root, file) })
+    }
+
+    fn location(&self, root: &Path, file: &str) -> Location {
+        let on_disk = || Location::OnDisk(real_path(&root.join(file)));
+        self.key_of(root, file).map_or_else(on_disk, |key| Location::Open(key.to_owned()))
     }
 
     fn key_of(&self, root: &Path, name: &str) -> Option<&str> {
@@ -173,6 +219,9 @@ impl Workspace {
         let Some(document) = self.documents.get_mut(key) else { return };
         let Some(mut home) = self.homes.of(&document.origin) else { return };
         let root = self.roots.entry(home.root.clone()).or_insert_with(|| Root::new(&home.root, self.wake.clone()));
+        if Dialect::of_path(Path::new(&home.name)).is_none() && !root.defines_requirements(&home.name) {
+            return;
+        }
         root.set_indexed(self.homes.may_index(&home.root));
         home.is_guest = home.is_guest || !root.admit(&home.name);
         document.move_to(home);
@@ -191,8 +240,9 @@ impl Workspace {
     }
 }
 
-pub enum Location<'a> {
+#[derive(Clone)]
+pub enum Location {
     /// The key of a document.
-    Open(&'a str),
+    Open(String),
     OnDisk(PathBuf),
 }

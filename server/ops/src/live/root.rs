@@ -4,15 +4,20 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
+use std::task::Poll;
+use std::time::Duration;
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use utf_engine::{Census, Collects, Contribution, File, Finding, Outline, Surroundings, judge};
 use utf_model::Severity;
+use utf_store::Registry;
 
 use super::change::Change;
 use super::consulted::consulting;
+use super::home::real_path;
 use super::index::{Index, Indexing, settings_folders, unlisted_folders};
+use super::traced::{Traced, Tracer};
 use super::watch::{Report, Watcher};
 use super::{Document, Notice, Origin, Wake};
 use crate::check::Baseline;
@@ -22,6 +27,8 @@ use crate::settings::Loaded;
 
 /// More changed files than this, as after a checkout, are counted in the background.
 const MOST_COUNTED_AT_ONCE: usize = 16;
+/// The index is made again for every new file, and that is mostly too quick to be worth showing.
+const SHOWN_AFTER: Duration = Duration::from_millis(500);
 
 pub(super) struct Root {
     pub project: Arc<Project>,
@@ -32,6 +39,7 @@ pub(super) struct Root {
     is_indexed: bool,
     wants_index: bool,
     has_failed_index: bool,
+    pub tracer: Tracer,
     /// The files that a document stands in for, each with whether a check of the project would come to it.
     open: FxHashMap<String, bool>,
     effect: Effect,
@@ -84,6 +92,7 @@ impl Root {
             is_indexed: false,
             wants_index: false,
             has_failed_index: false,
+            tracer: Tracer::default(),
             open: FxHashMap::default(),
             effect: Effect::default(),
             has_moved_boundary: false,
@@ -117,6 +126,25 @@ impl Root {
         }
     }
 
+    /// How many files the index in the making has read, and of how many.
+    pub fn index_progress(&self) -> Option<(usize, usize)> {
+        let work = &self.indexing.as_ref()?.work;
+        (self.index.files.is_empty() || work.age() > SHOWN_AFTER).then(|| work.steps())
+    }
+
+    /// The project as `utf trace` sees it now. Nothing if not all of the project is known.
+    pub fn traced(&mut self) -> Poll<Option<Arc<Traced>>> {
+        match self.completeness() {
+            Completeness::NotYet => Poll::Pending,
+            Completeness::Complete if self.is_indexed => self.tracer.current(&self.project, &self.wake),
+            _ => Poll::Ready(None),
+        }
+    }
+
+    pub fn defines_requirements(&self, name: &str) -> bool {
+        requirements::is_source(&self.project, name)
+    }
+
     pub fn take_notices(&mut self) -> Vec<Notice> {
         take(&mut self.notices)
     }
@@ -144,6 +172,7 @@ impl Root {
 
     fn buffer_came_or_went(&mut self, name: &str) {
         self.effect.changed.insert(name.to_owned());
+        self.effect.is_on_all |= self.defines_requirements(name);
         if !self.project.root.join(name).exists() {
             self.project.forget_layout();
             self.effect.is_on_all = true;
@@ -159,6 +188,7 @@ impl Root {
         let Some(home) = document.home.as_ref().filter(|home| is_ahead && !home.is_guest) else { return };
         self.project.set_text(&home.name, Some(document.text().clone()));
         self.effect.changed.insert(home.name.clone());
+        self.effect.is_on_all |= self.defines_requirements(&home.name);
         if self.is_judged(&home.name) {
             // The census is about to read it, and only here is the last parse at hand.
             self.project.read_with(&home.name, Some(&mut document.memory)).ok();
@@ -184,7 +214,7 @@ impl Root {
                 }
             }
         }
-        let Some(index) = self.indexing.as_ref().and_then(Indexing::finished) else { return };
+        let Some(index) = self.indexing.as_ref().and_then(|indexing| indexing.work.finished()) else { return };
         let overtaken = self.indexing.take().map(|mut indexing| take(&mut indexing.overtaken)).unwrap_or_default();
         let index = self.or_complain(Topic::Index, index, "IDs are not compared across files, nor handed out");
         self.has_failed_index = index.is_none();
@@ -197,6 +227,9 @@ impl Root {
 
     pub fn changed_on_disk(&mut self, paths: &[PathBuf]) {
         let (mut sources, mut changes) = (FxHashSet::default(), Vec::new());
+        if Registry::files(&real_path(&self.project.registry_path())).iter().any(|file| paths.contains(file)) {
+            self.tracer.outdate();
+        }
         for path in paths {
             let name = self.project.name_of(path);
             let is_own = path.starts_with(&self.project.root);
@@ -206,7 +239,7 @@ impl Root {
                 self.watcher.unwatch(|folder| folder.starts_with(path));
                 changes.push(Change::Layout);
             }
-            if requirements::is_source(&self.project, &name) && !self.open.contains_key(&name) {
+            if self.defines_requirements(&name) && !self.open.contains_key(&name) {
                 self.project.forget(&name);
                 self.effect.is_on_all = true;
             }
@@ -216,8 +249,9 @@ impl Root {
                 _ => {}
             }
         }
-        self.has_moved_boundary |= changes.contains(&Change::Boundary);
         if changes.contains(&Change::Settings) || changes.contains(&Change::Boundary) {
+            // Settings say which files define requirements, and so which documents belong here.
+            self.has_moved_boundary = true;
             self.reload();
         } else if changes.contains(&Change::Baseline) {
             self.reload_baseline();
@@ -303,6 +337,9 @@ impl Root {
     /// Brings the census up to date with the changes so far.
     pub fn recount(&mut self) -> Effect {
         let mut effect = take(&mut self.effect);
+        if effect.is_on_all || !effect.changed.is_empty() {
+            self.tracer.outdate();
+        }
         if let Some(indexing) = &mut self.indexing {
             indexing.overtaken.extend(effect.changed.iter().cloned());
         }
@@ -319,11 +356,15 @@ impl Root {
         let home = document.home.as_ref()?;
         let (name, is_guest) = (home.name.clone(), home.is_guest);
         let is_unsaved = matches!(document.origin, Origin::Unsaved { .. });
+        if !is_guest && self.defines_requirements(&name) {
+            let judged = self.project.requirement_files().files.iter().find(|file| file.path == name)?.judged();
+            return Some(self.with_waivers(judged));
+        }
         if !is_unsaved && !self.is_judged(&name) {
             return None;
         }
         let outline = if is_guest { self.read_guest(document, &name, is_unsaved) } else { self.project.read(&name) };
-        let mut judged = match outline {
+        let judged = match outline {
             Ok(outline) => {
                 if is_guest {
                     self.index.census.set(&name, Contribution::of(&outline, &*self.project));
@@ -342,9 +383,13 @@ impl Root {
             }
             Err(finding) => Judged::without_outline(name, vec![Finding::clone(&finding)]),
         };
+        Some(self.with_waivers(judged))
+    }
+
+    fn with_waivers(&self, mut judged: Judged) -> Judged {
         judged.judgement.apply(judged.outline.as_deref(), &self.project.settings.compiled.selection);
         self.baseline.waive(&mut judged);
-        Some(judged)
+        judged
     }
 
     fn read_guest(&self, document: &mut Document, name: &str, is_unsaved: bool) -> Reading {

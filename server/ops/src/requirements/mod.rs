@@ -45,6 +45,10 @@ pub struct RequirementFile {
 }
 
 impl RequirementFile {
+    pub fn lines(&self) -> Option<&LineIndex> {
+        self.lines.as_deref()
+    }
+
     pub fn judged(&self) -> Judged {
         Judged { other_lines: self.lines.clone(), ..Judged::without_outline(self.path.clone(), self.findings.clone()) }
     }
@@ -146,6 +150,11 @@ impl Format {
             _ => return None,
         })
     }
+}
+
+/// Whether a file of this name could define requirements, if the settings named it.
+pub fn has_known_format(path: &str) -> bool {
+    Format::of(path).is_some()
 }
 
 fn definitions(path: &str, text: &str, pattern: &RequirementPattern) -> Result<Vec<Definition>> {

@@ -1,0 +1,106 @@
+//! Folding, semantic tokens and symbols.
+
+use tower_lsp::lsp_types::{
+    self as lsp, DocumentSymbol, DocumentSymbolParams, DocumentSymbolResponse, FoldingRange, FoldingRangeKind,
+    FoldingRangeParams, Location, Position, Range, SemanticToken, SemanticTokenType, SemanticTokens,
+    SemanticTokensFullOptions, SemanticTokensLegend, SemanticTokensOptions, SemanticTokensParams, SemanticTokensResult,
+    SymbolInformation, WorkspaceSymbolParams,
+};
+use utf_ops::live::{Mark, Meaning, Patience, Symbol, SymbolKind, Workspace};
+
+use super::questions::{Question, listing};
+use super::session::Session;
+use super::{positions, uris};
+
+pub fn folds(params: FoldingRangeParams) -> impl Question<Vec<FoldingRange>> {
+    listing(params.text_document.uri, Workspace::blocks, |_, document, blocks| {
+        let ranges = blocks.into_iter().map(|block| positions::range(document, block));
+        let fold = |Range { start, end }| FoldingRange {
+            start_line: start.line,
+            end_line: end.line,
+            kind: Some(FoldingRangeKind::Comment),
+            ..FoldingRange::default()
+        };
+        ranges.map(fold).filter(|fold| fold.start_line < fold.end_line).collect()
+    })
+}
+
+/// Standard types, which every colour scheme knows.
+pub fn token_options() -> SemanticTokensOptions {
+    let token_types = vec![SemanticTokenType::KEYWORD, SemanticTokenType::FUNCTION, SemanticTokenType::TYPE];
+    let legend = SemanticTokensLegend { token_types, token_modifiers: Vec::new() };
+    SemanticTokensOptions { legend, full: Some(SemanticTokensFullOptions::Bool(true)), ..Default::default() }
+}
+
+pub fn tokens(params: SemanticTokensParams) -> impl Question<SemanticTokensResult> {
+    listing(params.text_document.uri, Workspace::marks, |_, document, marks| {
+        let mut last = Position::default();
+        let token = |Mark { span, meaning }| {
+            let Range { start, end } = positions::range(document, span);
+            let before = std::mem::replace(&mut last, start);
+            SemanticToken {
+                delta_line: start.line - before.line,
+                delta_start: start.character - if start.line == before.line { before.character } else { 0 },
+                length: end.character.saturating_sub(start.character),
+                token_type: match meaning {
+                    Meaning::Label(_) => 0,
+                    Meaning::TestId => 1,
+                    Meaning::RequirementId => 2,
+                },
+                token_modifiers_bitset: 0,
+            }
+        };
+        SemanticTokens { result_id: None, data: marks.into_iter().map(token).collect() }.into()
+    })
+}
+
+pub fn symbols(params: DocumentSymbolParams) -> impl Question<DocumentSymbolResponse> {
+    let uri = params.text_document.uri;
+    listing(uri.clone(), Workspace::symbols, move |session, document, symbols| {
+        let abilities = session.client.text_document.as_ref().and_then(|document| document.document_symbol.as_ref());
+        let symbols = symbols
+            .into_iter()
+            .map(|symbol| (positions::range(document, symbol.whole), positions::range(document, symbol.name), symbol));
+        if abilities.is_some_and(|abilities| abilities.hierarchical_document_symbol_support == Some(true)) {
+            DocumentSymbolResponse::Nested(symbols.map(|(whole, name, symbol)| nested(symbol, whole, name)).collect())
+        } else {
+            let flattened = symbols.map(|(whole, _, symbol)| flat(symbol, Location::new(uri.clone(), whole)));
+            DocumentSymbolResponse::Flat(flattened.collect())
+        }
+    })
+}
+
+pub fn search(params: WorkspaceSymbolParams, patience: Patience) -> impl Question<Vec<SymbolInformation>> {
+    move |session: &mut Session| {
+        let found = session.workspace.search(&params.query, patience, |symbol, file, lines| {
+            let location = Location::new(uris::of(&file)?, positions::range_in(lines, symbol.name));
+            Some(flat(symbol, location))
+        });
+        found.map(|found| Ok(Some(found)))
+    }
+}
+
+#[expect(deprecated, reason = "the type cannot be built without that field")]
+fn flat(Symbol { kind, id, detail, .. }: Symbol, location: Location) -> SymbolInformation {
+    SymbolInformation {
+        name: id,
+        kind: icon(kind),
+        container_name: Some(detail),
+        location,
+        tags: None,
+        deprecated: None,
+    }
+}
+
+#[expect(deprecated, reason = "the type cannot be built without that field")]
+fn nested(Symbol { kind, id, detail, .. }: Symbol, range: Range, selection_range: Range) -> DocumentSymbol {
+    let (name, kind, detail) = (id, icon(kind), Some(detail));
+    DocumentSymbol { name, kind, detail, range, selection_range, tags: None, deprecated: None, children: None }
+}
+
+fn icon(kind: SymbolKind) -> lsp::SymbolKind {
+    match kind {
+        SymbolKind::Test => lsp::SymbolKind::FUNCTION,
+        SymbolKind::Requirement => lsp::SymbolKind::KEY,
+    }
+}

@@ -1,0 +1,122 @@
+//! What is shown beside a test or a requirement without being asked for.
+
+use utf_engine::words::{counted, listed};
+use utf_engine::{Requirement, Test, Verdict};
+use utf_model::Span;
+
+use super::Workspace;
+use super::fixes::{is_draft, whole_lines};
+use super::view::View;
+
+/// A line above a test or a requirement.
+pub struct Lens {
+    /// The test's name, or the requirement's ID.
+    pub span: Span,
+    pub title: String,
+    pub action: Option<Action>,
+}
+
+/// What a click on a lens does to its test.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Draft,
+}
+
+impl Action {
+    pub const ALL: [Action; 1] = [Self::Draft];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Draft => "draft",
+        }
+    }
+}
+
+/// A few words at the end of a line.
+pub struct Hint {
+    pub offset: usize,
+    pub label: String,
+}
+
+type TestLens = fn(&View, &Verdict, &Test) -> Option<(String, Option<Action>)>;
+
+/// From left to right.
+const TEST_LENSES: [TestLens; 2] = [score_lens, draft_lens];
+
+fn score_lens(_: &View, verdict: &Verdict, test: &Test) -> Option<(String, Option<Action>)> {
+    test.contract.as_ref().map(|_| (format!("Contract {} · {}", test.score(), gate(verdict)), None))
+}
+
+/// A project that has not opted in would get it on every test.
+fn draft_lens(view: &View, verdict: &Verdict, test: &Test) -> Option<(String, Option<Action>)> {
+    let title = if test.contract.is_some() { "Add the missing sections" } else { "Insert a contract block" };
+    let is_lacking = verdict.findings.iter().any(|finding| is_draft(finding) && !finding.waived);
+    (is_lacking && (test.contract.is_some() || view.project.is_set_up()))
+        .then(|| (title.to_owned(), Some(Action::Draft)))
+}
+
+/// What `utf check` makes of a test.
+pub(super) fn gate(verdict: &Verdict) -> String {
+    let blocking = verdict.findings.iter().filter(|finding| finding.blocks && !finding.waived);
+    let mut rules: Vec<&str> = blocking.map(|finding| finding.rule.name()).collect();
+    rules.sort_unstable();
+    rules.dedup();
+    match rules.is_empty() {
+        false => format!("blocked by {}", listed(rules, "and")),
+        true if verdict.findings.iter().any(|finding| finding.leaves_unjudged()) => "its code is not judged".to_owned(),
+        true if verdict.is_waived() => "waived".to_owned(),
+        true => "accepted".to_owned(),
+    }
+}
+
+impl Workspace {
+    pub fn lenses(&mut self, key: &str) -> Vec<Lens> {
+        let Some(view) = self.view(key) else { return Vec::new() };
+        let summaries = self.summaries(key, &view).into_iter();
+        let mut lenses: Vec<Lens> = summaries.map(|(span, title)| Lens { span, title, action: None }).collect();
+        for (verdict, test) in view.tests() {
+            let offered = TEST_LENSES.iter().filter_map(|lens| lens(&view, verdict, test));
+            lenses.extend(offered.map(|(title, action)| Lens { span: test.name_span, title, action }));
+        }
+        lenses
+    }
+
+    pub fn hints(&mut self, key: &str) -> Vec<Hint> {
+        let Some(view) = self.view(key) else { return Vec::new() };
+        let scores = view.tests().filter(|(_, test)| test.contract.is_some()).map(|(verdict, test)| {
+            (test.name_span, format!("{}{}", test.score(), if verdict.is_blocked() { " blocked" } else { "" }))
+        });
+        let hint = |(span, label)| {
+            let line = whole_lines(&self.documents[key], span);
+            Hint { offset: line.start() + view.text[line.range()].trim_end().len(), label }
+        };
+        scores.chain(self.summaries(key, &view)).map(hint).collect()
+    }
+
+    /// The requirements that a document defines and no test cites.
+    pub fn uncovered(&self, key: &str) -> Vec<Requirement> {
+        let home = self.documents.get(key).and_then(|document| document.home.as_ref()).filter(|home| !home.is_guest);
+        let Some((home, root)) = home.zip(self.root_of(key)) else { return Vec::new() };
+        let Some(traced) = root.tracer.last.as_ref().filter(|_| root.defines_requirements(&home.name)) else {
+            return Vec::new();
+        };
+        let is_uncovered = |requirement: &&Requirement| {
+            requirement.place.file == home.name && traced.row(&requirement.id).is_some_and(|row| row.tests.is_empty())
+        };
+        root.project.requirement_files().requirements.all().iter().filter(is_uncovered).cloned().collect()
+    }
+
+    /// Of the requirements that a document defines. The last trace serves until the next, so that nothing flickers.
+    fn summaries(&self, key: &str, view: &View) -> Vec<(Span, String)> {
+        let Some(traced) = self.root_of(key).and_then(|root| root.tracer.last.as_ref()) else { return Vec::new() };
+        let summary = |requirement: &Requirement| {
+            let row = traced.row(&requirement.id)?;
+            let words = match row.test_count {
+                0 => "no test".to_owned(),
+                count => format!("{} · {}", counted(count, "test"), traced.shown(row.status)),
+            };
+            Some((requirement.span, words))
+        };
+        view.defined().filter_map(summary).collect()
+    }
+}
