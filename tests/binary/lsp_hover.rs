@@ -74,7 +74,7 @@ fn a_requirements_text_stays_text() {
     let mut editor = Editor::on(&shop);
     let uri = editor.open_file(&shop, "docs/requirements/more.txt");
     let said = editor.expect_hover(&uri, "REQ-9", "REQ-9", "No test cites it.");
-    assert!(said.contains(r"See !\[x\](y) and \<b\>"), "{said}");
+    assert!(said.contains(r"See !\[x\](y) and &lt;b&gt;"), "{said}");
 }
 
 #[test]

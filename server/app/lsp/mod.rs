@@ -15,6 +15,7 @@ mod ending;
 mod hover;
 mod navigation;
 mod outbox;
+mod output;
 mod positions;
 mod progress;
 mod questions;
@@ -37,6 +38,7 @@ use utf_ops::live::Workspace;
 use backend::Backend;
 use ending::Ending;
 use outbox::Outbox;
+use output::Output;
 use session::Session;
 use uris::Spellings;
 use worker::Worker;
@@ -45,10 +47,11 @@ pub fn serve(project_dir: Option<&Path>) -> Result<Exit> {
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
     let chosen_root = utf_ops::chosen_root(Path::new("."), project_dir)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().context("cannot start")?;
+    let output = Output::start();
     let exit = runtime.block_on(async {
         let (ending, spellings) = (Arc::new(Ending::default()), Arc::new(Spellings::default()));
         let (service, socket) = LspService::new(|client| {
-            let outbox = Outbox::start(client.clone(), spellings.clone());
+            let outbox = Outbox::start(client.clone(), output.clone(), spellings.clone());
             let worker = Worker::start(|wake| Session::new(Workspace::new(chosen_root, wake), outbox));
             Backend::new(client, worker, spellings.clone())
         });
@@ -61,9 +64,10 @@ pub fn serve(project_dir: Option<&Path>) -> Result<Exit> {
             })
             .map_response(move |response: Option<Response>| response.map(|response| spellings.restore_in(response)));
         // Requests that wait for the index must not use up the places that edits need.
-        let server = Server::new(ending.watch(tokio::io::stdin()), tokio::io::stdout(), socket);
+        let server = Server::new(ending.watch(tokio::io::stdin()), output.clone(), socket);
         ending.run(server.concurrency_level(usize::MAX).serve(service)).await
     });
+    output.drain();
     // A thread may still be blocked in a read of standard input.
     runtime.shutdown_background();
     Ok(exit)

@@ -42,6 +42,9 @@ impl Chores for Session {
         if !was_busy && (self.workspace.take_new_annotations() | std::mem::take(&mut self.has_new_annotations)) {
             self.outbox.refresh_annotations(&self.client);
         }
+        if !was_busy {
+            self.workspace.tidy();
+        }
         was_busy
     }
 }

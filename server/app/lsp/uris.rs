@@ -41,6 +41,10 @@ impl Spellings {
         };
     }
 
+    pub fn are_all_usual(&self) -> bool {
+        self.known().is_empty()
+    }
+
     pub fn restore(&self, message: &mut Value) {
         let known = self.known();
         if !known.is_empty() {

@@ -50,9 +50,20 @@ impl fmt::Display for Limit {
     }
 }
 
-/// The last parse of a document that is being edited, which makes the next one incremental.
+/// What makes the next parse of a document that is being edited incremental.
 #[derive(Default)]
-pub struct ParseMemory(Option<(Vec<u8>, Tree)>);
+pub struct ParseMemory {
+    /// The last text that had no error, with its tree.
+    sound: Option<(Vec<u8>, Tree)>,
+    spent: Option<Tree>,
+}
+
+impl ParseMemory {
+    /// Frees the tree that the last parse left over. That takes a tenth as long as a parse, and can wait.
+    pub fn tidy(&mut self) {
+        self.spent = None;
+    }
+}
 
 /// One file's text, ready to be parsed whole or in parts.
 pub(crate) struct Input<'t> {
@@ -83,16 +94,18 @@ impl<'t> Input<'t> {
 
     pub fn parse(&self, memory: Option<&mut ParseMemory>) -> Result<Tree, Limit> {
         let Some(memory) = memory else { return self.run(None, &[]) };
-        let earlier = memory.0.take().map(|(bytes, mut tree)| {
-            tree.edit(&difference(&bytes, &self.bytes));
+        let earlier = memory.sound.as_ref().map(|(bytes, tree)| {
+            let mut tree = tree.clone();
+            tree.edit(&difference(bytes, &self.bytes));
             tree
         });
-        let mut tree = self.run(earlier.as_ref(), &[])?;
         // Recovery from an error depends on the earlier tree, and results must depend on the text alone.
-        if earlier.is_some() && tree.root_node().has_error() {
-            tree = self.run(None, &[])?;
-        }
-        memory.0 = Some((self.bytes.to_vec(), tree.clone()));
+        let reused = earlier.and_then(|earlier| self.run(Some(&earlier), &[]).ok());
+        let tree = reused.filter(|tree| !tree.root_node().has_error()).map_or_else(|| self.run(None, &[]), Ok)?;
+        memory.spent = match tree.root_node().has_error() {
+            true => Some(tree.clone()),
+            false => memory.sound.replace((self.bytes.to_vec(), tree.clone())).map(|(_, tree)| tree),
+        };
         Ok(tree)
     }
 
@@ -108,15 +121,21 @@ impl<'t> Input<'t> {
         self.run(None, &[range])
     }
 
+    /// With an earlier tree, it gives up at the first error.
     fn run(&self, earlier: Option<&Tree>, ranges: &[Range]) -> Result<Tree, Limit> {
         thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
         PARSER.with_borrow_mut(|parser| {
             parser.set_language(&self.dialect.grammar().parser).expect("the grammar suits this tree-sitter");
             parser.set_included_ranges(ranges).expect("one range is in order");
-            let mut in_time = |_: &ParseState| {
-                if Instant::now() < self.deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            let mut goes_on = |state: &ParseState| {
+                let is_in_vain = earlier.is_some() && state.has_error();
+                if is_in_vain || Instant::now() >= self.deadline {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
             };
-            let options = ParseOptions::new().progress_callback(&mut in_time);
+            let options = ParseOptions::new().progress_callback(&mut goes_on);
             let mut read = |offset: usize, _| self.bytes.get(offset..).unwrap_or_default();
             parser.parse_with_options(&mut read, earlier, Some(options)).ok_or(Limit::Time)
         })
@@ -125,6 +144,9 @@ impl<'t> Input<'t> {
 
 /// Spares the parser input that [`MAX_DEPTH`] would refuse afterwards. The margin allows for brackets in strings.
 fn refuse_runaway_brackets(text: &str) -> Result<(), Limit> {
+    if memchr::memchr3_iter(b'(', b'[', b'{', text.as_bytes()).count() <= 5 * MAX_DEPTH {
+        return Ok(());
+    }
     let mut depth = 0_usize;
     for (offset, byte) in text.bytes().enumerate() {
         match byte {

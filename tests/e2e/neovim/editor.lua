@@ -19,7 +19,19 @@ end
 
 function M.wait_for_diagnostic(rule)
   M.wait(rule, function()
-    return M.diagnostic(rule) ~= nil
+    -- The server's answer for the cursor's position.
+function M.ask(method)
+  local params = vim.lsp.util.make_position_params(0, 'utf-16')
+  local answer = assert(vim.lsp.get_clients({ bufnr = 0, name = 'utf' })[1]:request_sync(method, params, 30000, 0))
+  assert(not answer.err, vim.inspect(answer.err))
+  return answer.result
+end
+
+function M.line(number)
+  return vim.fn.getline(number)
+end
+
+return M.diagnostic(rule) ~= nil
   end)
   return M.diagnostic(rule)
 end

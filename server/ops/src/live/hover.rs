@@ -15,6 +15,8 @@ use super::traced::Traced;
 use super::view::View;
 use super::{Patience, Workspace};
 use crate::ledger::Entry;
+use crate::style::{markdown_text, printable};
+use crate::trace::TracedTest;
 
 const MOST_TESTS_LISTED: usize = 12;
 const MOST_MESSAGE_LINES: usize = 8;
@@ -92,7 +94,7 @@ fn sections(TestSubject { view, test, .. }: &TestSubject<'_>) -> Option<String> 
 fn last_result(TestSubject { view, verdict, tracing, .. }: &TestSubject<'_>) -> Option<String> {
     let Poll::Ready(traced) = tracing else { return Some(STILL_READING.to_owned()) };
     if let Some(fault) = traced.as_ref().and_then(|traced| traced.history_fault.as_ref()) {
-        return Some(format!("Last result: unknown, since {}", escaped(fault)));
+        return Some(format!("Last result: unknown, since {}", markdown_text(fault)));
     }
     let is_this = |entry: &&Entry| entry.verdict.index == verdict.index && entry.key.file == view.judged.path;
     let entry = traced.as_ref().and_then(|traced| traced.ledger.entries.iter().find(is_this));
@@ -128,9 +130,9 @@ fn of_label(view: &View, section: Section, cursor: Span) -> String {
 }
 
 fn of_requirement(view: &View, id: &str, tracing: &Tracing) -> String {
-    let mut heading = format!("**{}**", escaped(id));
+    let mut heading = format!("**{}**", markdown_text(id));
     let text = match view.files.requirements.get(id) {
-        Some(defined) => format!("{} ({})", escaped(&defined.text), code(&defined.place.to_string())),
+        Some(defined) => format!("{} ({})", markdown_text(&defined.text), code(&defined.place.to_string())),
         None => "No requirement file defines it.".to_owned(),
     };
     let tests = match tracing {
@@ -138,14 +140,14 @@ fn of_requirement(view: &View, id: &str, tracing: &Tracing) -> String {
         Poll::Ready(traced) => traced.as_ref().and_then(|traced| {
             let row = traced.row(id)?;
             heading += &format!(" · {}", traced.shown(row.status));
-            let line = |test: &crate::trace::TracedTest| {
+            let line = |test: &TracedTest| {
                 format!("- {} · {}", introduction(&traced.ledger.entries[test.position]), traced.shown(test.status))
             };
             let more = row.test_count.checked_sub(MOST_TESTS_LISTED).filter(|more| *more > 0);
             let lines = row.tests.iter().take(MOST_TESTS_LISTED).map(line);
             let lines: Vec<String> = lines.chain(more.map(|more| format!("- and {more} more"))).collect();
             let list = if lines.is_empty() { "No test cites it.".to_owned() } else { lines.join("\n") };
-            Some(paragraphs([Some(list), traced.history_fault.as_deref().map(escaped)]))
+            Some(paragraphs([Some(list), traced.history_fault.as_deref().map(markdown_text)]))
         }),
     };
     paragraphs([Some(heading), Some(text), tests])
@@ -171,7 +173,7 @@ fn scorecard(view: &View, test: &Test) -> Option<Scorecard> {
 }
 
 fn shortfall(grade: &Grade) -> Option<String> {
-    Some(escaped(match grade {
+    Some(markdown_text(match grade {
         Grade::Full => return None,
         Grade::Half(lack) | Grade::Rejected(lack) => lack,
         Grade::Absent => "is missing",
@@ -185,16 +187,6 @@ fn paragraphs(parts: impl IntoIterator<Item = Option<String>>) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }
 
-/// Users' text must not become a link, an image or markup. Terminal editors show each backslash, so they are few.
-fn escaped(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    for letter in text.chars() {
-        plain.extend(r"\`*_[]<>|&~#".contains(letter).then_some('\\'));
-        plain.push(if letter.is_control() { ' ' } else { letter });
-    }
-    plain
-}
-
 fn code(text: &str) -> String {
-    format!("`{}`", text.replace('`', "'").replace(char::is_control, " "))
+    format!("`{}`", printable(text).replace('`', "'"))
 }

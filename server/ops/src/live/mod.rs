@@ -139,6 +139,11 @@ impl Workspace {
         }
     }
 
+    /// For a moment when nothing else is to be done.
+    pub fn tidy(&mut self) {
+        self.documents.values_mut().for_each(|document| document.memory.tidy());
+    }
+
     /// Whether lenses and hints may have changed with no change to a document or its findings.
     pub fn take_new_annotations(&mut self) -> bool {
         std::mem::take(&mut self.has_new_annotations)
