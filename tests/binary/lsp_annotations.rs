@@ -23,6 +23,8 @@ fn a_block_has_a_lens_a_hint_a_fold_and_tokens() {
     assert_eq!(editor.list("foldingRange", &uri), json!([{"startLine": 1, "endLine": 2, "kind": "comment"}]));
     let tokens = [[1, 5, 7, 0, 0], [0, 9, 8, 1, 0], [1, 5, 3, 0, 0], [0, 9, 5, 2, 0]];
     assert_eq!(editor.list("semanticTokens/full", &uri)["data"], json!(tokens.concat()));
+    let second_line = json!({"textDocument": {"uri": uri}, "range": range((1, 0), (2, 0))});
+    assert_eq!(editor.request("textDocument/semanticTokens/range", second_line)["data"], json!(tokens[..2].concat()));
 }
 
 #[test]

@@ -29,7 +29,7 @@ impl Backend {
     }
 }
 
-fn capabilities() -> ServerCapabilities {
+fn capabilities(client: &ClientCapabilities) -> ServerCapabilities {
     ServerCapabilities {
         position_encoding: Some(PositionEncodingKind::UTF16),
         text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
@@ -46,7 +46,7 @@ fn capabilities() -> ServerCapabilities {
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         inlay_hint_provider: Some(OneOf::Left(true)),
         folding_range_provider: Some(true.into()),
-        semantic_tokens_provider: Some(structure::token_options().into()),
+        semantic_tokens_provider: Some(structure::token_options(client).into()),
         document_symbol_provider: Some(OneOf::Left(true)),
         workspace_symbol_provider: Some(OneOf::Left(true)),
         execute_command_provider: Some(commands::options()),
@@ -75,12 +75,13 @@ impl LanguageServer for Backend {
         let watching = params.capabilities.workspace.as_ref().and_then(|workspace| workspace.did_change_watched_files);
         let can_watch = watching.and_then(|watching| watching.dynamic_registration) == Some(true);
         self.client_can_watch.store(can_watch, Ordering::Relaxed);
+        let capabilities = capabilities(&params.capabilities);
         self.worker.tell(move |session| {
             session.client = params.capabilities;
             session.workspace.change_folders(&folders, &[]);
         });
         let server_info = ServerInfo { name: "utf".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) };
-        Ok(InitializeResult { capabilities: capabilities(), server_info: Some(server_info) })
+        Ok(InitializeResult { capabilities, server_info: Some(server_info) })
     }
 
     async fn initialized(&self, _: InitializedParams) {
@@ -168,7 +169,14 @@ impl LanguageServer for Backend {
     }
 
     async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
-        self.worker.ask(structure::tokens(params)).await
+        self.worker.ask(structure::tokens(params.text_document.uri, None)).await
+    }
+
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Result<Option<SemanticTokensRangeResult>> {
+        self.worker.ask(structure::tokens(params.text_document.uri, Some(params.range))).await
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {

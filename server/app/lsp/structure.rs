@@ -1,10 +1,10 @@
 //! Folding, semantic tokens and symbols.
 
 use tower_lsp::lsp_types::{
-    self as lsp, DocumentSymbol, DocumentSymbolParams, DocumentSymbolResponse, FoldingRange, FoldingRangeKind,
-    FoldingRangeParams, Location, Position, Range, SemanticToken, SemanticTokenType, SemanticTokens,
-    SemanticTokensFullOptions, SemanticTokensLegend, SemanticTokensOptions, SemanticTokensParams, SemanticTokensResult,
-    SymbolInformation, WorkspaceSymbolParams,
+    self as lsp, ClientCapabilities, DocumentSymbol, DocumentSymbolParams, DocumentSymbolResponse, FoldingRange,
+    FoldingRangeKind, FoldingRangeParams, Location, Position, Range, SemanticToken, SemanticTokenType, SemanticTokens,
+    SemanticTokensFullOptions, SemanticTokensLegend, SemanticTokensOptions, SymbolInformation, Url,
+    WorkspaceSymbolParams,
 };
 use utf_ops::live::{Mark, Meaning, Patience, Symbol, SymbolKind, Workspace};
 
@@ -25,15 +25,28 @@ pub fn folds(params: FoldingRangeParams) -> impl Question<Vec<FoldingRange>> {
     })
 }
 
-/// Standard types, which every colour scheme knows.
-pub fn token_options() -> SemanticTokensOptions {
+/// VS Code takes a whole document's tokens from only one server, so ours would displace those of the language's own.
+/// It asks for a range only while it has none.
+pub fn token_options(client: &ClientCapabilities) -> SemanticTokensOptions {
+    // Its forks have names of their own, but all announce this parser.
+    let markdown = client.general.as_ref().and_then(|general| general.markdown.as_ref());
+    let is_vs_code = markdown.is_some_and(|markdown| markdown.parser == "marked");
+    // Standard types, which every colour scheme knows.
     let token_types = vec![SemanticTokenType::KEYWORD, SemanticTokenType::FUNCTION, SemanticTokenType::TYPE];
     let legend = SemanticTokensLegend { token_types, token_modifiers: Vec::new() };
-    SemanticTokensOptions { legend, full: Some(SemanticTokensFullOptions::Bool(true)), ..Default::default() }
+    SemanticTokensOptions {
+        legend,
+        full: (!is_vs_code).then_some(SemanticTokensFullOptions::Bool(true)),
+        range: Some(true),
+        ..Default::default()
+    }
 }
 
-pub fn tokens(params: SemanticTokensParams) -> impl Question<SemanticTokensResult> {
-    listing(params.text_document.uri, Workspace::marks, |_, document, marks| {
+pub fn tokens<T: From<SemanticTokens>>(uri: Url, within: Option<Range>) -> impl Question<T> {
+    listing(uri, Workspace::marks, move |_, document, mut marks| {
+        if let Some(within) = within.map(|within| positions::span(document, within)) {
+            marks.retain(|mark| mark.span.touches(within));
+        }
         let mut last = Position::default();
         let token = |Mark { span, meaning }| {
             let Range { start, end } = positions::range(document, span);
