@@ -16,17 +16,23 @@ from harness.table import Row, Table
 _LINES = 5000
 _LINES_OF_A_BLOCK = 14
 _TARGET = 0.5
-_CODE = 'assert total([2, 3], "eur") == 5'
-_PROSE = " and so on, as any customer would"
+_STATEMENT = 'assert total([2, 3], "eur") == 5'
 _TABLE = Table(
     "Keystroke to diagnostics",
-    f"Milliseconds from sending one letter to having read its diagnostics. Of django and of pandas, the test file "
-    f"nearest to {_LINES:,} lines is open in both servers, which take turns at each letter; once as it is, and once "
-    f"a file that is as long after `utf check --fix` has drafted its blocks. In {timing.ROUNDS} tests spread over the "
-    f"file, either `{_CODE}` is typed on a new line, so that most keystrokes leave a syntax error, or words are added "
-    "to a block. Both servers have their default settings.",
-    ("File", "Lines", "Typing", "Diagnostics, ruff / utf", "ruff, median / p95", "utf, median / p95", "Ratio", "Target"),
+    "Milliseconds from sending one letter to having read its diagnostics. Of django and of pandas, the test file "
+    f"nearest to {_LINES:,} lines is open in both servers, which have their default settings and take turns at each "
+    "letter. So is a file that is about as long once `utf check --fix` has drafted its blocks. Typing is in "
+    f"{timing.ROUNDS} tests spread over the file: a *name* or a block's *prose* is made longer, or the *statement* "
+    f"`{_STATEMENT}` is written with no closing bracket typed ahead, so that most keystrokes leave a syntax error.",
+    ("File", "Lines", "Typing", "Findings, ruff / utf", "ruff, median / p95", "utf, median / p95", "Ratio", "Target"),
 )
+
+_TYPING = {
+    "name": (r" *def test\w*", "_as_any_customer_would_expect"),
+    "prose": (r" +# GAPS_MISSING: .*", " and so on, as any customer would"),
+    "statement": (r" +(?=(self\.assert\w+|tm\.assert\w+|assert )[ -~]*\)$)", _STATEMENT),
+}
+"""What a line starts with, and what is typed after that."""
 
 
 def run() -> Iterator[Row]:
@@ -41,18 +47,18 @@ def run() -> Iterator[Row]:
                 root = suite.copy(folder, [file])
                 if added:
                     utf.cold_check(root, "--fix", "--format", "summary").run()
-                    yield _race(root, file, in_blocks=True)
-                yield _race(root, file, in_blocks=False, has_blocks=bool(added))
+                for typing in ("prose" if added else "name", "statement"):
+                    yield _race(root, file, typing, has_blocks=bool(added))
 
 
-def _race(root: Path, file: str, *, in_blocks: bool, has_blocks: bool = True) -> Row:
+def _race(root: Path, file: str, typing: str, *, has_blocks: bool) -> Row:
     lines = (root / file).read_text(encoding="utf-8").split("\n")
     times: tuple[list[float], list[float]] = ([], [])
     with (
         editing([programs("ruff") / "ruff", "server"], root, root / file) as theirs,
         editing([utf.binary(), "lsp"], root, root / file) as ours,
     ):
-        for keystroke in _keystrokes(lines, in_blocks):
+        for keystroke in _keystrokes(lines, typing):
             for editor, seconds in zip((theirs, ours), times, strict=True):
                 # Whatever a server does after its answer must not be charged to the other.
                 time.sleep(0.01)
@@ -63,7 +69,7 @@ def _race(root: Path, file: str, *, in_blocks: bool, has_blocks: bool = True) ->
     cells: list[str | int] = [
         f"{root.name}: {file}{', with blocks' if has_blocks else ''}",
         len(lines),
-        "prose" if in_blocks else "code",
+        typing,
         f"{theirs.diagnostics} / {ours.diagnostics}",
         f"{their_median:.1f} / {their_p95:.1f}",
         f"{our_median:.1f} / {our_p95:.1f}",
@@ -73,16 +79,12 @@ def _race(root: Path, file: str, *, in_blocks: bool, has_blocks: bool = True) ->
     return Row(_TABLE, cells, met=our_median <= _TARGET * their_median and our_p95 <= their_p95)
 
 
-def _keystrokes(lines: list[str], in_blocks: bool) -> Iterator[tuple[int, int, str]]:
+def _keystrokes(lines: list[str], typing: str) -> Iterator[tuple[int, int, str]]:
     """From the bottom up, so that no new line moves a later place."""
-    pattern = r" +# GAPS_MISSING: .*" if in_blocks else r" +(self\.assert\w+|tm\.assert\w+|assert )[ -~]*\)"
-    places = [number for number, line in enumerate(lines) if re.fullmatch(pattern, line)]
+    pattern, typed = _TYPING[typing]
+    places = [(number, found[0]) for number, line in enumerate(lines) if (found := re.match(pattern, line))]
     for turn in reversed(range(timing.ROUNDS)):
-        number = places[(2 * turn + 1) * len(places) // (2 * timing.ROUNDS)]
-        line = lines[number]
-        if in_blocks:
-            yield from ((number, len(line) + at, letter) for at, letter in enumerate(_PROSE))
-        else:
-            indent = len(line) - len(line.lstrip())
-            yield number, indent, "\n" + line[:indent]
-            yield from ((number, indent + at, letter) for at, letter in enumerate(_CODE))
+        number, start = places[(2 * turn + 1) * len(places) // (2 * timing.ROUNDS)]
+        if start.isspace():
+            yield number, len(start), f"\n{start}"
+        yield from ((number, len(start) + at, letter) for at, letter in enumerate(typed))
