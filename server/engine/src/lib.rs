@@ -24,6 +24,7 @@ mod outline;
 mod parse;
 mod requirements;
 pub mod rules;
+pub mod source;
 mod teardown;
 #[cfg(test)]
 mod testing;
@@ -33,7 +34,7 @@ pub mod words;
 pub use census::{Census, Contribution};
 pub use discover::{Import, PytestNames, Suite};
 pub use finding::{Finding, Fix, Place, Remedy};
-pub use fix::{FreeIds, Mender};
+pub use fix::{FreeIds, Mender, block_comment};
 pub use guess::Guess;
 pub use judge::{Judgement, Surroundings, Verdict, judge, running_tests};
 pub use language::{Dialect, FileConventions, Language, is_support_name};

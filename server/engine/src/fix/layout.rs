@@ -28,20 +28,25 @@ enum Holder {
     Docstring { quote: char, is_raw: bool },
 }
 
+/// A whole block in line comments. `value` gives the text of each section after the ID.
+pub fn block_comment(
+    language: Language,
+    indent: &str,
+    newline: &str,
+    id: &str,
+    value: &dyn Fn(Section) -> String,
+) -> String {
+    let prefix = format!("{indent}{} ", language.comment_marker());
+    let style = Style { prefix, newline, language, holder: Holder::LineComment };
+    let sections = Section::ALL[1..].iter().map(|section| style.labelled(*section, &value(*section)));
+    let lines = [format!("--- {id} ---")].into_iter().chain(sections).chain(["---".to_owned()]);
+    lines.map(|line| format!("{}{line}{newline}", style.prefix)).collect()
+}
+
 pub(super) fn insert_block(form: &Form<'_>, test: &Declaration, id: &str, draft: &Draft) -> Option<Edit> {
     let text = form.text;
     let newline = line_ending(text, test.name_span.start());
-    let block = |indent: &str| {
-        let style = Style {
-            prefix: format!("{indent}{} ", form.language.comment_marker()),
-            newline,
-            language: form.language,
-            holder: Holder::LineComment,
-        };
-        let sections = Section::ALL[1..].iter().map(|section| style.labelled(*section, &draft.section(*section)));
-        let lines = [format!("--- {id} ---")].into_iter().chain(sections).chain(["---".to_owned()]);
-        lines.map(|line| format!("{}{line}{newline}", style.prefix)).collect::<String>()
-    };
+    let block = |indent: &str| block_comment(form.language, indent, newline, id, &|section| draft.section(section));
 
     let own_indent = indent_at(text, test.span.start());
     let function =

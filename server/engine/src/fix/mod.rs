@@ -7,6 +7,7 @@ mod layout;
 use utf_model::Edit;
 
 pub use free_ids::FreeIds;
+pub use layout::block_comment;
 
 use crate::body::{Body, FileScope, Scope};
 use crate::contract::{Block, Section};

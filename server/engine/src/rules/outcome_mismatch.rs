@@ -36,7 +36,7 @@ pub(crate) const ABOUT: About = About {
 };
 
 /// The codes that libraries name by their reason phrase.
-const PHRASES: [(&str, &str); 24] = [
+pub(crate) const PHRASES: [(&str, &str); 24] = [
     ("200", "OK"),
     ("201", "Created"),
     ("202", "Accepted"),

@@ -1,0 +1,191 @@
+//! Follows a body with given arguments, as far as its text settles what happens.
+
+use utf_model::Span;
+
+use super::evaluate::{Scope, compare};
+use super::{ErrorPath, Value, own_nodes};
+use crate::Language;
+use crate::form::{Chain, Comparison, Kind, Node, Role};
+
+pub(super) struct Trial<'f> {
+    /// The statement that it left by. None if it ran to the end.
+    pub exit: Option<Node<'f>>,
+    pub error: Option<usize>,
+    /// What it returns, where that is a constant or a truth.
+    pub result: Option<Value>,
+    /// The code on the way that could not be followed, and is taken to carry on.
+    pub doubts: Vec<Node<'f>>,
+    /// The code that was decided.
+    pub decided: Vec<Span>,
+}
+
+#[derive(PartialEq)]
+enum Flow {
+    Next,
+    Break,
+    Left,
+}
+
+struct Runner<'r, 's, 'f> {
+    scope: Scope<'s, 'f>,
+    errors: &'r [ErrorPath],
+    trial: Trial<'f>,
+}
+
+impl<'f> Trial<'f> {
+    pub fn run(body: Node<'f>, scope: Scope<'_, 'f>, errors: &[ErrorPath]) -> Self {
+        let trial = Trial { exit: None, error: None, result: None, doubts: Vec::new(), decided: Vec::new() };
+        let mut runner = Runner { scope, errors, trial };
+        if body.is(Kind::Block) {
+            runner.statement(body, 0);
+        } else {
+            runner.leave(body, Some(body));
+        }
+        runner.trial
+    }
+}
+
+impl<'f> Runner<'_, '_, 'f> {
+    fn all(&mut self, statements: impl Iterator<Item = Node<'f>>, depth: usize) -> Flow {
+        statements.map(|inner| self.statement(inner, depth + 1)).find(|flow| *flow != Flow::Next).unwrap_or(Flow::Next)
+    }
+
+    fn statement(&mut self, node: Node<'f>, depth: usize) -> Flow {
+        const DEEPEST: usize = 60;
+        let error = self.errors.iter().position(|error| error.span == node.span());
+        match node.kind() {
+            _ if depth > DEEPEST => self.pass_over(node),
+            Kind::Block => self.all(node.children(), depth),
+            Kind::If => self.branch(node, depth),
+            _ if node.role() == Role::Else && node.text().starts_with("else") => self.all(node.children(), depth),
+            Kind::Return | Kind::Throw | Kind::Statement if error.is_some() || node.is(Kind::Throw) => {
+                // Making the error may itself fail, on an argument that is not known.
+                let is_unknown = |name: &Node<'f>| name.is_mention() && self.scope.locals.get(name.text()) == Some(&None);
+                let unknown = node.subtree().find(is_unknown).or(error.is_none().then_some(node));
+                self.trial.doubts.extend(unknown);
+                (self.trial.exit, self.trial.error) = (Some(node), error);
+                Flow::Left
+            }
+            Kind::Return => self.leave(node, node.first()),
+            Kind::Jump if node.text().trim_end_matches(';') == "break" => Flow::Break,
+            Kind::Other if node.text().starts_with("switch") => self.switch(node, depth).unwrap_or_else(|| self.pass_over(node)),
+            Kind::Other if node.text() == "pass" => Flow::Next,
+            Kind::Other if node.children().any(|child| child.is(Kind::Declare)) => {
+                self.all(node.children().filter(|child| !child.is(Kind::Type)), depth)
+            }
+            Kind::Statement if node.children().count() == 1 => self.all(node.children(), depth),
+            Kind::Declare | Kind::Assign => self.bind(node),
+            Kind::Text | Kind::Import | Kind::Function => Flow::Next,
+            Kind::Call if is_logging(node) && node.arguments().iter().all(|given| self.scope.value(*given).is_some()) => Flow::Next,
+            _ => self.pass_over(node),
+        }
+    }
+
+    fn leave(&mut self, exit: Node<'f>, returned: Option<Node<'f>>) -> Flow {
+        self.trial.exit = Some(exit);
+        self.trial.decided.push(exit.span());
+        // A sum that is worked out here would only say again what the code says, right or wrong.
+        let is_computed = |node: Node<'f>| node.subtree().any(|part| matches!(part.operator(), "+" | "*" | "%" | "<<") || (part.is(Kind::Binary) && part.operator() == "-"));
+        let result = returned.and_then(|returned| Some((returned, self.scope.value(returned)?)));
+        let is_stated = |(node, value): &(Node<'f>, Value)| {
+            let is_local = |name: Node<'f>| self.scope.locals.contains_key(name.text());
+            matches!(value, Value::Bool(_)) || (!is_computed(*node) && (node.is(Kind::If) || !node.subtree().any(is_local)))
+        };
+        self.trial.result = result.filter(is_stated).map(|(_, value)| value);
+        Flow::Left
+    }
+
+    fn bind(&mut self, node: Node<'f>) -> Flow {
+        let Some((target, given)) = node.binding() else { return self.pass_over(node) };
+        let value = self.scope.value(given);
+        let is_empty_collection = matches!(given.kind(), Kind::Map | Kind::List) && given.first().is_none();
+        match target.kind() {
+            Kind::Name if value.is_some() => drop(self.scope.locals.insert(target.text(), value)),
+            // Keeping something in a field cannot go wrong.
+            Kind::Member
+                if matches!(Chain::of(target).root(), Some("self" | "this"))
+                    && (value.is_some() || given.is(Kind::Name) || is_empty_collection) =>
+            {
+                self.scope.locals.insert(target.text(), None);
+            }
+            _ => return self.pass_over(node),
+        }
+        Flow::Next
+    }
+
+    fn branch(&mut self, node: Node<'f>, depth: usize) -> Flow {
+        // Go's `if err := check(); err != nil`.
+        self.all(node.children().take_while(|child| child.role() == Role::None), depth);
+        // Python lists each `elif` beside the `else`.
+        let is_elif = |part: &Node<'f>| node.language() == Language::Python && part.is(Kind::If);
+        let others = node.children().filter(|child| child.role() == Role::Else);
+        for part in std::iter::once(node).chain(others.clone().filter(is_elif)) {
+            let Some((condition, truth)) = part.child(Role::Condition).and_then(|test| Some((test, self.scope.truth(test)?))) else {
+                return self.pass_over(node);
+            };
+            self.trial.decided.push(condition.span());
+            if truth {
+                return self.all(part.child(Role::Then).into_iter(), depth);
+            }
+        }
+        self.all(others.filter(|part| !is_elif(part)), depth)
+    }
+
+    fn switch(&mut self, node: Node<'f>, depth: usize) -> Option<Flow> {
+        let (subject, arms) = switch_parts(node)?;
+        let value = subject.map_or(Some(Value::Bool(true)), |subject| self.scope.value(subject)).filter(|value| *value != Value::Null)?;
+        let mut chosen = arms.iter().position(|arm| arm.text().starts_with("default"));
+        for (index, label) in arms.iter().enumerate().flat_map(|(index, arm)| labels(*arm).into_iter().map(move |label| (index, label))) {
+            self.trial.decided.push(label.span());
+            if compare(&value, Comparison::Equal, &self.scope.value(label)?, node.language(), false)? {
+                chosen = Some(index);
+                break;
+            }
+        }
+        for arm in &arms[chosen.unwrap_or(arms.len())..] {
+            let is_label = |part: &Node<'f>| part.role() == Role::Value || is_java_label(*part);
+            let is_arrow = arm.first().is_some_and(|label| arm.text()[label.span().end() - arm.span().start()..].trim_start().starts_with("->"));
+            match self.all(arm.children().filter(|part| !is_label(part)), depth) {
+                Flow::Left => return Some(Flow::Left),
+                Flow::Next if node.language() != Language::Go && !is_arrow => {}
+                _ => break,
+            }
+        }
+        Some(Flow::Next)
+    }
+
+    fn pass_over(&mut self, node: Node<'f>) -> Flow {
+        self.trial.doubts.push(node);
+        for change in own_nodes(node).filter(|part| matches!(part.kind(), Kind::Declare | Kind::Assign | Kind::Update)) {
+            for name in change.targets().chain(change.first()).flat_map(Node::subtree).filter(|name| name.is_mention()) {
+                self.scope.locals.insert(name.text(), None);
+            }
+        }
+        Flow::Next
+    }
+}
+
+/// What a `switch` looks at, if anything, and its arms.
+pub(super) fn switch_parts(node: Node<'_>) -> Option<(Option<Node<'_>>, Vec<Node<'_>>)> {
+    let holder = node.child(Role::Body).unwrap_or(node);
+    let arms: Vec<Node<'_>> = holder.children().filter(|arm| arm.is(Kind::Case)).collect();
+    let mut heads = node.children().filter(|part| !part.is(Kind::Case) && part.role() != Role::Body);
+    let subject = heads.next();
+    let is_plain = heads.next().is_none() && subject.is_none_or(|subject| subject.role() != Role::None);
+    (node.is(Kind::Other) && is_plain && !arms.is_empty() && !node.text().contains("fallthrough")).then_some((subject, arms))
+}
+
+pub(super) fn labels(arm: Node<'_>) -> Vec<Node<'_>> {
+    let in_java = arm.children().filter(|part| is_java_label(*part)).flat_map(Node::children);
+    arm.children().filter(|part| part.role() == Role::Value).chain(in_java).collect()
+}
+
+fn is_java_label(node: Node<'_>) -> bool {
+    node.is(Kind::Other) && matches!(super::tokens(node.text()).next(), Some("case" | "default"))
+}
+
+pub(super) fn is_logging(call: Node<'_>) -> bool {
+    let chain = Chain::of(call);
+    let ends_process = ["Fatal", "Panic", "exit"].iter().any(|stem| chain.last_name().starts_with(stem));
+    !ends_process && chain.root().is_some_and(|root| call.language().vocabulary().loggers.contains(root))
+}

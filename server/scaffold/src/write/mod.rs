@@ -1,0 +1,242 @@
+//! Scenarios to one test file. `steps` decides what a test does, and a [`Writer`] for each language spells it.
+
+mod cpp;
+mod go;
+mod java;
+mod python;
+mod script;
+mod steps;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use utf_engine::contract::Section;
+use utf_engine::source::{ErrorPath, Module, Parameter, Route, Symbol, tokens};
+use utf_engine::{Language, block_comment};
+
+use crate::plan::{Plan, Scenario};
+use crate::{Target, contract, syntax};
+
+pub struct Suite {
+    pub code: String,
+    pub tests: Vec<Scaffold>,
+}
+
+pub struct Scaffold {
+    pub id: String,
+    /// Its function's name, or in JavaScript its title.
+    pub name: String,
+    /// The symbol, route or requirement that it is about.
+    pub subject: String,
+    pub sections: BTreeMap<Section, String>,
+    pub requirements: Vec<String>,
+    pub code: String,
+    /// What each of its holes asks for.
+    pub needs: Vec<String>,
+}
+
+/// One test while it is being written.
+#[derive(Default)]
+pub(crate) struct Body {
+    /// These come first, so that an unfinished test runs no code under test with made-up arguments.
+    holes: Vec<String>,
+    lines: Vec<String>,
+    is_async: bool,
+    fixture: Option<&'static str>,
+    pub needs: Vec<String>,
+    pub given: Vec<String>,
+    pub when: String,
+    /// None where the source does not settle it.
+    pub outcome: Option<String>,
+}
+
+enum Expect<'a> {
+    /// An expression, and whether it is a plain number, truth or text.
+    Equal(String, bool),
+    Null,
+    Error(&'a ErrorPath),
+    NoError,
+    /// A person must add the assertion.
+    Effect,
+    /// An expression for the milliseconds.
+    Within(String),
+}
+
+struct Request<'a> {
+    route: &'a Route,
+    path: String,
+    body: Option<&'static str>,
+    authorization: Option<&'static str>,
+    /// An expression.
+    status: String,
+    keys: &'a [String],
+}
+
+/// What the writers of all languages know.
+#[derive(Clone, Copy)]
+struct Setting<'a> {
+    target: &'a Target,
+    module: Option<&'a Module>,
+}
+
+trait Writer {
+    /// How deep a test stands in the file, and one step of indentation.
+    fn indentation(&self) -> (usize, &'static str);
+
+    /// An argument that the call never looks at, if the language can pass one.
+    fn unused(&self, parameter: &Parameter) -> Option<String>;
+
+    /// An expression that makes an instance.
+    fn construct(&self, class: &str, arguments: &str) -> String {
+        format!("new {class}({arguments})")
+    }
+
+    fn declare(&self, name: &str, type_name: &str, value: &str) -> String;
+
+    fn check(&self, symbol: &Symbol, call: &str, expect: Expect<'_>, body: &mut Body);
+
+    fn request(&self, request: &Request<'_>, body: &mut Body);
+
+    /// The lines that open and close a test.
+    fn frame(&self, name: &str, body: &Body) -> (String, &'static str);
+
+    /// The whole file. `used` is its tests' code without strings and comments.
+    fn file(&self, tests: &str, used: &Used) -> String;
+}
+
+struct Used(String);
+
+impl Used {
+    fn names(&self) -> BTreeSet<&str> {
+        tokens(&self.0).collect()
+    }
+
+    /// Whether `start` stands in the code, and is not the end of a longer or a qualified name.
+    fn has(&self, start: &str) -> bool {
+        self.0.match_indices(start).any(|(at, _)| {
+            let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+            let runs_on = start.ends_with(is_word) && self.0[at + start.len()..].starts_with(is_word);
+            !runs_on && !self.0[..at].ends_with(|letter| is_word(letter) || letter == '.')
+        })
+    }
+}
+
+impl Body {
+    fn say(&mut self, code: impl Into<String>) {
+        self.lines.push(code.into());
+    }
+
+    fn hole(&mut self, need: String, language: Language) {
+        self.holes.push(syntax::hole(&need, language));
+        self.needs.push(need);
+    }
+
+    fn hole_variable(&mut self, name: &str, type_name: &str, need: String, language: Language) {
+        self.holes.push(syntax::hole_variable(name, type_name, &need, language));
+        self.needs.push(need);
+    }
+}
+
+impl Suite {
+    pub fn write(plan: &Plan<'_>, module: Option<&Module>, target: &Target, next_id: &mut dyn FnMut() -> String) -> Self {
+        let (setting, language) = (Setting { target, module }, target.language);
+        let writer: Box<dyn Writer + '_> = match language {
+            Language::Python => Box::new(python::Python(setting)),
+            Language::TypeScript | Language::JavaScript => Box::new(script::Script(setting)),
+            Language::Java => Box::new(java::Java(setting)),
+            Language::Go => Box::new(go::Go(setting)),
+            Language::Cpp => Box::new(cpp::Cpp(setting)),
+        };
+        let (depth, step) = writer.indentation();
+        let (outer, inner) = (step.repeat(depth), step.repeat(depth + 1));
+        let indented = |code: &str, indent: &str| {
+            code.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{indent}{line}\n") }).collect::<String>()
+        };
+        let (mut tests, mut used, mut names) = (Vec::new(), String::new(), BTreeSet::new());
+        for scenario in &plan.scenarios {
+            let (body, id) = (steps::body(scenario, setting, &*writer), next_id());
+            let name = unique_name(scenario, language, &mut names);
+            let value = |section| contract::section(section, scenario, &body).replace(|letter: char| letter.is_control() && letter != '\n', " ");
+            let (opening, closing) = writer.frame(&name, &body);
+            let statements = body.holes.iter().chain(&body.lines).map(|code| indented(code, &inner)).collect::<String>();
+            used.push_str(&syntax::without_strings(&format!("{opening}\n{statements}")));
+            let block = block_comment(language, &inner, "\n", &id, &value);
+            tests.push(Scaffold {
+                code: format!("{}{block}{statements}{}", indented(&opening, &outer), indented(closing, &outer)),
+                sections: Section::ALL[1..].iter().map(|section| (*section, value(*section).replace('\n', " "))).collect(),
+                requirements: scenario.requirements.iter().map(|cited| cited.id.clone()).collect(),
+                subject: scenario.subject.clone(),
+                needs: body.needs,
+                id,
+                name,
+            });
+        }
+        let between = if language == Language::Python { "\n\n" } else { "\n" };
+        let all = tests.iter().map(|test| test.code.as_str()).collect::<Vec<_>>().join(between);
+        Self { code: writer.file(&all, &Used(used)), tests }
+    }
+}
+
+fn unique_name(scenario: &Scenario<'_>, language: Language, taken: &mut BTreeSet<String>) -> String {
+    let words = format!("{} {}", scenario.subject, scenario.claim);
+    let (name, joint) = match language {
+        _ if language.is_script() => (words, " #"),
+        Language::Python => (syntax::test_name(&words, language), "_"),
+        _ => (syntax::test_name(&words, language), "Case"),
+    };
+    let mut numbered = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name}{joint}{number}")));
+    numbered.find(|name| taken.insert(name.clone())).unwrap_or_default()
+}
+
+impl Setting<'_> {
+    fn string(self, text: &str) -> String {
+        syntax::string(text, self.target.language)
+    }
+
+    /// A type as it is named outside the class that declares it.
+    fn qualified(self, type_name: &str) -> String {
+        let joint = match self.target.language {
+            Language::Java => ".",
+            Language::Cpp => "::",
+            _ => return type_name.to_owned(),
+        };
+        let (mut qualified, mut copied) = (String::new(), 0);
+        for word in tokens(type_name) {
+            let at = word.as_ptr() as usize - type_name.as_ptr() as usize;
+            let mut classes = self.module.iter().flat_map(|module| &module.classes);
+            let holder = classes.rfind(|class| class.nested.iter().any(|nested| nested == word));
+            if let Some(class) = holder.filter(|_| !type_name[..at].ends_with(['.', ':'])) {
+                qualified.extend([&type_name[copied..at], &class.path.join(joint), joint]);
+                copied = at;
+            }
+        }
+        qualified + &type_name[copied..]
+    }
+
+    /// An error's message, unless its class is the project's own, which may reword it.
+    fn message(self, error: &ErrorPath) -> Option<String> {
+        let is_own = |name: &str| {
+            let root = tokens(name).next().unwrap_or_default();
+            match self.target.language {
+                Language::Cpp => root != "std",
+                Language::Java => !["Illegal", "Unsupported", "Runtime", "NullPointer", "Arithmetic", "NoSuch", "IOE", "IndexOut", "NumberFormat"].iter().any(|start| root.starts_with(start)),
+                _ => self.module.is_some_and(|module| module.global(root).is_some() || module.import_of(root).is_some()),
+            }
+        };
+        let is_reworded = matches!(&error.kind, utf_engine::source::ErrorKind::Type(name) if is_own(name));
+        error.message.clone().filter(|_| !is_reworded)
+    }
+}
+
+/// The parts that are not empty, with blank lines between.
+fn paragraphs<T: AsRef<str>>(parts: impl IntoIterator<Item = T>, gap: &str) -> String {
+    let parts: Vec<T> = parts.into_iter().collect();
+    let kept = parts.iter().map(|part| part.as_ref().trim_end()).filter(|part| !part.is_empty());
+    kept.collect::<Vec<_>>().join(gap) + "\n"
+}
+
+/// Sorted, each once and on a line of its own.
+fn sorted_lines(lines: impl IntoIterator<Item = String>) -> String {
+    lines.into_iter().collect::<BTreeSet<_>>().into_iter().map(|line| line + "\n").collect()
+}
+
+const NEEDS_SERVICE: &str = "connect the tests to the service, in the helper that they share";
