@@ -26,8 +26,16 @@ function installPackagesUnlessPresent() {
 /** Cargo says where the binary is, wherever its target folder may be. */
 function buildBinary() {
   const args = ["build", "--release", "--locked", "--bin", "utf", "--message-format", "json-render-diagnostics"];
-  const output = execFileSync("cargo", args, { cwd: checkout, stdio: ["ignore", "pipe", "inherit"], maxBuffer: Infinity });
-  const messages = output.toString().trim().split("\n").map((line) => JSON.parse(line));
+  const output = execFileSync("cargo", args, {
+    cwd: checkout,
+    stdio: ["ignore", "pipe", "inherit"],
+    maxBuffer: Infinity,
+  });
+  const messages = output
+    .toString()
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   return String(messages.findLast((message) => message.executable).executable);
 }
 
@@ -68,7 +76,13 @@ async function main() {
   try {
     await fill(stage, values.binary ?? buildBinary(), target);
     fs.mkdirSync(path.dirname(packagePath), { recursive: true });
-    await require("@vscode/vsce").createVSIX({ cwd: stage, packagePath, target, dependencies: false, allowMissingRepository: true });
+    await require("@vscode/vsce").createVSIX({
+      cwd: stage,
+      packagePath,
+      target,
+      dependencies: false,
+      allowMissingRepository: true,
+    });
   } finally {
     fs.rmSync(stage, { recursive: true });
   }

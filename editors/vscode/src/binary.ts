@@ -13,10 +13,14 @@ export class Binary {
 
   get path(): string {
     const chosen = vscode.workspace.isTrusted ? vscode.workspace.getConfiguration("utf").get("path", "").trim() : "";
-    if (!chosen) return vscode.Uri.joinPath(this.extension, "bin", process.platform === "win32" ? "utf.exe" : "utf").fsPath;
+    if (!chosen)
+      return vscode.Uri.joinPath(this.extension, "bin", process.platform === "win32" ? "utf.exe" : "utf").fsPath;
     if (path.basename(chosen) === chosen) return chosen;
     const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? os.homedir();
-    return path.resolve(folder, chosen.replace(/^~(?=[\\/])/, os.homedir).replace("${workspaceFolder}", () => folder));
+    return path.resolve(
+      folder,
+      chosen.replace(/^~(?=[\\/])/, os.homedir).replace("${workspaceFolder}", () => folder),
+    );
   }
 
   /** Fails, with a way out, unless the binary runs and is utf. */
@@ -28,7 +32,10 @@ export class Binary {
     } catch (error) {
       cause = Failure.from(error).message;
     }
-    throw new Failure(`Cannot start ${this.path}: ${cause}. Correct utf.path, or clear it to use the bundled binary.`, [SET_PATH, RESTART]);
+    throw new Failure(`Cannot start ${this.path}: ${cause}. Correct utf.path, or clear it to use the bundled binary.`, [
+      SET_PATH,
+      RESTART,
+    ]);
   }
 
   async run(args: string[]): Promise<string> {
@@ -36,7 +43,8 @@ export class Binary {
       return (await promisify(execFile)(this.path, args, { timeout: PATIENCE_MS })).stdout;
     } catch (error) {
       const { code, stderr, message } = error as NodeJS.ErrnoException & { stderr?: string };
-      const known = code === "ENOENT" ? "there is no such file" : code === "EACCES" ? "it may not be executed" : undefined;
+      const known =
+        code === "ENOENT" ? "there is no such file" : code === "EACCES" ? "it may not be executed" : undefined;
       throw new Failure(known ?? (stderr?.trim() || message));
     }
   }

@@ -42,11 +42,16 @@ export function activate(context: vscode.ExtensionContext): void {
     registerCommand("utf.init", async () => init(await project(), binary)),
     registerCommand("utf.importResults", async () => importResults(await project())),
     registerCommand("utf.openReport", (file: string) => front.pages.showReport(file)),
-    registerCommand("utf.chat", () => vscode.commands.executeCommand("workbench.action.chat.open", { query: "@utf /", isPartialQuery: true })),
+    registerCommand("utf.chat", () =>
+      vscode.commands.executeCommand("workbench.action.chat.open", { query: "@utf /", isPartialQuery: true }),
+    ),
     registerCommand("utf.restart", restart),
     registerCommand("utf.showLog", () => log.show()),
     registerCommand(OPEN, (file: string, line: number) =>
-      vscode.window.showTextDocument(vscode.Uri.file(file), { selection: new vscode.Range(line - 1, 0, line - 1, 0), viewColumn: vscode.ViewColumn.One }),
+      vscode.window.showTextDocument(vscode.Uri.file(file), {
+        selection: new vscode.Range(line - 1, 0, line - 1, 0),
+        viewColumn: vscode.ViewColumn.One,
+      }),
     ),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("utf.path") && restart()),

@@ -4,11 +4,18 @@ import { log } from "./log";
 
 export const SHOW_LOG: vscode.Command = { title: "Show Log", command: "utf.showLog" };
 export const RESTART: vscode.Command = { title: "Restart Server", command: "utf.restart" };
-export const SET_PATH: vscode.Command = { title: "Open Settings", command: "workbench.action.openSettings", arguments: ["utf.path"] };
+export const SET_PATH: vscode.Command = {
+  title: "Open Settings",
+  command: "workbench.action.openSettings",
+  arguments: ["utf.path"],
+};
 export const TRUST: vscode.Command = { title: "Manage Trust", command: "workbench.trust.manage" };
 
 export class Failure extends Error {
-  constructor(message: string, readonly remedies: vscode.Command[] = []) {
+  constructor(
+    message: string,
+    readonly remedies: vscode.Command[] = [],
+  ) {
     super(message);
   }
 
@@ -33,7 +40,10 @@ export function showFailure(error: unknown): void {
 }
 
 /** Registers a command whose failure is shown with its remedies. */
-export function registerCommand<Args extends unknown[]>(id: string, run: (...args: Args) => unknown): vscode.Disposable {
+export function registerCommand<Args extends unknown[]>(
+  id: string,
+  run: (...args: Args) => unknown,
+): vscode.Disposable {
   return vscode.commands.registerCommand(id, async (...args: Args) => {
     try {
       await run(...args);

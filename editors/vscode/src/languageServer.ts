@@ -42,7 +42,8 @@ export class LanguageServer {
   async stop(): Promise<void> {
     const client = this.client;
     this.client = undefined;
-    if (client?.isRunning()) await client.dispose().catch((error) => log.warn(`The server did not stop cleanly: ${error}`));
+    if (client?.isRunning())
+      await client.dispose().catch((error) => log.warn(`The server did not stop cleanly: ${error}`));
   }
 
   private async start(): Promise<void> {
@@ -53,15 +54,26 @@ export class LanguageServer {
       crashes.push(Date.now());
       const recent = crashes.filter((time) => Date.now() - time < CRASH_WINDOW_MS).length;
       if (recent < MOST_CRASHES) return { action: CloseAction.Restart, handled: true };
-      this.giveUp(new Failure(`The server crashed ${recent} times, so tests are not being checked.`, [RESTART, SHOW_LOG, SET_PATH]));
+      this.giveUp(
+        new Failure(`The server crashed ${recent} times, so tests are not being checked.`, [
+          RESTART,
+          SHOW_LOG,
+          SET_PATH,
+        ]),
+      );
       return { action: CloseAction.DoNotRestart, handled: true };
     };
-    const client = new LanguageClient("utf", "utf", { command: this.binary.path, args: ["lsp"] }, {
-      documentSelector: DOCUMENTS,
-      outputChannel: log,
-      revealOutputChannelOn: RevealOutputChannelOn.Never,
-      errorHandler: { error: () => ({ action: ErrorAction.Continue, handled: true }), closed },
-    });
+    const client = new LanguageClient(
+      "utf",
+      "utf",
+      { command: this.binary.path, args: ["lsp"] },
+      {
+        documentSelector: DOCUMENTS,
+        outputChannel: log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        errorHandler: { error: () => ({ action: ErrorAction.Continue, handled: true }), closed },
+      },
+    );
     client.onDidChangeState(({ newState }) => newState === State.Running && this.enter("running"));
     this.client = client;
     await client.start();

@@ -32,7 +32,10 @@ export const link = (title: string, uri: vscode.Uri, line = 1): string =>
 const rest = (total: number): string => (total > SHOWN ? `\n\nAnd ${total - SHOWN} more.` : "");
 
 export const list = (items: string[]): string =>
-  items.slice(0, SHOWN).map((item) => `- ${item}`).join("\n") + rest(items.length);
+  items
+    .slice(0, SHOWN)
+    .map((item) => `- ${item}`)
+    .join("\n") + rest(items.length);
 
 export function table(head: string[], rows: string[][]): string {
   if (rows.length === 0) return "";
@@ -40,7 +43,8 @@ export function table(head: string[], rows: string[][]): string {
   return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n") + rest(rows.length);
 }
 
-export const section = (title: string, items: string[]): string => (items.length ? `**${title}**\n\n${list(items)}` : "");
+export const section = (title: string, items: string[]): string =>
+  items.length ? `**${title}**\n\n${list(items)}` : "";
 
 export function fenced(code: string, language = ""): string {
   const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);

@@ -75,7 +75,10 @@ module.exports = {
     await code.open("shop/cart.py");
     const test = (assertion) => answer(contracted("test_voucher_is_taken_off", "TC-CART-004", assertion));
     const { response, asked } = await code.chat("@utf /generate-tests unit", test("assert True"), test(SOUND));
-    await shows(response, /Round 1: rejected.*constant-assertion.*Round 2: accepted.*1 of 1 test accepted. Lowest score: 1.00/);
+    await shows(
+      response,
+      /Round 1: rejected.*constant-assertion.*Round 2: accepted.*1 of 1 test accepted. Lowest score: 1.00/,
+    );
     assert.equal(asked.length, 2);
     assert.match(asked[0].text, /REQ-3: A discount never[^]*def total\(/);
     assert.match(asked[1].text, /Findings to mend\n.*constant-assertion/);
@@ -92,9 +95,20 @@ module.exports = {
     const bare = `${IMPORT}def test_a():\n    ${SOUND}\n\n\ndef test_b():\n    assert total([4, 5], 2) == 7\n`;
     code.write("tests/test_old.py", bare.replaceAll("\n", "\r\n"));
     await code.open("tests/test_old.py");
-    const [a, b] = [contracted("test_a", "TC-OLD-001", SOUND), contracted("test_b", "TC-OLD-002", "assert total([4, 5], 2) == 7")];
-    const { response } = await code.chat("@utf /fix", answer(a), answer(a, b.replace("== 7", "is not None")), answer(a, b));
-    await shows(response, /Round 1: rejected.*deleted-test.*Round 2: rejected.*loosened-assertion.*Round 3: accepted.*2 of 2 tests accepted/);
+    const [a, b] = [
+      contracted("test_a", "TC-OLD-001", SOUND),
+      contracted("test_b", "TC-OLD-002", "assert total([4, 5], 2) == 7"),
+    ];
+    const { response } = await code.chat(
+      "@utf /fix",
+      answer(a),
+      answer(a, b.replace("== 7", "is not None")),
+      answer(a, b),
+    );
+    await shows(
+      response,
+      /Round 1: rejected.*deleted-test.*Round 2: rejected.*loosened-assertion.*Round 3: accepted.*2 of 2 tests accepted/,
+    );
     await code.page.locator(".editor-actions").getByLabel("Apply Proposed Edit").click();
     await code.page.locator(".tab.dirty").waitFor();
     await code.save("tests/test_old.py", /TC-OLD-002/);
@@ -105,9 +119,17 @@ module.exports = {
     code.write("tests/test_hollow.py", IMPORT + contracted("test_c", "TC-HOLLOW-001", "assert True"));
     await code.open("tests/test_hollow.py");
     const edit = (line) => `<<<<<<< SEARCH\n    assert True\n=======\n    ${line}\n>>>>>>> REPLACE`;
-    const answers = ["I cannot.", edit("assert True  # utf: ignore[constant-assertion] it is fine"), edit("assert 7 == 7"), edit(SOUND)];
+    const answers = [
+      "I cannot.",
+      edit("assert True  # utf: ignore[constant-assertion] it is fine"),
+      edit("assert 7 == 7"),
+      edit(SOUND),
+    ];
     const { response, asked } = await code.chat("@utf /fix", ...answers);
-    await shows(response, /no complete code block.*Only the user may waive.*Round 3: rejected.*0 of 1 test accepted, 1 blocked/);
+    await shows(
+      response,
+      /no complete code block.*Only the user may waive.*Round 3: rejected.*0 of 1 test accepted, 1 blocked/,
+    );
     assert.equal(asked.length, 3);
     await shows(response, /There is no edit to offer/);
   },

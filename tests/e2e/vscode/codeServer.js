@@ -20,20 +20,43 @@ const SETTINGS = {
   "security.workspace.trust.startupPrompt": "never",
 };
 const BROWSER_FLAGS = [
-  ..."--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync".split(" "),
+  ..."--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync".split(
+    " ",
+  ),
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
 async function launch({ home, project, extensions, isTrusted }) {
   const script = path.join(home, "script.json");
-  const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_CONFIG_HOME: `${home}/config`, XDG_DATA_HOME: `${home}/share`, UTF_E2E_SCRIPT: script };
+  const env = {
+    ...process.env,
+    EXTENSIONS_GALLERY: "{}",
+    XDG_CONFIG_HOME: `${home}/config`,
+    XDG_DATA_HOME: `${home}/share`,
+    UTF_E2E_SCRIPT: script,
+  };
   const node = `${process.env.CODE_SERVER}/bin/node`;
-  const common = [`${process.env.CODE_SERVER}/share/code-server/out/node/entry.js`, "--user-data-dir", `${home}/data`, "--extensions-dir", `${home}/extensions`, "--disable-telemetry", "--disable-update-check"];
+  const common = [
+    `${process.env.CODE_SERVER}/share/code-server/out/node/entry.js`,
+    "--user-data-dir",
+    `${home}/data`,
+    "--extensions-dir",
+    `${home}/extensions`,
+    "--disable-telemetry",
+    "--disable-update-check",
+  ];
   fs.mkdirSync(`${home}/data/User`, { recursive: true });
   fs.writeFileSync(`${home}/data/User/settings.json`, JSON.stringify(SETTINGS));
   execFileSync(node, [...common, ...extensions.flatMap((vsix) => ["--install-extension", vsix])], { env });
 
-  const flags = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy", ...(isTrusted ? ["--disable-workspace-trust"] : [])];
+  const flags = [
+    "--bind-addr",
+    "127.0.0.1:0",
+    "--auth",
+    "none",
+    "--disable-proxy",
+    ...(isTrusted ? ["--disable-workspace-trust"] : []),
+  ];
   const server = spawn(node, [...common, ...flags], { env, detached: true });
   const stopServer = () => server.exitCode === null && process.kill(-server.pid, "SIGKILL");
   process.on("exit", stopServer);

@@ -15,7 +15,9 @@ module.exports = {
     await code.page.locator(".squiggly-warning").first().waitFor();
     await shows(code.statusBar, /utf 1/);
     await code.page.keyboard.press("Control+.");
-    await code.page.locator(".action-widget .monaco-list-row.focused", { hasText: "Insert a contract block" }).waitFor();
+    await code.page
+      .locator(".action-widget .monaco-list-row.focused", { hasText: "Insert a contract block" })
+      .waitFor();
     await code.page.keyboard.press("Enter");
     await shows(code.editor, /WHY_GENERATED/);
     await code.save("tests/test_bare.py", /TC-BARE-001/);
@@ -31,7 +33,10 @@ module.exports = {
     await code.run("utf: Focus on Requirements View");
     const view = code.page.locator(".sidebar");
     await shows(view, /0 of 3 requirements verified.*REQ-1 ?not run · The total of a cart/);
-    code.write("results.xml", '<testsuite><testcase classname="tests.test_cart" name="test_total_is_the_sum"/></testsuite>');
+    code.write(
+      "results.xml",
+      '<testsuite><testcase classname="tests.test_cart" name="test_total_is_the_sum"/></testsuite>',
+    );
     await code.run("utf: Import Test Results");
     await code.choose("results.xml");
     await shows(view, /REQ-1 ?verified/);
@@ -82,7 +87,9 @@ module.exports = {
     await code.run("utf: Show Report");
     const page = await code.webview(/Not every requirement is verified/);
     await page.locator(".matrix a", { hasText: "TC-CART-002" }).click();
-    await eventually(async () => assert.match(await page.locator(".card[open]").innerText({ timeout: 2000 }), /A negative price would let/));
+    await eventually(async () =>
+      assert.match(await page.locator(".card[open]").innerText({ timeout: 2000 }), /A negative price would let/),
+    );
   },
 
   async "the walkthrough opens"(code) {

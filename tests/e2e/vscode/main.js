@@ -7,7 +7,12 @@ const { Workbench } = require("./workbench");
 
 const scratch = process.argv[2];
 const WINDOWS = [
-  { name: "trusted", isTrusted: true, extensions: ["utf", "model"], scenarios: { ...require("./editing"), ...require("./chat"), ...require("./servers") } },
+  {
+    name: "trusted",
+    isTrusted: true,
+    extensions: ["utf", "model"],
+    scenarios: { ...require("./editing"), ...require("./chat"), ...require("./servers") },
+  },
   { name: "untrusted", isTrusted: false, extensions: ["utf"], ...require("./untrusted") },
 ];
 
@@ -21,7 +26,12 @@ async function runWindow({ name, isTrusted, extensions, prepare, scenarios }) {
   const project = path.join(home, "my shop");
   fs.cpSync(path.join(__dirname, "../../examples/shop"), project, { recursive: true });
   prepare?.(new Workbench(undefined, project));
-  const { page, script, close } = await launch({ home, project, isTrusted, extensions: extensions.map((each) => path.join(scratch, `${each}.vsix`)) });
+  const { page, script, close } = await launch({
+    home,
+    project,
+    isTrusted,
+    extensions: extensions.map((each) => path.join(scratch, `${each}.vsix`)),
+  });
   const workbench = new Workbench(page, project, script);
   for (const [index, [title, scenario]] of Object.entries(scenarios).entries()) {
     try {

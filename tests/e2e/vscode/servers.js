@@ -15,12 +15,16 @@ module.exports = {
 
   async "a missing binary gives a message with a way out"(code) {
     useBinary(code, "tools/absent");
-    await code.notification(/Cannot start .*absent: there is no such file/).getByText("Open Settings").waitFor();
+    await code
+      .notification(/Cannot start .*absent: there is no such file/)
+      .getByText("Open Settings")
+      .waitFor();
     await shows(code.statusBar, /utf stopped/);
   },
 
   async "a server that keeps crashing is given up, and Restart Server brings it back"(code) {
-    const wrap = (prefix) => code.write("tools/utf", `#!/bin/sh\nexec ${prefix} "${process.env.UTF_BINARY}" "$@"\n`, { mode: 0o755 });
+    const wrap = (prefix) =>
+      code.write("tools/utf", `#!/bin/sh\nexec ${prefix} "${process.env.UTF_BINARY}" "$@"\n`, { mode: 0o755 });
     wrap("timeout 3");
     useBinary(code, "tools/utf");
     const restart = code.notification(/crashed 3 times/).getByText("Restart Server");

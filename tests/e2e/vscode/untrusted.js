@@ -14,7 +14,10 @@ exports.scenarios = {
     await code.run("utf: Validate Contracts");
     await code.webview(/blocked, cannot fail/);
     await code.run("utf: Show Report");
-    await code.notification(/needs a trusted workspace/).getByText("Manage Trust").waitFor();
+    await code
+      .notification(/needs a trusted workspace/)
+      .getByText("Manage Trust")
+      .waitFor();
     assert.ok(!code.has("own-utf.ran") && !code.has(".utf"));
   },
 };

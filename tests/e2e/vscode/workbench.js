@@ -71,7 +71,10 @@ class Workbench {
   }
 
   async isAt(file, line) {
-    await shows(this.page.locator(".editor-group-container.active .tab.active"), new RegExp(`^${path.basename(file)}(?! \\(score)`));
+    await shows(
+      this.page.locator(".editor-group-container.active .tab.active"),
+      new RegExp(`^${path.basename(file)}(?! \\(score)`),
+    );
     await shows(this.statusBar, new RegExp(`Ln ${line},`));
   }
 
@@ -90,7 +93,10 @@ class Workbench {
       await this.page.mouse.move(x + width - CHAT_WIDTH, y + 200);
       await this.page.mouse.up();
     }
-    await view.getByRole("button", { name: /^New Chat( \(|$)/ }).first().click();
+    await view
+      .getByRole("button", { name: /^New Chat( \(|$)/ })
+      .first()
+      .click();
   }
 
   async chat(message, ...answers) {
@@ -128,7 +134,8 @@ class Workbench {
   }
 
   async snap(name) {
-    if (process.env.UTF_E2E_SCREENSHOTS) await this.page.screenshot({ path: path.join(process.env.UTF_E2E_SCREENSHOTS, `${name}.png`) });
+    if (process.env.UTF_E2E_SCREENSHOTS)
+      await this.page.screenshot({ path: path.join(process.env.UTF_E2E_SCREENSHOTS, `${name}.png`) });
   }
 
   async tidy() {

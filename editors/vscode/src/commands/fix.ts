@@ -20,7 +20,8 @@ export const fix: Command = {
       const project = await Project.of(request.project.engine, uri, { token: request.token });
       const original = document.getText();
       const [earlier, lines] = [withLineFeeds(original), linesOf(target)];
-      const check = (buffer: object) => project.call("check_tests", { paths: [uri.fsPath], buffer: { lines, ...buffer }, limit: ALL });
+      const check = (buffer: object) =>
+        project.call("check_tests", { paths: [uri.fsPath], buffer: { lines, ...buffer }, limit: ALL });
 
       const before = await check({ text: earlier });
       // An attached file with no test is there for the model to read.

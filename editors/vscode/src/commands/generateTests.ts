@@ -18,7 +18,10 @@ export const generateTests: Command = {
 
   async askForPrompt({ targets, project }) {
     const [first] = sourcesOf(targets, "a source file");
-    const { recommended_types: suggested } = await project.call("suggest_test_types", { source_code: first?.document.getText(), file_path: first?.uri.fsPath });
+    const { recommended_types: suggested } = await project.call("suggest_test_types", {
+      source_code: first?.document.getText(),
+      file_path: first?.uri.fsPath,
+    });
     const items = [...new Set([...suggested.map((type) => type.test_type), ...TYPES])].map((label) => ({
       label,
       description: suggested.find((type) => type.test_type === label)?.rationale[0],
@@ -33,15 +36,30 @@ export const generateTests: Command = {
       const { uri: source, document } = target;
       const project = await Project.of(request.project.engine, source, { token: request.token });
       reply.progress("Drafting");
-      const scaffold = await project.call("generate_tests", { test_type: type, file_path: source.fsPath, source_code: document.getText(), lines: linesOf(target), new_file: true, limit: ALL });
+      const scaffold = await project.call("generate_tests", {
+        test_type: type,
+        file_path: source.fsPath,
+        source_code: document.getText(),
+        lines: linesOf(target),
+        new_file: true,
+        limit: ALL,
+      });
       if (!scaffold.suggested_path) {
         reply.say("**There is nothing to test here.**", md.list(scaffold.gaps.map(md.message)));
         continue;
       }
       const [uri, earlier] = [project.uriOf(scaffold.suggested_path), scaffold.suite_code];
       const check = (text: string) =>
-        project.call("check_tests", { paths: [uri.fsPath], buffer: { text, earlier }, ignore: NOT_FOR_SCAFFOLDS, limit: ALL });
-      reply.say(`Drafted ${type} tests for ${md.link(vscode.workspace.asRelativePath(source), source)}, as ${md.text(scaffold.suggested_path)}.`, md.list(scaffold.gaps.map(md.message)));
+        project.call("check_tests", {
+          paths: [uri.fsPath],
+          buffer: { text, earlier },
+          ignore: NOT_FOR_SCAFFOLDS,
+          limit: ALL,
+        });
+      reply.say(
+        `Drafted ${type} tests for ${md.link(vscode.workspace.asRelativePath(source), source)}, as ${md.text(scaffold.suggested_path)}.`,
+        md.list(scaffold.gaps.map(md.message)),
+      );
       const draft = { text: earlier, report: await check(earlier) };
       const outcome = await improve({ ...request, project }, reply, {
         goal: `Finish this draft of ${type} tests. Delete a scaffold only if it is of no use.`,

@@ -17,7 +17,10 @@ export const report: Command = {
     // From the Command Palette, the page is the whole answer.
     if (!model) return [];
     const counts = `${result.failing_count} failing, ${result.blocked_count} blocked`;
-    reply.say(`**${md.message(result.verdict)}**`, `${md.counted(result.test_count, "test")}: ${counts}. Mean score: ${md.score(result.suite_contract_score)}.`);
+    reply.say(
+      `**${md.message(result.verdict)}**`,
+      `${md.counted(result.test_count, "test")}: ${counts}. Mean score: ${md.score(result.suite_contract_score)}.`,
+    );
     reply.button({ title: "Open Report", command: "utf.openReport", arguments: [page] });
     return [{ command: "traceability", label: "Trace the requirements" }];
   },

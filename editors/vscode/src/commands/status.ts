@@ -6,7 +6,8 @@ import type { Command } from "./command";
 const IDS_IN_A_LINE = 12;
 
 const ids = (all: string[]) =>
-  md.text(all.slice(0, IDS_IN_A_LINE).join(", ")) + (all.length > IDS_IN_A_LINE ? ` and ${all.length - IDS_IN_A_LINE} more` : "");
+  md.text(all.slice(0, IDS_IN_A_LINE).join(", ")) +
+  (all.length > IDS_IN_A_LINE ? ` and ${all.length - IDS_IN_A_LINE} more` : "");
 
 export const status: Command = {
   name: "status",
@@ -18,7 +19,11 @@ export const status: Command = {
     reply.say(`**Server:** utf ${md.text(version)}, with ${tools} tools. The language server is ${server.state}.`);
     if (server.state === "stopped") reply.button(RESTART);
 
-    const { coverage_health: health, gap_analysis: gaps, flaky_tests: flaky } = await project.call("feedback_status", { limit: ALL });
+    const {
+      coverage_health: health,
+      gap_analysis: gaps,
+      flaky_tests: flaky,
+    } = await project.call("feedback_status", { limit: ALL });
     const others = `${health.failing} failing, ${health.gap_tests} blocked, ${health.stale} stale, ${health.not_run} not run`;
     reply.say(
       `**Project ${md.text(project.name)}:** ${health.status.replace("_", " ")}. ${health.passing} of ${md.counted(health.total_tests, "test")} verified: ${others}.`,

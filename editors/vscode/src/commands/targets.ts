@@ -23,7 +23,9 @@ export const isSource = (target: Target): target is Source =>
 export function sourcesOf(targets: Target[], wanted: string): Source[] {
   const sources = targets.filter(isSource);
   if (sources.length > 0) return sources;
-  throw new Failure(`Open or attach ${wanted} in Python, TypeScript, JavaScript, Java, Go or C++. A new file must be saved first.`);
+  throw new Failure(
+    `Open or attach ${wanted} in Python, TypeScript, JavaScript, Java, Go or C++. A new file must be saved first.`,
+  );
 }
 
 /** The first and last selected line, from 1. */
@@ -42,7 +44,8 @@ export class Targets implements vscode.Disposable {
     // VS Code attaches instruction files and the visible lines by itself.
     const chosen = references.filter(({ id }) => !/^vscode\.(implicit|instructions|prompt|customizations)/.test(id));
     const attached = chosen.flatMap(({ value }): Target[] => {
-      if (value instanceof vscode.Location) return [{ uri: value.uri, selection: value.range.isEmpty ? undefined : value.range }];
+      if (value instanceof vscode.Location)
+        return [{ uri: value.uri, selection: value.range.isEmpty ? undefined : value.range }];
       return value instanceof vscode.Uri ? [{ uri: value }] : [];
     });
     const opened = async (target: Target) => ({
@@ -64,7 +67,10 @@ export class Targets implements vscode.Disposable {
 /** That of the first target in the workspace, else of its first folder, else of a lone file. */
 export function projectOf(engine: Engine, targets: Target[], options?: CallOptions): Promise<Project> {
   const files = targets.map(({ uri }) => uri).filter((uri) => uri.scheme === "file");
-  const uri = files.find((file) => vscode.workspace.getWorkspaceFolder(file)) ?? vscode.workspace.workspaceFolders?.[0]?.uri ?? files[0];
+  const uri =
+    files.find((file) => vscode.workspace.getWorkspaceFolder(file)) ??
+    vscode.workspace.workspaceFolders?.[0]?.uri ??
+    files[0];
   if (!uri) throw new Failure("Open a folder or a file first.");
   return Project.of(engine, uri, options);
 }

@@ -22,14 +22,22 @@ export const traceability: Command = {
     const citing = testsByRequirement(result);
     const testLink = (title: string, test: TracedTest) => md.link(title, project.uriOf(test.file), test.line);
     const cell = (tests: TracedTest[] = []) =>
-      tests.slice(0, TESTS_IN_A_CELL).map((test) => testLink(test.test_id, test)).join(", ") +
-      (tests.length > TESTS_IN_A_CELL ? ` and ${tests.length - TESTS_IN_A_CELL} more` : "");
+      tests
+        .slice(0, TESTS_IN_A_CELL)
+        .map((test) => testLink(test.test_id, test))
+        .join(", ") + (tests.length > TESTS_IN_A_CELL ? ` and ${tests.length - TESTS_IN_A_CELL} more` : "");
     // A long table is cut, so what needs work comes first.
     const rows = result.matrix.toSorted((a, b) => Number(a.status === "verified") - Number(b.status === "verified"));
     reply.say(
       `**${md.message(result.verdict)}**`,
-      md.table(["Requirement", "Status", "Tests"], rows.map((row) => [requirementLink(row, project), inWords(row.status), cell(citing.get(row.requirement_id))])),
-      md.section("Tests that cite no requirement", result.untraced_tests.map((test) => testLink(test.name, test))),
+      md.table(
+        ["Requirement", "Status", "Tests"],
+        rows.map((row) => [requirementLink(row, project), inWords(row.status), cell(citing.get(row.requirement_id))]),
+      ),
+      md.section(
+        "Tests that cite no requirement",
+        result.untraced_tests.map((test) => testLink(test.name, test)),
+      ),
     );
     reply.button({ title: "Show Requirements", command: "utf.requirements.focus" });
     return [

@@ -27,7 +27,10 @@ interface Connection {
 export class Engine {
   private connection?: Promise<Connection>;
 
-  constructor(private readonly binary: Binary, private readonly version: string) {}
+  constructor(
+    private readonly binary: Binary,
+    private readonly version: string,
+  ) {}
 
   async tools(): Promise<Tool[]> {
     return (await this.connected()).tools;
@@ -58,7 +61,10 @@ export class Engine {
       })
       .catch((error) => {
         if (abort.signal.aborted) throw new vscode.CancellationError();
-        throw new Failure(`The server gave no answer (${Failure.from(error).message}). Try again.`, [RESTART, SHOW_LOG]);
+        throw new Failure(`The server gave no answer (${Failure.from(error).message}). Try again.`, [
+          RESTART,
+          SHOW_LOG,
+        ]);
       })
       .finally(() => cancellation?.dispose());
 
@@ -75,7 +81,10 @@ export class Engine {
   async stop(): Promise<void> {
     const connection = this.connection;
     this.connection = undefined;
-    await connection?.then(({ client }) => client.close(), () => undefined);
+    await connection?.then(
+      ({ client }) => client.close(),
+      () => undefined,
+    );
   }
 
   private connected(): Promise<Connection> {

@@ -16,7 +16,11 @@ export class Project {
   /** The project that a file or folder belongs to. `options` apply to all its calls. */
   static async of(engine: Engine, uri: vscode.Uri, options: CallOptions = {}): Promise<Project> {
     const opened = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath ?? path.dirname(uri.fsPath);
-    const health = (await engine.call("health", { project_dir: opened, path: uri.fsPath }, options)) as Results["health"];
+    const health = (await engine.call(
+      "health",
+      { project_dir: opened, path: uri.fsPath },
+      options,
+    )) as Results["health"];
     return new Project(engine, health.project_dir, { opened, real: await realpath(opened) }, options);
   }
 

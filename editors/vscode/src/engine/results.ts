@@ -7,7 +7,15 @@ export interface Results {
   build_traceability_matrix: Matrix;
   feedback_status: ProjectStatus;
   generate_report: Report;
-  import_test_results: { imported: number; passed: number; failed: number; errors: number; skipped: number; unmatched: number; unread: string[] };
+  import_test_results: {
+    imported: number;
+    passed: number;
+    failed: number;
+    errors: number;
+    skipped: number;
+    unmatched: number;
+    unread: string[];
+  };
   generate_tests: Scaffold;
   suggest_test_types: { recommended_types: { test_type: string; priority: string; rationale: string[] }[] };
   analyze_coverage: Coverage;

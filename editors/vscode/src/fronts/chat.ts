@@ -12,7 +12,12 @@ function replyTo(stream: vscode.ChatResponseStream): Reply {
     progress: (stage) => stream.progress(md.text(stage)),
     button: (command) => stream.button(command),
     say(...paragraphs) {
-      const markdown = new vscode.MarkdownString(paragraphs.filter(Boolean).map((paragraph) => `${paragraph}\n\n`).join(""));
+      const markdown = new vscode.MarkdownString(
+        paragraphs
+          .filter(Boolean)
+          .map((paragraph) => `${paragraph}\n\n`)
+          .join(""),
+      );
       markdown.isTrusted = { enabledCommands: [md.OPEN] };
       stream.markdown(markdown);
     },
@@ -37,7 +42,8 @@ export function registerParticipant(front: Front): vscode.Disposable {
   });
   participant.iconPath = new vscode.ThemeIcon("checklist");
   participant.followupProvider = {
-    provideFollowups: ({ metadata }) => (metadata?.followUps ?? []).map((followUp: FollowUp) => ({ ...followUp, prompt: followUp.label })),
+    provideFollowups: ({ metadata }) =>
+      (metadata?.followUps ?? []).map((followUp: FollowUp) => ({ ...followUp, prompt: followUp.label })),
   };
   return participant;
 }

@@ -10,7 +10,12 @@ export interface Front extends Services {
   targets: Targets;
 }
 
-export async function requestOf(front: Front, reply: Reply, token: vscode.CancellationToken, chat?: vscode.ChatRequest): Promise<Request> {
+export async function requestOf(
+  front: Front,
+  reply: Reply,
+  token: vscode.CancellationToken,
+  chat?: vscode.ChatRequest,
+): Promise<Request> {
   const targets = await front.targets.of(chat?.references);
   const warned = new Set<string>();
   const onWarning = (warning: string) => {

@@ -17,8 +17,11 @@ You cannot edit files: for that, point the user to /generate-tests or /fix.`;
 
 function history(context: vscode.ChatContext): vscode.LanguageModelChatMessage[] {
   return context.history.slice(-EARLIER_TURNS).flatMap((turn) => {
-    if (turn instanceof vscode.ChatRequestTurn) return [User(turn.command ? `/${turn.command} ${turn.prompt}` : turn.prompt)];
-    const said = turn.response.map((part) => (part instanceof vscode.ChatResponseMarkdownPart ? part.value.value : "")).join("");
+    if (turn instanceof vscode.ChatRequestTurn)
+      return [User(turn.command ? `/${turn.command} ${turn.prompt}` : turn.prompt)];
+    const said = turn.response
+      .map((part) => (part instanceof vscode.ChatResponseMarkdownPart ? part.value.value : ""))
+      .join("");
     return said ? [Assistant(said.replace(/\(command:[^)]*\)/g, ""))] : [];
   });
 }
@@ -30,14 +33,24 @@ function surroundings({ targets }: Request): string[] {
   });
 }
 
-export async function answerQuestion(request: Request, model: vscode.LanguageModelChat, context: vscode.ChatContext, stream: vscode.ChatResponseStream): Promise<void> {
+export async function answerQuestion(
+  request: Request,
+  model: vscode.LanguageModelChat,
+  context: vscode.ChatContext,
+  stream: vscode.ChatResponseStream,
+): Promise<void> {
   const { project, token } = request;
   const tools = (await project.engine.tools())
-    .filter(({ name, annotations }) => (annotations?.readOnlyHint && !annotations.openWorldHint) || HARMLESS_WRITERS.includes(name))
+    .filter(
+      ({ name, annotations }) =>
+        (annotations?.readOnlyHint && !annotations.openWorldHint) || HARMLESS_WRITERS.includes(name),
+    )
     .map(({ name, description = "", inputSchema }) => ({ name, description, inputSchema }));
   const perform = async ({ callId, name, input }: vscode.LanguageModelToolCallPart) => {
     stream.progress(`Calling ${name}`);
-    const call = tools.some((tool) => tool.name === name) ? project.callByName(name, input) : Promise.reject(new Failure(`There is no tool ${name} here.`));
+    const call = tools.some((tool) => tool.name === name)
+      ? project.callByName(name, input)
+      : Promise.reject(new Failure(`There is no tool ${name} here.`));
     const result = await call.catch((error) => {
       if (error instanceof vscode.CancellationError) throw error;
       return { error: Failure.from(error).message };
@@ -51,7 +64,8 @@ export async function answerQuestion(request: Request, model: vscode.LanguageMod
     const parts: (vscode.LanguageModelTextPart | vscode.LanguageModelToolCallPart)[] = [];
     for await (const part of (await model.sendRequest(messages, { tools }, token)).stream) {
       if (part instanceof vscode.LanguageModelTextPart) stream.markdown(part.value);
-      if (part instanceof vscode.LanguageModelTextPart || part instanceof vscode.LanguageModelToolCallPart) parts.push(part);
+      if (part instanceof vscode.LanguageModelTextPart || part instanceof vscode.LanguageModelToolCallPart)
+        parts.push(part);
     }
     const calls = parts.filter((part) => part instanceof vscode.LanguageModelToolCallPart);
     if (calls.length === 0) return;

@@ -1,6 +1,7 @@
 // Reads a file out of a model's answer.
 
-export const EDIT_FORMAT = "<<<<<<< SEARCH\nlines that occur exactly once in the file\n=======\nwhat takes their place\n>>>>>>> REPLACE";
+export const EDIT_FORMAT =
+  "<<<<<<< SEARCH\nlines that occur exactly once in the file\n=======\nwhat takes their place\n>>>>>>> REPLACE";
 
 const EDIT = /^<{7} SEARCH *\n([^]*?)^={7} *\n([^]*?)^>{7} REPLACE/gm;
 const CODE_BLOCK = /^(`{3,})[^`\n]*\n([^]*?)^\1`* *$/gm;
@@ -19,7 +20,8 @@ export function readAnswer(answer: string, file: string): { text: string } | { f
   let text = file.endsWith("\n") ? file : `${file}\n`;
   for (const [, sought = "", replacement = ""] of edits) {
     const parts = `\n${text}`.split(`\n${sought}`);
-    if (!sought || parts.length !== 2) return { fault: `No edit was made, since these lines do not occur exactly once: ${sought.trim()}` };
+    if (!sought || parts.length !== 2)
+      return { fault: `No edit was made, since these lines do not occur exactly once: ${sought.trim()}` };
     text = parts.join(`\n${replacement}`).slice(1);
   }
   return { text };

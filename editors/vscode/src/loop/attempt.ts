@@ -3,7 +3,15 @@ import type { CheckReport, Finding } from "../engine/results";
 
 export const HOLE = "UTF-HOLE";
 /** With one of these an edit is worse than none, however well it scores. */
-const HARMS = ["removed-assertion", "loosened-assertion", "new-skip", "deleted-test", "focused-test", "syntax-error", "unreadable-file"];
+const HARMS = [
+  "removed-assertion",
+  "loosened-assertion",
+  "new-skip",
+  "deleted-test",
+  "focused-test",
+  "syntax-error",
+  "unreadable-file",
+];
 
 export interface Attempt {
   text: string;
@@ -11,9 +19,11 @@ export interface Attempt {
 }
 
 /** The numbers of their lines. */
-export const holesIn = (text: string): number[] => text.split("\n").flatMap((line, index) => (line.includes(HOLE) ? [index + 1] : []));
+export const holesIn = (text: string): number[] =>
+  text.split("\n").flatMap((line, index) => (line.includes(HOLE) ? [index + 1] : []));
 
-export const describe = ({ line, test, rule, message }: Finding): string => `Line ${line}${test ? `, ${test}` : ""}: ${message} (${rule})`;
+export const describe = ({ line, test, rule, message }: Finding): string =>
+  `Line ${line}${test ? `, ${test}` : ""}: ${message} (${rule})`;
 
 const waivers = (text: string) => text.match(/\butf\s*:\s*ignore/gi)?.length ?? 0;
 
@@ -24,7 +34,9 @@ export function harms({ text, report }: Attempt, draft: Attempt): string[] {
   return [
     ...added.flatMap((rule) => found(report.findings, rule).map(describe)),
     ...(report.summary.tests === 0 ? ["The file holds no test."] : []),
-    ...(waivers(text) > waivers(draft.text) ? ["A `utf: ignore` comment was added. Only the user may waive a finding."] : []),
+    ...(waivers(text) > waivers(draft.text)
+      ? ["A `utf: ignore` comment was added. Only the user may waive a finding."]
+      : []),
   ];
 }
 

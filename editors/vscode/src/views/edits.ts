@@ -18,12 +18,15 @@ export class Edits implements vscode.Disposable {
   private readonly waiting = new Map<string, Edit>();
   private readonly registrations = vscode.Disposable.from(
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      provideTextDocumentContent: ({ query, fragment }) => this.waiting.get(query)?.[fragment ? "original" : "text"] ?? "",
+      provideTextDocumentContent: ({ query, fragment }) =>
+        this.waiting.get(query)?.[fragment ? "original" : "text"] ?? "",
     }),
     registerCommand("utf.reviewEdit", (id: string) => this.review(id)),
     // A button gives the ID, the editor's title bar its URI, and the Command Palette nothing.
-    registerCommand("utf.applyEdit", (given: string | vscode.Uri | undefined = vscode.window.activeTextEditor?.document.uri) =>
-      this.apply(typeof given === "string" ? given : (given?.query ?? "")),
+    registerCommand(
+      "utf.applyEdit",
+      (given: string | vscode.Uri | undefined = vscode.window.activeTextEditor?.document.uri) =>
+        this.apply(typeof given === "string" ? given : (given?.query ?? "")),
     ),
   );
 
@@ -37,7 +40,13 @@ export class Edits implements vscode.Disposable {
   async review(id: string): Promise<void> {
     const { uri, verdict } = this.get(id);
     const after = vscode.Uri.from({ scheme: SCHEME, path: uri.path, query: id });
-    await vscode.commands.executeCommand("vscode.diff", after.with({ fragment: "before" }), after, `${path.basename(uri.fsPath)} (score ${verdict})`, { preview: false });
+    await vscode.commands.executeCommand(
+      "vscode.diff",
+      after.with({ fragment: "before" }),
+      after,
+      `${path.basename(uri.fsPath)} (score ${verdict})`,
+      { preview: false },
+    );
   }
 
   dispose(): void {
@@ -49,24 +58,31 @@ export class Edits implements vscode.Disposable {
     const name = vscode.workspace.asRelativePath(uri);
     const edit = new vscode.WorkspaceEdit();
     if (original === undefined) {
-      const exists = await vscode.workspace.fs.stat(uri).then(() => true, () => false);
+      const exists = await vscode.workspace.fs.stat(uri).then(
+        () => true,
+        () => false,
+      );
       if (exists) throw new Failure(`${name} exists now, and was left as it is. Run the command again.`);
       edit.createFile(uri, { contents: Buffer.from(text) });
     } else {
       const document = await vscode.workspace.openTextDocument(uri);
-      if (document.getText() !== original) throw new Failure(`${name} has changed since the edit was made, and was left as it is. Run the command again.`);
+      if (document.getText() !== original)
+        throw new Failure(`${name} has changed since the edit was made, and was left as it is. Run the command again.`);
       edit.replace(uri, new vscode.Range(document.positionAt(0), document.positionAt(original.length)), text);
     }
     if (!(await vscode.workspace.applyEdit(edit))) throw new Failure(`VS Code could not write ${name}.`);
     this.waiting.delete(id);
     await vscode.window.showTextDocument(uri, { preview: false });
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    await vscode.window.tabGroups.close(tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.query === id));
+    await vscode.window.tabGroups.close(
+      tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.query === id),
+    );
   }
 
   private get(id: string): Edit {
     const edit = this.waiting.get(id);
-    if (!edit) throw new Failure("This edit has been applied, or was made in an earlier window. Run the command again.");
+    if (!edit)
+      throw new Failure("This edit has been applied, or was made in an earlier window. Run the command again.");
     return edit;
   }
 }

@@ -25,7 +25,10 @@ export class Pages implements vscode.Disposable {
     const { webview } = this.reveal("utf.answer", `utf: ${title}`, vscode.ViewColumn.Beside);
     const media = vscode.Uri.joinPath(this.extension, "media");
     const { escapeHtml } = renderer.utils;
-    webview.options = { enableCommandUris: [OPEN, ...buttons.map(({ command }) => command)], localResourceRoots: [media] };
+    webview.options = {
+      enableCommandUris: [OPEN, ...buttons.map(({ command }) => command)],
+      localResourceRoots: [media],
+    };
     webview.html = `<!doctype html>
 <html lang="en">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}">
@@ -42,7 +45,12 @@ ${renderer.render(markdown)}
   private reveal(kind: string, title: string, viewColumn: vscode.ViewColumn): vscode.WebviewPanel {
     let panel = this.panels.get(kind);
     if (!panel) {
-      panel = vscode.window.createWebviewPanel(kind, title, { viewColumn, preserveFocus: true }, { enableFindWidget: true });
+      panel = vscode.window.createWebviewPanel(
+        kind,
+        title,
+        { viewColumn, preserveFocus: true },
+        { enableFindWidget: true },
+      );
       panel.onDidDispose(() => this.panels.delete(kind));
       this.panels.set(kind, panel);
     }

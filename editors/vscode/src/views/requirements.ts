@@ -22,8 +22,15 @@ const ICONS: Record<Status, [icon: string, colour: string]> = {
 };
 
 class Node extends vscode.TreeItem {
-  constructor(label: string, description: string, readonly children: Node[] = []) {
-    super(label, children.length > 0 ? vscode.TreeItemCollapsibleState.Collapsed : vscode.TreeItemCollapsibleState.None);
+  constructor(
+    label: string,
+    description: string,
+    readonly children: Node[] = [],
+  ) {
+    super(
+      label,
+      children.length > 0 ? vscode.TreeItemCollapsibleState.Collapsed : vscode.TreeItemCollapsibleState.None,
+    );
     this.description = description;
   }
 }
@@ -43,7 +50,9 @@ function nodesOf(result: Matrix, project: Project): Node[] {
     return marked(new Node(row.requirement_id, description, citing.get(row.requirement_id)?.map(ofTest)), row);
   });
   const untraced = result.untraced_tests.map(ofTest);
-  return untraced.length > 0 ? [...nodes, new Node("No requirement", counted(untraced.length, "test"), untraced)] : nodes;
+  return untraced.length > 0
+    ? [...nodes, new Node("No requirement", counted(untraced.length, "test"), untraced)]
+    : nodes;
 }
 
 export function showRequirements(engine: Engine): vscode.Disposable {
@@ -64,7 +73,11 @@ export function showRequirements(engine: Engine): vscode.Disposable {
     return only?.children ?? folders;
   };
   const view: vscode.TreeView<Node> = vscode.window.createTreeView<Node>("utf.requirements", {
-    treeDataProvider: { onDidChangeTreeData: changed.event, getTreeItem: (node) => node, getChildren: (node) => node?.children ?? roots() },
+    treeDataProvider: {
+      onDidChangeTreeData: changed.event,
+      getTreeItem: (node) => node,
+      getChildren: (node) => node?.children ?? roots(),
+    },
   });
 
   // VS Code puts off the refresh of a hidden view until it is shown.
@@ -78,7 +91,12 @@ export function showRequirements(engine: Engine): vscode.Disposable {
     view,
     changed,
     watcher,
-    ...[watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete, vscode.workspace.onDidChangeWorkspaceFolders].map((event) => event(refreshSoon)),
+    ...[
+      watcher.onDidChange,
+      watcher.onDidCreate,
+      watcher.onDidDelete,
+      vscode.workspace.onDidChangeWorkspaceFolders,
+    ].map((event) => event(refreshSoon)),
     registerCommand("utf.refreshRequirements", () => changed.fire()),
     { dispose: () => clearTimeout(timer) },
   );

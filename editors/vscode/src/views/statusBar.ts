@@ -12,13 +12,19 @@ export function showStatusBar(server: LanguageServer): vscode.Disposable {
   const update = () => {
     const document = vscode.window.activeTextEditor?.document;
     const diagnostics = document ? vscode.languages.getDiagnostics(document.uri) : [];
-    const count = diagnostics.filter(({ source, severity }) => source === "utf" && severity <= vscode.DiagnosticSeverity.Warning).length;
+    const count = diagnostics.filter(
+      ({ source, severity }) => source === "utf" && severity <= vscode.DiagnosticSeverity.Warning,
+    ).length;
     [item.text, item.tooltip] = {
       starting: ["$(loading~spin) utf", "utf is starting"],
-      running: [count > 0 ? `$(checklist) utf $(warning) ${count}` : "$(checklist) utf", `utf: ${counted(count, "problem")} in this file`],
+      running: [
+        count > 0 ? `$(checklist) utf $(warning) ${count}` : "$(checklist) utf",
+        `utf: ${counted(count, "problem")} in this file`,
+      ],
       stopped: ["$(error) utf stopped", "Tests are not being checked. Choose Restart Server or Show Log."],
     }[server.state] as [string, string];
-    item.backgroundColor = server.state === "stopped" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
+    item.backgroundColor =
+      server.state === "stopped" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
     if (server.state === "stopped" || count > 0 || LANGUAGES.includes(document?.languageId ?? "")) item.show();
     else item.hide();
   };

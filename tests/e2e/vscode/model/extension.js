@@ -10,14 +10,27 @@ async function respond(_model, messages, options, progress) {
   script.asked.push({ text: messages.map(textOf).join("\n"), tools: options.tools?.map((tool) => tool.name) });
   fs.writeFileSync(process.env.UTF_E2E_SCRIPT, JSON.stringify(script));
   if (answer === undefined) throw new Error("the script has no more answers");
-  progress.report(answer.tool ? new vscode.LanguageModelToolCallPart("call", answer.tool, answer.input) : new vscode.LanguageModelTextPart(answer));
+  progress.report(
+    answer.tool
+      ? new vscode.LanguageModelToolCallPart("call", answer.tool, answer.input)
+      : new vscode.LanguageModelTextPart(answer),
+  );
 }
 
 exports.activate = () => {
-  const model = { id: "scripted", name: "Scripted", family: "scripted", version: "1", maxInputTokens: 1e5, maxOutputTokens: 1e4 };
+  const model = {
+    id: "scripted",
+    name: "Scripted",
+    family: "scripted",
+    version: "1",
+    maxInputTokens: 1e5,
+    maxOutputTokens: 1e4,
+  };
   vscode.lm.registerLanguageModelChatProvider("scripted", {
     // `isUserSelectable` is a proposed field, without which Chat finds no model.
-    provideLanguageModelChatInformation: () => [{ ...model, capabilities: { toolCalling: true }, isUserSelectable: true }],
+    provideLanguageModelChatInformation: () => [
+      { ...model, capabilities: { toolCalling: true }, isUserSelectable: true },
+    ],
     provideLanguageModelChatResponse: respond,
     provideTokenCount: async () => 1,
   });
