@@ -375,17 +375,27 @@ fn source_that_is_reached_without_a_plain_import_makes_a_result_stale() {
         ("web/index.js", "module.exports = require('./cart');\n"),
         ("web/cart.js", "import View from './View.vue';\nexport const tax = () => import('./tax');\n"),
         ("web/tax.js", ""),
+        ("lib/rates/__init__.py", "VAT = 20"),
+        ("tests/test_rates.py", "import rates\ndef test_vat():\n    assert rates.VAT == 20\n"),
         ("web/View.vue", ""),
-        ("src/main/java/shop/VAT.java", "package shop;\nclass VAT {}\n"),
+        ("tax/src/main/java/shop/VAT.java", "package shop;\nclass VAT {}\n"),
         (
             "src/test/java/shop/CartTest.java",
             "package shop;\nclass CartTest { @Test void adds() { assertTrue(VAT.due()); } }\n",
         ),
     ]);
-    let passes = [("Cart", "Adds"), ("web/cart.test.js", "adds"), ("shop.CartTest", "adds")]
-        .map(|(class, name)| format!("<testcase classname='{class}' name='{name}'/>"));
+    let passes =
+        [("Cart", "Adds"), ("web/cart.test.js", "adds"), ("shop.CartTest", "adds"), ("tests.test_rates", "test_vat")]
+            .map(|(class, name)| format!("<testcase classname='{class}' name='{name}'/>"));
     let stale = || project.stored(&[]).iter().filter(|test| test["result"]["stale"] == true).count();
-    for changed in ["src/cart.cc", "web/cart.js", "web/tax.js", "web/View.vue", "src/main/java/shop/VAT.java"] {
+    for changed in [
+        "src/cart.cc",
+        "web/cart.js",
+        "web/tax.js",
+        "web/View.vue",
+        "tax/src/main/java/shop/VAT.java",
+        "lib/rates/__init__.py",
+    ] {
         expect(&project.import_next(&report(&passes)), 0, json!({"unmatched": 0, "stale": 0}));
         project.write(changed, project.read(changed) + ";\n");
         assert_eq!(stale(), 1, "{changed}");

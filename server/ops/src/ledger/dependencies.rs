@@ -5,20 +5,23 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
-use utf_engine::{Dialect, Language, Library, Outline};
+use utf_engine::{Language, Library, Outline};
 
 use crate::project::{Project, folder_of, join, normalised, upwards};
 
 /// Source that scripts import and utf does not parse.
 const COMPONENT_ENDINGS: [&str; 3] = [".vue", ".svelte", ".astro"];
 const CPP_SOURCE_ENDINGS: [&str; 3] = [".cc", ".cpp", ".cxx"];
+const PACKAGE_FILE: &str = "/__init__.py";
 
 pub struct Dependencies<'p> {
     project: &'p Project,
-    cpp_files_by_stem: OnceLock<FxHashMap<String, Vec<String>>>,
+    files_by_stem: OnceLock<FxHashMap<String, Vec<String>>>,
 }
 
+/// That of a Python package is the name of its folder.
 fn stem(path: &str) -> &str {
+    let path = path.strip_suffix(PACKAGE_FILE).unwrap_or(path);
     Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
 
@@ -32,7 +35,7 @@ fn nearest<'a>(paths: impl Iterator<Item = &'a String> + Clone, to: &str) -> Vec
 
 impl<'p> Dependencies<'p> {
     pub fn new(project: &'p Project) -> Self {
-        Self { project, cpp_files_by_stem: OnceLock::new() }
+        Self { project, files_by_stem: OnceLock::new() }
     }
 
     /// The modules that a script loads by a call. Outlines keep those only where they give a name.
@@ -50,22 +53,44 @@ impl<'p> Dependencies<'p> {
         Some(self.project.name_of(&path)).filter(|name| !name.starts_with("../") && self.project.has_file(name))
     }
 
-    fn cpp_namesakes(&self, path: &str) -> &[String] {
-        let by_stem = self.cpp_files_by_stem.get_or_init(|| {
+    /// The project's source files with the same stem.
+    fn namesakes(&self, path: &str) -> &[String] {
+        let by_stem = self.files_by_stem.get_or_init(|| {
             let mut by_stem = FxHashMap::<String, Vec<String>>::default();
             for file in self.project.list(std::slice::from_ref(&self.project.root)).files {
-                if Dialect::of_path(Path::new(&file)) == Some(Dialect::Cpp) {
-                    by_stem.entry(stem(&file).to_owned()).or_default().push(file);
-                }
+                by_stem.entry(stem(&file).to_owned()).or_default().push(file);
             }
             by_stem
         });
         by_stem.get(stem(path)).map_or(&[], Vec::as_slice)
     }
 
+    /// A module of another Maven module, or under a source root that only the environment names, is sought by its path.
+    fn module(&self, file: &Outline, module: &str) -> Vec<String> {
+        let endings: &[&str] = match file.language() {
+            Language::Python if !module.starts_with('.') => &[".py", PACKAGE_FILE],
+            Language::Java => &[".java"],
+            _ => &[],
+        };
+        let found = self.project.module(file, module);
+        if !found.is_empty() {
+            return found.to_vec();
+        }
+        let is_source_root = |folder: &str| {
+            (folder.is_empty() || folder.ends_with('/')) && !self.project.has_file(&format!("{folder}__init__.py"))
+        };
+        let with_ending = |ending: &&str| {
+            let tail = module.replace('.', "/") + ending;
+            let fitting =
+                self.namesakes(&tail).iter().filter(|path| path.strip_suffix(&tail).is_some_and(is_source_root));
+            nearest(fitting, &file.path)
+        };
+        endings.iter().flat_map(with_ending).collect()
+    }
+
     /// Only the build knows the include path and what is linked, so headers and their sources are sought by name.
     fn header_and_sources(&self, file: &Outline, include: &str) -> Vec<String> {
-        let namesakes = self.cpp_namesakes(include);
+        let namesakes = self.namesakes(include);
         let mut files = self.project.module(file, include).to_vec();
         if files.is_empty() && !Language::Cpp.is_framework(include) {
             files = nearest(namesakes.iter().filter(|path| Path::new(path).ends_with(include)), &file.path);
@@ -141,7 +166,7 @@ impl<'p> Dependencies<'p> {
             }
             Language::Cpp => files.extend(modules.iter().flat_map(|include| self.header_and_sources(file, include))),
         }
-        files.extend(modules.iter().flat_map(|module| self.project.module(file, module).to_vec()));
+        files.extend(modules.iter().flat_map(|module| self.module(file, module)));
         files.sort_unstable();
         files.dedup();
         files

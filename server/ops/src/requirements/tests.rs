@@ -114,3 +114,15 @@ fn an_open_quote_hides_no_rows() {
     let read = read("a.csv", "ID,Title\nUS-7,\"open\nUS-8,next\n");
     assert!(read.len() == 1 && read[0].ends_with("a quote in the row on line 2 is never closed"), "{read:?}");
 }
+
+#[test]
+fn structured_criteria_are_wording() {
+    let text = "\
+- id: REQ-1
+  status: open
+  description: {type: doc, version: 1, content: [{type: text, text: Limit}]}
+  criteria:
+    - {given: a cart, most: 5}
+";
+    assert_eq!(read("a.yaml", text), ["1 REQ-1 Limit a cart 5"]);
+}

@@ -79,8 +79,30 @@ fn wording(node: &Yaml, id: &str) -> String {
         Yaml::Map(entries) => entries
             .iter()
             .filter(|(key, _)| names_wording(&key.value) || key.value == "fields")
-            .map(|(_, value)| wording(&value.value, id))
+            .map(
+                |(key, value)| {
+                    if key.value == "fields" { wording(&value.value, id) } else { all_words(&value.value, id) }
+                },
+            )
             .collect(),
+    };
+    parts.join(" ")
+}
+
+/// All that stands under a key such as `criteria` is wording, whatever its shape.
+fn all_words(node: &Yaml, id: &str) -> String {
+    let parts: Vec<String> = match node {
+        Yaml::Scalar(value @ (Value::Number(_) | Value::Bool(_))) => vec![value.to_string()],
+        Yaml::Scalar(_) => vec![wording(node, id)],
+        Yaml::List(items) => items.iter().map(|item| all_words(&item.value, id)).collect(),
+        Yaml::Map(entries) => {
+            let is_text = |key: &str| matches!(key, "content" | "text");
+            // A node of Jira's rich text, whose other members are its markup.
+            let is_rich = entries.iter().any(|(key, _)| key.value == "type")
+                && entries.iter().any(|(key, _)| is_text(&key.value));
+            let kept = entries.iter().filter(|(key, _)| !is_rich || is_text(&key.value));
+            kept.map(|(_, value)| all_words(&value.value, id)).collect()
+        }
     };
     parts.join(" ")
 }
