@@ -30,11 +30,13 @@ export function requireTrust(what: string): void {
   if (!vscode.workspace.isTrusted) throw new Failure(`${what} needs a trusted workspace.`, [TRUST]);
 }
 
+/** A notification or a view would make a link of `[text](command:...)` in a file's name. */
+export const unlinked = (message: string): string => message.replaceAll("](", "] (");
+
 export function showFailure(error: unknown): void {
   if (error instanceof vscode.CancellationError) return;
   const { message, remedies } = Failure.from(error);
-  // A notification would make a link of `[text](command:...)` in a file's name.
-  void vscode.window.showErrorMessage(`utf: ${message.replaceAll("](", "] (")}`, ...remedies).then((chosen) => {
+  void vscode.window.showErrorMessage(`utf: ${unlinked(message)}`, ...remedies).then((chosen) => {
     if (chosen) void vscode.commands.executeCommand(chosen.command, ...(chosen.arguments ?? []));
   });
 }

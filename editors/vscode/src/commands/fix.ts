@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
 import { ALL } from "../engine/client";
-import { Project } from "../engine/project";
 import { withLineFeeds } from "../loop/answer";
 import { improve } from "../loop/improve";
 import * as md from "../markdown";
@@ -15,9 +14,11 @@ export const fix: Command = {
   title: "Fix",
 
   async run(request, reply, { edits }) {
-    for (const target of sourcesOf(request.targets, "a test file")) {
+    const sources = sourcesOf(request.targets, "a test file");
+    let hasAnswered = false;
+    for (const target of sources) {
       const { uri, document } = target;
-      const project = await Project.of(request.project.engine, uri, { token: request.token });
+      const project = await request.project.at(uri);
       const original = document.getText();
       const [earlier, lines] = [withLineFeeds(original), linesOf(target)];
       const check = (buffer: object) =>
@@ -25,7 +26,8 @@ export const fix: Command = {
 
       const before = await check({ text: earlier });
       // An attached file with no test is there for the model to read.
-      if (before.summary.tests === 0 && request.targets.length > 1) continue;
+      if (before.summary.tests === 0 && (hasAnswered || target !== sources.at(-1))) continue;
+ hasAnswered = true;
       reply.say(md.link(vscode.workspace.asRelativePath(uri), uri));
       if (before.summary.blocked === 0) {
         reply.say("Nothing is blocked, so there is nothing to fix.", ...verdicts(before, project));

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
 import { ALL } from "../engine/client";
-import { Project } from "../engine/project";
 import { improve } from "../loop/improve";
 import * as md from "../markdown";
 import type { Command } from "./command";
@@ -34,7 +33,7 @@ export const generateTests: Command = {
     const type = TYPES.find((each) => each === firstWord) ?? "unit";
     for (const target of sourcesOf(request.targets, "a source file")) {
       const { uri: source, document } = target;
-      const project = await Project.of(request.project.engine, source, { token: request.token });
+      const project = await request.project.at(source);
       reply.progress("Drafting");
       const scaffold = await project.call("generate_tests", {
         test_type: type,

@@ -16,6 +16,12 @@ export type Source = Target & { document: vscode.TextDocument };
 
 const isOwn = (uri: vscode.Uri) => uri.scheme === "file" || uri.scheme === "untitled";
 
+const hasTab = (uri: vscode.Uri) =>
+  vscode.window.tabGroups.all.flatMap((group) => group.tabs).some(({ input }) => {
+    const shown = input instanceof vscode.TabInputTextDiff ? input.modified : input instanceof vscode.TabInputText ? input.uri : undefined;
+    return shown?.toString() === uri.toString();
+  });
+
 /** A saved file in one of the six languages. */
 export const isSource = (target: Target): target is Source =>
   target.uri.scheme === "file" && LANGUAGES.includes(target.document?.languageId ?? "");
@@ -55,7 +61,7 @@ export class Targets implements vscode.Disposable {
     const own = await Promise.all(attached.filter(({ uri }) => isOwn(uri)).map(opened));
     if (own.length > 0 || !this.editor) return own;
     const { document, selection } = this.editor;
-    if (document.isClosed || !isOwn(document.uri)) return [];
+    if (!hasTab(document.uri) || !isOwn(document.uri)) return [];
     return [{ uri: document.uri, document, selection: selection.isEmpty ? undefined : selection }];
   }
 

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { ALL } from "../engine/client";
-import { Project } from "../engine/project";
+import type { Project } from "../engine/project";
 import * as md from "../markdown";
 import type { Command, FollowUp, Reply } from "./command";
 import { isSource, linesOf, type Target } from "./targets";
@@ -11,14 +11,14 @@ export const validateContract: Command = {
   id: "utf.validateContract",
   title: "Contracts",
 
-  async run({ prompt, targets, project, token }, reply) {
+  async run({ prompt, targets, project }, reply) {
     if (prompt.includes("\n")) return validateText(/```.*\n([^]*)```/.exec(prompt)?.[1] ?? prompt, project, reply);
     const followUps: FollowUp[] = [];
     for (const target of targets.length > 0 ? targets : [{ uri: project.uriOf(".") }]) {
       const { uri, document, selection } = target;
       if (document && (uri.scheme !== "file" || (selection && !isSource(target)))) {
         await validateText(document.getText(selection), project, reply);
-      } else if (await check(target, await Project.of(project.engine, uri, { token }), reply)) {
+      } else if (await check(target, await project.at(uri), reply)) {
         followUps[0] = { command: "fix", label: "Fix the blocked tests" };
       }
     }

@@ -24,6 +24,11 @@ export class Project {
     return new Project(engine, health.project_dir, { opened, real: await realpath(opened) }, options);
   }
 
+  /** The project of another file, with the same options. */
+  at(uri: vscode.Uri): Promise<Project> {
+    return Project.of(this.engine, uri, this.options);
+  }
+
   get name(): string {
     return path.basename(this.root);
   }

@@ -4,7 +4,7 @@ import { ALL, type Engine } from "../engine/client";
 import { inWords, testsByRequirement } from "../engine/matrix";
 import { Project } from "../engine/project";
 import type { Matrix, Status, TracedTest } from "../engine/results";
-import { Failure, registerCommand } from "../failure";
+import { Failure, registerCommand, unlinked } from "../failure";
 import { REQUIREMENT_EXTENSIONS } from "../languages";
 import { OPEN, counted } from "../markdown";
 
@@ -63,7 +63,7 @@ export function showRequirements(engine: Engine): vscode.Disposable {
       const result = await project.call("build_traceability_matrix", { limit: ALL });
       return new Node(folder.name, result.verdict, nodesOf(result, project));
     } catch (error) {
-      return new Node(folder.name, Failure.from(error).message);
+      return new Node(folder.name, unlinked(Failure.from(error).message));
     }
   };
   const roots = async (): Promise<Node[]> => {

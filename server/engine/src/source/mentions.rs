@@ -21,7 +21,9 @@ impl Mentions {
         let Source { form, found } = Source::read(dialect, text, &PytestNames::default(), None)?;
         let spans: Vec<Span> = found.tests.iter().map(|test| test.span).collect();
         let mut all: Vec<Self> = (0..=spans.len()).map(|_| Self::default()).collect();
-        let is_require = |node: crate::form::Node<'_>| node.is(Kind::Declare) && node.values().any(|value| value.text().starts_with("require("));
+        let is_require = |node: crate::form::Node<'_>| {
+            node.is(Kind::Declare) && node.values().any(|value| value.text().starts_with("require("))
+        };
         for node in form.root().subtree_until(is_require) {
             let latest = spans.partition_point(|span| span.start <= node.span().start);
             let own = &mut all[if latest > 0 && spans[latest - 1].contains(node.span()) { latest } else { 0 }];

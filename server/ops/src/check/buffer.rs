@@ -9,10 +9,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utf_engine::history::{Revision, compare};
 use utf_engine::rules::{Group, deleted_test};
-use utf_engine::{Census, Contribution, FreeIds, Library, position};
+use utf_engine::{Census, Collects, Contribution, Dialect, FreeIds, Library, position};
 
 use super::bulk_fix::fixed_text;
 use super::since::profiles_of;
+use crate::ledger::dependencies::Dependencies;
 use crate::project::{Judged, Project, Survey};
 use crate::{Context, Progress};
 
@@ -33,7 +34,7 @@ pub struct Buffer {
 pub struct BufferReport {
     /// With `draft`, the text that was judged.
     pub text: Option<String>,
-    /// The project's files that it uses.
+    /// The project's source files that it uses.
     pub imports: Vec<String>,
 }
 
@@ -62,7 +63,7 @@ impl Buffer {
         let mut survey = Survey::of_project(project, progress)?;
         let contribution = project.read(name).map(|outline| Contribution::of(&outline, project));
         survey.census.set(name, contribution.unwrap_or_default());
-        if project.collects(name) == utf_engine::Collects::Nothing {
+        if project.collects(name) == Collects::Nothing {
             return Ok((survey, Vec::new()));
         }
         let mut judged = project.judge(name, &survey.census);
@@ -88,10 +89,12 @@ impl Buffer {
     }
 
     pub(super) fn report(&self, project: &Project, name: &str, context: &Context<'_>) -> Result<BufferReport> {
-        let imports = project.outline(name).map(|outline| project.dependencies(&outline)).unwrap_or_default();
+        let mut imports =
+            project.outline(name).map(|outline| Dependencies::new(project).of(&outline)).unwrap_or_default();
+        imports.retain(|file| file != name && Dialect::of_path(Path::new(file)).is_some());
         Ok(BufferReport {
             text: self.draft.then(|| project.text(name)).transpose()?.map(|text| text.to_string()),
-            imports: imports.iter().filter(|file| *file != name).map(|file| context.shown(file)).collect(),
+            imports: imports.iter().map(|file| context.shown(file)).collect(),
         })
     }
 }
