@@ -6,6 +6,7 @@ mod check;
 mod docs;
 mod files;
 mod formats;
+mod generate;
 mod import;
 mod init_clients;
 mod labelled;

@@ -1,6 +1,7 @@
 //! The command line: arguments in, an operation's outcome out.
 
 mod check;
+mod generate;
 mod hook;
 mod init;
 mod registry;
@@ -58,6 +59,8 @@ enum Command {
         output: OutputArgs,
     },
     #[command(flatten)]
+    Generate(generate::GenerateCommand),
+    #[command(flatten)]
     Registry(registry::RegistryCommand),
 }
 
@@ -103,6 +106,7 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
     match command {
         Command::Check(arguments) => arguments.run(terminal),
+        Command::Generate(command) => command.run(terminal),
         Command::Registry(command) => command.run(terminal),
         Command::Hook => hook::run(terminal),
         Command::Init(arguments) => arguments.run(terminal),

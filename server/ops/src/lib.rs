@@ -3,8 +3,10 @@
 pub mod catalogue;
 mod change_times;
 pub mod check;
+pub mod coverage;
 pub mod detect;
 pub mod explain;
+pub mod generate;
 mod git;
 pub mod guidance;
 pub mod import;

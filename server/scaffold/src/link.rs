@@ -4,8 +4,28 @@ use utf_engine::Requirement;
 use utf_engine::words::{is_any_of, words};
 
 const EMPTY_WORDS: [&str; 22] = [
-    "the", "and", "for", "must", "shall", "should", "with", "not", "that", "when", "are", "can", "get", "set", "new",
-    "has", "error", "exception", "api", "from", "than", "value",
+    "the",
+    "and",
+    "for",
+    "must",
+    "shall",
+    "should",
+    "with",
+    "not",
+    "that",
+    "when",
+    "are",
+    "can",
+    "get",
+    "set",
+    "new",
+    "has",
+    "error",
+    "exception",
+    "api",
+    "from",
+    "than",
+    "value",
 ];
 
 pub(crate) struct Linker<'a> {
@@ -18,10 +38,12 @@ pub(crate) struct Linker<'a> {
 fn stems(text: &str) -> Vec<String> {
     let stem = |word: &str| {
         let word = word.to_ascii_lowercase();
-        let bare = ["ing", "ed", "es", "s", "e"].iter().find_map(|end| word.strip_suffix(end).filter(|rest| rest.len() >= 3));
+        let bare =
+            ["ing", "ed", "es", "s", "e"].iter().find_map(|end| word.strip_suffix(end).filter(|rest| rest.len() >= 3));
         bare.unwrap_or(&word).chars().take(6).collect()
     };
-    let mut stems: Vec<String> = words(text).filter(|word| word.len() >= 3 && !is_any_of(word, &EMPTY_WORDS)).map(stem).collect();
+    let mut stems: Vec<String> =
+        words(text).filter(|word| word.len() >= 3 && !is_any_of(word, &EMPTY_WORDS)).map(stem).collect();
     stems.sort();
     stems.dedup();
     stems
@@ -51,14 +73,22 @@ impl<'a> Linker<'a> {
             };
             is_about_it.then(|| (shared(&name) + shared(&detail), requirement))
         };
-        self.requirements.iter().rev().filter_map(likeness).max_by_key(|(score, _)| *score).map(|(_, best)| best).into_iter().collect()
+        self.requirements
+            .iter()
+            .rev()
+            .filter_map(likeness)
+            .max_by_key(|(score, _)| *score)
+            .map(|(_, best)| best)
+            .into_iter()
+            .collect()
     }
 }
 
 /// The milliseconds in "within 200 ms" or "under 2 seconds".
 pub(crate) fn budget(requirement: &Requirement) -> Option<u64> {
     let text = requirement.text.to_ascii_lowercase();
-    let limited = ["within ", "under ", "less than ", "below ", "at most ", "<"].iter().flat_map(|lead| text.split(lead).skip(1));
+    let limited =
+        ["within ", "under ", "less than ", "below ", "at most ", "<"].iter().flat_map(|lead| text.split(lead).skip(1));
     limited.into_iter().find_map(|rest| {
         let rest = rest.trim_start_matches([' ', '=']);
         let (number, unit) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit() && letter != '.')?);

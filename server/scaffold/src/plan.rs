@@ -129,11 +129,16 @@ impl Plan<'_> {
 impl<'a> Planner<'a> {
     fn of_type(&mut self, test_type: TestType) {
         let Some(module) = self.module else { return };
-        let is_handler = |symbol: &Symbol| module.routes.iter().any(|route| route.span == symbol.span || route.added_in.as_ref() == Some(&symbol.name));
+        let is_handler = |symbol: &Symbol| {
+            module.routes.iter().any(|route| route.span == symbol.span || route.added_in.as_ref() == Some(&symbol.name))
+        };
         for symbol in module.symbols.iter().filter(|symbol| symbol.is_public && !is_handler(symbol)) {
-            let is_abstract = symbol.kind == SymbolKind::Constructor && module.class_of(symbol).is_none_or(|class| !class.is_constructible);
+            let is_abstract = symbol.kind == SymbolKind::Constructor
+                && module.class_of(symbol).is_none_or(|class| !class.is_constructible);
             if symbol.is_generic {
-                self.plan.gaps.push(format!("{} is generic, and its type arguments are yours to choose.", symbol.title()));
+                self.plan
+                    .gaps
+                    .push(format!("{} is generic, and its type arguments are yours to choose.", symbol.title()));
             } else if !is_abstract {
                 self.symbol(symbol, test_type);
             }
@@ -143,37 +148,52 @@ impl<'a> Planner<'a> {
 
     fn symbol(&mut self, symbol: &'a Symbol, test_type: TestType) {
         let cases = |is_wanted: fn(Purpose) -> bool| symbol.cases.iter().filter(move |case| is_wanted(case.purpose));
-        let typical = cases(|purpose| purpose == Purpose::Typical).next().filter(|_| symbol.kind != SymbolKind::Constructor);
+        let typical =
+            cases(|purpose| purpose == Purpose::Typical).next().filter(|_| symbol.kind != SymbolKind::Constructor);
         let errors = cases(|purpose| purpose == Purpose::Error);
         let mut chosen: Vec<&'a Case> = Vec::new();
         match test_type {
             TestType::Unit => {
                 let happy = typical.into_iter().chain(cases(|purpose| purpose == Purpose::Alternative));
-                let is_guarded = |case: &&Case| symbol.kind != SymbolKind::Constructor || matches!(case.ending, Ending::Fails(_));
-                let mut edges: Vec<&Case> = cases(|purpose| matches!(purpose, Purpose::Edge(_))).filter(is_guarded).collect();
+                let is_guarded =
+                    |case: &&Case| symbol.kind != SymbolKind::Constructor || matches!(case.ending, Ending::Fails(_));
+                let mut edges: Vec<&Case> =
+                    cases(|purpose| matches!(purpose, Purpose::Edge(_))).filter(is_guarded).collect();
                 edges.sort_by_key(|case| !matches!(case.ending, Ending::Fails(_) | Ending::Returns(_)));
                 let groups = [
                     (happy.collect(), self.counts.happy_path, "happy_path"),
                     (errors.collect(), self.counts.negative, "negative"),
-                    (cases(|purpose| matches!(purpose, Purpose::Boundary(_))).collect(), self.counts.boundary, "boundary"),
+                    (
+                        cases(|purpose| matches!(purpose, Purpose::Boundary(_))).collect(),
+                        self.counts.boundary,
+                        "boundary",
+                    ),
                     (edges, self.counts.edge_case, "edge_case"),
                 ];
                 for (group, most, key) in groups {
                     let mut taken = 0;
                     for case in group {
-                        let is_same = |known: &&Case| known.arguments == case.arguments && known.condition.is_none() && case.condition.is_none();
+                        let is_same = |known: &&Case| {
+                            known.arguments == case.arguments && known.condition.is_none() && case.condition.is_none()
+                        };
                         if !chosen.iter().any(is_same) {
                             taken += 1;
                             chosen.extend((taken <= most).then_some(case));
                         }
                     }
                     if taken > most && matches!(key, "negative" | "boundary") {
-                        self.plan.gaps.push(format!("{}: scenario_counts.{key} leaves out {} of {taken}.", symbol.title(), taken - most));
+                        self.plan.gaps.push(format!(
+                            "{}: scenario_counts.{key} leaves out {} of {taken}.",
+                            symbol.title(),
+                            taken - most
+                        ));
                     }
                 }
             }
             TestType::Integration if !symbol.collaborators.is_empty() => {
-                for (case, collaborator) in typical.into_iter().flat_map(|case| symbol.collaborators.iter().map(move |name| (case, name))) {
+                for (case, collaborator) in
+                    typical.into_iter().flat_map(|case| symbol.collaborators.iter().map(move |name| (case, name)))
+                {
                     self.call(symbol, case, Aim::Collaborator(collaborator));
                 }
                 chosen.extend(errors.filter(|case| case.condition.is_some()).take(self.counts.negative));
@@ -198,7 +218,12 @@ impl<'a> Planner<'a> {
         if let Aim::Speed(limit) = &mut aim {
             *limit = requirements.iter().copied().find_map(budget);
         }
-        self.plan.scenarios.push(Scenario { action: Action::Call(symbol, case, aim), subject: symbol.title(), claim, requirements });
+        self.plan.scenarios.push(Scenario {
+            action: Action::Call(symbol, case, aim),
+            subject: symbol.title(),
+            claim,
+            requirements,
+        });
     }
 
     fn route(&mut self, route: &'a Route, test_type: TestType) {
@@ -208,7 +233,8 @@ impl<'a> Planner<'a> {
             TestType::Unit | TestType::Api | TestType::Integration => success(Probe::Success).chain(failures).collect(),
             TestType::Contract => success(Probe::Shape).chain(failures).collect(),
             TestType::Security => {
-                let is_guarded = route.guard.is_some() || route.failures.iter().any(|status| matches!(status.code, 401 | 403));
+                let is_guarded =
+                    route.guard.is_some() || route.failures.iter().any(|status| matches!(status.code, 401 | 403));
                 if !is_guarded {
                     self.plan.gaps.push(format!("{} shows no check of credentials in this file.", route.title()));
                 }
@@ -230,7 +256,12 @@ impl<'a> Planner<'a> {
             let name = route.segments().flatten().collect::<Vec<_>>().join(" ");
             let detail = format!("{claim} {} {}", route.method, route.handler.as_deref().unwrap_or_default());
             let requirements = self.linker.link(&name, handler.map_or("", |symbol| &symbol.documentation), &detail);
-            self.plan.scenarios.push(Scenario { action: Action::Request(route, probe), subject: route.title(), claim, requirements });
+            self.plan.scenarios.push(Scenario {
+                action: Action::Request(route, probe),
+                subject: route.title(),
+                claim,
+                requirements,
+            });
         }
     }
 
@@ -238,7 +269,12 @@ impl<'a> Planner<'a> {
         for requirement in self.linker.requirements {
             let wording = requirement.text.trim_start_matches(&requirement.id).trim_matches([' ', ':', '-', '.']);
             let (subject, claim) = (requirement.id.clone(), utf_engine::words::excerpt(wording));
-            self.plan.scenarios.push(Scenario { action: Action::Journey, subject, claim, requirements: vec![requirement] });
+            self.plan.scenarios.push(Scenario {
+                action: Action::Journey,
+                subject,
+                claim,
+                requirements: vec![requirement],
+            });
         }
     }
 }
@@ -264,7 +300,9 @@ fn claim(symbol: &Symbol, case: &Case, aim: Aim<'_>) -> String {
             error if let Some(message) = &error.message => format!("fails with {message}"),
             error => format!("fails with {}", error.title()),
         },
-        (_, Purpose::Typical | Purpose::Alternative, Ending::Returns(result)) => format!("returns {}", in_words(result)),
+        (_, Purpose::Typical | Purpose::Alternative, Ending::Returns(result)) => {
+            format!("returns {}", in_words(result))
+        }
         (_, Purpose::Boundary(limit), _) => {
             let index = symbol.limits[limit].parameter;
             match (&case.arguments[index], symbol.limits[limit].of_length) {
@@ -286,7 +324,9 @@ fn in_words(value: &Value) -> String {
     match value {
         Value::Null | Value::Missing => "nothing".to_owned(),
         Value::Bool(truth) => truth.to_string(),
-        Value::Int(_) | Value::Float(_) => value.number().unwrap_or_default().to_string().replace('-', "minus ").replace('.', " point "),
+        Value::Int(_) | Value::Float(_) => {
+            value.number().unwrap_or_default().to_string().replace('-', "minus ").replace('.', " point ")
+        }
         Value::Text(text) if text.is_empty() => "empty text".to_owned(),
         Value::Text(text) => utf_engine::words::excerpt(text),
         Value::List(items) => format!("a list of {}", items.len()),

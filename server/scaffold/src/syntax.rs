@@ -12,7 +12,8 @@ const LONGEST_RUN: usize = 16;
 pub fn string(text: &str, language: Language) -> String {
     let mut quoted = String::from('"');
     for letter in text.chars() {
-        let is_unseen = letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
+        let is_unseen =
+            letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
         match letter {
             '"' | '\\' => quoted.extend(['\\', letter]),
             '\n' => quoted.push_str("\\n"),
@@ -48,7 +49,9 @@ pub fn literal(value: &Value, type_name: Option<&str>, language: Language) -> St
             match language {
                 Language::Python => format!("\"a\" * {length}"),
                 Language::Go => format!("strings.Repeat(\"a\", {length})"),
-                Language::Cpp => format!("std::string({length}, 'a'){}", if kind.contains('*') { ".c_str()" } else { "" }),
+                Language::Cpp => {
+                    format!("std::string({length}, 'a'){}", if kind.contains('*') { ".c_str()" } else { "" })
+                }
                 _ => format!("\"a\".repeat({length})"),
             }
         }
@@ -58,7 +61,9 @@ pub fn literal(value: &Value, type_name: Option<&str>, language: Language) -> St
             let items = items.iter().map(|item| literal(item, item_type, language)).collect::<Vec<_>>().join(", ");
             match language {
                 Language::Go => format!("{kind}{{{items}}}"),
-                Language::Cpp => format!("{}{{{items}}}", kind.trim_start_matches("const ").trim_end_matches(['&', ' '])),
+                Language::Cpp => {
+                    format!("{}{{{items}}}", kind.trim_start_matches("const ").trim_end_matches(['&', ' ']))
+                }
                 Language::Java if kind.ends_with("[]") => format!("new {kind} {{{items}}}"),
                 Language::Java => format!("List.of({items})"),
                 _ => format!("[{items}]"),
@@ -76,7 +81,9 @@ fn number(value: &Value, kind: &str, language: Language) -> String {
         (Language::Java | Language::Cpp, "double") => real(),
         (Language::Java, narrow @ ("short" | "byte")) => format!("({narrow}) {plain}"),
         (Language::Cpp, "long") => format!("{plain}L"),
-        (Language::Cpp, kind) if kind.contains("unsigned") || kind.contains("uint") || kind.contains("size_t") => format!("{plain}u"),
+        (Language::Cpp, kind) if kind.contains("unsigned") || kind.contains("uint") || kind.contains("size_t") => {
+            format!("{plain}u")
+        }
         _ => plain,
     }
 }
@@ -85,7 +92,8 @@ fn number(value: &Value, kind: &str, language: Language) -> String {
 pub fn test_name(words: &str, language: Language) -> String {
     const MOST_WORDS: usize = 14;
     let words = utf_engine::words::words(words).take(MOST_WORDS).collect::<Vec<_>>().join(" ");
-    let words = if words.starts_with(|letter: char| letter.is_ascii_alphabetic()) { words } else { format!("case {words}") };
+    let words =
+        if words.starts_with(|letter: char| letter.is_ascii_alphabetic()) { words } else { format!("case {words}") };
     match language {
         Language::Python => format!("test_{}", words.to_snake_case()),
         Language::Go => format!("Test{}", words.to_upper_camel_case()),
@@ -113,15 +121,19 @@ pub fn hole_variable(name: &str, type_name: &str, need: &str, language: Language
         Language::TypeScript | Language::JavaScript => format!("const {name} = {}", hole(need, language)),
         Language::Java => format!("{type_name} {name} = {}", hole(need, language)),
         Language::Go => format!("var {name} {type_name}\n{}", hole(need, language)),
-        Language::Cpp => format!("auto& {name} = Hole<{type_name}>({});", hole_message(need, language)),
+        Language::Cpp => format!("auto&& {name} = Hole<{type_name}>({});", hole_message(need, language)),
     }
 }
 
 /// The function that holes call, where the framework has none that fits.
 pub fn hole_helper(language: Language) -> Option<&'static str> {
     match language {
-        Language::TypeScript => Some("// Remove this once nothing calls it.\nfunction hole(need: string): any {\n  throw new Error(need);\n}\n"),
-        Language::JavaScript => Some("// Remove this once nothing calls it.\nfunction hole(need) {\n  throw new Error(need);\n}\n"),
+        Language::TypeScript => Some(
+            "// Remove this once nothing calls it.\nfunction hole(need: string): any {\n  throw new Error(need);\n}\n",
+        ),
+        Language::JavaScript => {
+            Some("// Remove this once nothing calls it.\nfunction hole(need) {\n  throw new Error(need);\n}\n")
+        }
         Language::Cpp => Some(
             "// Remove this once nothing calls it.\ntemplate <typename T>\ntypename std::remove_reference<T>::type& Hole(const char* need) {\n  throw std::logic_error(need);\n}\n",
         ),

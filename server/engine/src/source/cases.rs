@@ -57,7 +57,8 @@ impl<'f> Reader<'f> {
             let index = parameters.iter().position(|parameter| parameter.name == name)?;
             Some((name, arguments.get(index).cloned().flatten()))
         };
-        let locals: Names<'f> = body.subtree().filter(|node| node.is(Kind::Name)).map(Node::text).filter_map(given).collect();
+        let locals: Names<'f> =
+            body.subtree().filter(|node| node.is(Kind::Name)).map(Node::text).filter_map(given).collect();
         Scope { constants: &self.constants, locals }
     }
 
@@ -75,7 +76,14 @@ impl<'f> Reader<'f> {
                 _ => None,
             };
             let sides = beyond.filter(|_| how.orders()).map_or_else(Vec::new, |beyond| vec![constant.clone(), beyond]);
-            limits.push(Bound { parameter, of_length, constant, sides, text: excerpt(place.text()), span: place.span() });
+            limits.push(Bound {
+                parameter,
+                of_length,
+                constant,
+                sides,
+                text: excerpt(place.text()),
+                span: place.span(),
+            });
             Some(())
         };
         for node in own_nodes(body) {
@@ -112,7 +120,9 @@ impl<'f> Reader<'f> {
         let depth = |trial: &Trial<'f>| std::cmp::Reverse(trial.exit.map_or(u32::MAX, |exit| exit.id));
         let successes = || trials.iter().filter(|(_, trial)| trial.error.is_none());
         let ordinary = || successes().filter(|(arguments, _)| !arguments.iter().flatten().any(is_absent));
-        let main = ordinary().min_by_key(|(_, trial)| (trial.result == Some(Value::Bool(false)), depth(trial))).or_else(|| successes().next());
+        let main = ordinary()
+            .min_by_key(|(_, trial)| (trial.result == Some(Value::Bool(false)), depth(trial)))
+            .or_else(|| successes().next());
         let base = &main.unwrap_or(&trials[0]).0;
         let nearest = |is_wanted: &dyn Fn(&Arguments, &Trial<'f>) -> bool| {
             let distance = |arguments: &Arguments| arguments.iter().zip(base).filter(|(a, b)| a != b).count();
@@ -133,7 +143,9 @@ impl<'f> Reader<'f> {
                     purpose: Purpose::Error,
                     arguments: base.clone(),
                     ending: Ending::Fails(index),
-                    condition: Some(error.condition.clone().unwrap_or_else(|| format!("line {} is reached", error.line))),
+                    condition: Some(
+                        error.condition.clone().unwrap_or_else(|| format!("line {} is reached", error.line)),
+                    ),
                 },
                 |found| case(Purpose::Error, found, symbol),
             ));
@@ -142,12 +154,21 @@ impl<'f> Reader<'f> {
         for (index, limit) in symbol.limits.iter().enumerate() {
             for value in limit.sides.iter().filter_map(|side| self.meeting(symbol, limit, side)) {
                 let decides = |trial: &Trial<'f>| trial.decided.iter().any(|span| span.contains(limit.span));
-                let found = nearest(&|arguments, trial| arguments[limit.parameter].as_ref() == Some(&value) && decides(trial));
-                further.push(case(Purpose::Boundary(index), found.unwrap_or(&with(limit.parameter, value.clone())), symbol));
+                let found =
+                    nearest(&|arguments, trial| arguments[limit.parameter].as_ref() == Some(&value) && decides(trial));
+                further.push(case(
+                    Purpose::Boundary(index),
+                    found.unwrap_or(&with(limit.parameter, value.clone())),
+                    symbol,
+                ));
             }
         }
         for (_, trial) in successes().filter(|(_, trial)| trial.doubts.is_empty() && trial.result.is_some()) {
-            if cases.iter().chain(&further).all(|known| Some(&known.ending) != trial.result.clone().map(Ending::Returns).as_ref()) {
+            if cases
+                .iter()
+                .chain(&further)
+                .all(|known| Some(&known.ending) != trial.result.clone().map(Ending::Returns).as_ref())
+            {
                 let found = nearest(&|_, other| other.error.is_none() && other.result == trial.result);
                 further.extend(found.map(|found| case(Purpose::Alternative, found, symbol)));
             }
@@ -170,7 +191,10 @@ impl<'f> Reader<'f> {
     fn meeting(&self, symbol: &Symbol, limit: &Bound, side: &Value) -> Option<Value> {
         let parameter = &symbol.parameters[limit.parameter];
         let is_narrow = self.language != Language::Python
-            && parameter.type_name.as_deref().is_some_and(|name| tokens(name).any(|word| is_any_of(word, &["float", "float32"])));
+            && parameter
+                .type_name
+                .as_deref()
+                .is_some_and(|name| tokens(name).any(|word| is_any_of(word, &["float", "float32"])));
         match side {
             Value::Int(length) if limit.of_length => parameter.sort.of_length(usize::try_from(*length).ok()?),
             Value::Float(real) if is_narrow && f64::from(*real as f32) != *real => None,
@@ -184,7 +208,11 @@ impl<'f> Reader<'f> {
         let mut choices = vec![if parameter.is_optional { parameter.default.clone() } else { parameter.sort.sample() }];
         let limits = || symbol.limits.iter().filter(|limit| limit.parameter == index);
         let near = limits().flat_map(|limit| {
-            let listed = if let Value::List(items) = &limit.constant { &items[..] } else { std::slice::from_ref(&limit.constant) };
+            let listed = if let Value::List(items) = &limit.constant {
+                &items[..]
+            } else {
+                std::slice::from_ref(&limit.constant)
+            };
             listed.iter().chain(&limit.sides).filter_map(|side| self.meeting(symbol, limit, side))
         });
         let may_be_absent = match parameter.type_name.as_deref() {
@@ -194,9 +222,12 @@ impl<'f> Reader<'f> {
             }
             Some(_) => true,
         };
-        let absent = limits().map(|limit| limit.constant.clone()).filter(|constant| is_absent(constant) && may_be_absent);
+        let absent =
+            limits().map(|limit| limit.constant.clone()).filter(|constant| is_absent(constant) && may_be_absent);
         let truths = [true, false].map(Value::Bool).into_iter().filter(|truth| parameter.sort.admits(truth));
-        for value in parameter.sort.sample().into_iter().chain(near).chain(truths).chain(parameter.sort.empty()).chain(absent) {
+        for value in
+            parameter.sort.sample().into_iter().chain(near).chain(truths).chain(parameter.sort.empty()).chain(absent)
+        {
             if !choices.contains(&Some(value.clone())) {
                 choices.push(Some(value));
             }
@@ -211,8 +242,20 @@ fn is_absent(value: &Value) -> bool {
 
 /// Whether a name is that of something which proves who the caller is.
 pub fn is_credential(name: &str) -> bool {
-    let known = ["token", "password", "passwd", "secret", "credential", "credentials", "apikey", "jwt", "signature", "authorization"];
-    words(name).any(|word| is_any_of(word, &known)) || name.to_ascii_lowercase().replace(['_', '-'], "").contains("apikey")
+    let known = [
+        "token",
+        "password",
+        "passwd",
+        "secret",
+        "credential",
+        "credentials",
+        "apikey",
+        "jwt",
+        "signature",
+        "authorization",
+    ];
+    words(name).any(|word| is_any_of(word, &known))
+        || name.to_ascii_lowercase().replace(['_', '-'], "").contains("apikey")
 }
 
 /// The first choices, then those that differ from them in one place, then in two, and so on up to a limit.
@@ -235,7 +278,8 @@ fn combinations(choices: &[Arguments]) -> Vec<Arguments> {
 
 fn case(purpose: Purpose, (arguments, trial): &(Arguments, Trial<'_>), symbol: &Symbol) -> Case {
     let condition = trial.doubts.first().map(|doubt| {
-        let quoted = |node: Node<'_>| format!("`{}`", excerpt(node.text().lines().next().unwrap_or_default()).replace('`', "'"));
+        let quoted =
+            |node: Node<'_>| format!("`{}`", excerpt(node.text().lines().next().unwrap_or_default()).replace('`', "'"));
         match doubt.child(Role::Condition).filter(|_| doubt.is(Kind::If)) {
             Some(test) => format!("the call gets past the test {}", quoted(test)),
             None if doubt.is(Kind::Name) => format!("{} has a real value", quoted(*doubt)),

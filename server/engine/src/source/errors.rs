@@ -12,10 +12,18 @@ impl<'f> Reader<'f> {
             let (kind, message) = match node.kind() {
                 Kind::Throw if !may_be_caught(node, body) => self.thrown(node.first()),
                 Kind::Return if returns_error => self.returned(node.last()?)?,
-                Kind::Statement if self.language == Language::Go && node.text().starts_with("panic(") => (ErrorKind::Panic, None),
+                Kind::Statement if self.language == Language::Go && node.text().starts_with("panic(") => {
+                    (ErrorKind::Panic, None)
+                }
                 _ => return None,
             };
-            Some(ErrorPath { kind, message, condition: condition(node, body), line: self.line(node.span()), span: node.span() })
+            Some(ErrorPath {
+                kind,
+                message,
+                condition: condition(node, body),
+                line: self.line(node.span()),
+                span: node.span(),
+            })
         };
         own_nodes(body).filter_map(path).collect()
     }
@@ -26,7 +34,11 @@ impl<'f> Reader<'f> {
         let is_plain = chain.base.is_none() && chain.links.iter().rev().skip(1).all(|link| link.call.is_none());
         let is_class = match self.language {
             Language::Python => chain.last_name().starts_with(char::is_uppercase),
-            Language::Cpp => error.is(Kind::Call) && (chain.root() == Some("std") || ["Error", "Exception", "_error"].iter().any(|end| chain.last_name().ends_with(end))),
+            Language::Cpp => {
+                error.is(Kind::Call)
+                    && (chain.root() == Some("std")
+                        || ["Error", "Exception", "_error"].iter().any(|end| chain.last_name().ends_with(end)))
+            }
             _ => error.is(Kind::New),
         };
         if !is_plain || !is_class || matches!(chain.root(), Some("self" | "this" | "cls")) {
@@ -46,18 +58,24 @@ impl<'f> Reader<'f> {
         };
         let sentinel = |node: Node<'f>| ErrorKind::Sentinel(node.text().to_owned());
         match error.kind() {
-            Kind::Call if matches!(Chain::of(error).dotted().as_str(), "errors.New" | "fmt.Errorf" | "errors.Errorf") => {
+            Kind::Call
+                if matches!(Chain::of(error).dotted().as_str(), "errors.New" | "fmt.Errorf" | "errors.Errorf") =>
+            {
                 let wrapped = error.arguments().into_iter().find(is_sentinel).filter(|_| error.text().contains("%w"));
                 Some((wrapped.map_or(ErrorKind::Unnamed, sentinel), message(error)))
             }
             _ if is_sentinel(&error) => Some((sentinel(error), None)),
             Kind::New | Kind::Unary => {
                 let made = error.subtree().find(|node| node.is(Kind::New))?.child(Role::Type)?;
-                Some((ErrorKind::Type(format!("{}{}", if error.is(Kind::Unary) { "*" } else { "" }, made.text())), None))
+                Some((
+                    ErrorKind::Type(format!("{}{}", if error.is(Kind::Unary) { "*" } else { "" }, made.text())),
+                    None,
+                ))
             }
             Kind::Name => {
                 let test = format!("{} != nil", error.text());
-                let is_checked = |outer: Node<'f>| outer.child(Role::Condition).is_some_and(|found| found.text().contains(&test));
+                let is_checked =
+                    |outer: Node<'f>| outer.child(Role::Condition).is_some_and(|found| found.text().contains(&test));
                 error.ancestors().any(is_checked).then_some((ErrorKind::Unnamed, None))
             }
             _ => None,
@@ -66,7 +84,9 @@ impl<'f> Reader<'f> {
 }
 
 fn may_be_caught(node: Node<'_>, body: Node<'_>) -> bool {
-    node.path_to(body).any(|(inner, outer)| outer.is(Kind::Try) && inner.role() == Role::Body && outer.child_of_kind(Kind::Catch).is_some())
+    node.path_to(body).any(|(inner, outer)| {
+        outer.is(Kind::Try) && inner.role() == Role::Body && outer.child_of_kind(Kind::Catch).is_some()
+    })
 }
 
 /// The part of the first argument that is certain to be in the message as it is written.
@@ -75,14 +95,17 @@ fn message(call: Node<'_>) -> Option<String> {
     let argument = *call.positional_arguments().first()?;
     let is_joined = |node: &Node<'_>| node.is(Kind::Concatenation) || matches!(node.operator(), "+" | "%");
     let text = std::iter::successors(Some(argument), |node| node.first().filter(|_| is_joined(node))).last()?;
-    let start = text.is(Kind::Text).then(|| text.unquoted().split(['{', '$', '%', '\\', '\'', '"', '\n', '\r']).next())??;
+    let start =
+        text.is(Kind::Text).then(|| text.unquoted().split(['{', '$', '%', '\\', '\'', '"', '\n', '\r']).next())??;
     Some(start.trim_end_matches([' ', ':', '(', '=', ',']).to_owned()).filter(|start| start.len() >= SHORTEST)
 }
 
 /// In words, the nearest test or handler that leads to `node`.
 pub(super) fn condition(node: Node<'_>, body: Node<'_>) -> Option<String> {
     let quoted = |code: &str| format!("`{}`", excerpt(code).replace('`', "'"));
-    let opening = |outer: Node<'_>| quoted(outer.text().lines().next().unwrap_or_default().trim_end_matches([' ', '{', ':', '\r']));
+    let opening = |outer: Node<'_>| {
+        quoted(outer.text().lines().next().unwrap_or_default().trim_end_matches([' ', '{', ':', '\r']))
+    };
     node.path_to(body).find_map(|(inner, outer)| match (outer.kind(), inner.role()) {
         (Kind::If, Role::Then) => {
             let start = outer.first()?.span().start() - outer.span().start();

@@ -121,7 +121,11 @@ impl<'f> Scope<'_, 'f> {
         let chain = Chain::of(node);
         let (first, last) = (chain.links.first().filter(|_| chain.base.is_none())?, chain.links.last()?);
         if !chain.has_call() {
-            let is_own_class = || node.ancestors().any(|outer| outer.is(Kind::Class) && outer.child(Role::Name).is_some_and(|name| name.text() == first.name));
+            let is_own_class = || {
+                node.ancestors().any(|outer| {
+                    outer.is(Kind::Class) && outer.child(Role::Name).is_some_and(|name| name.text() == first.name)
+                })
+            };
             let is_own = matches!(first.name, "self" | "this" | "cls") || is_own_class();
             return self.constants.get(last.name).filter(|_| is_own && chain.links.len() == 2)?.clone();
         }
@@ -130,7 +134,8 @@ impl<'f> Scope<'_, 'f> {
             ("Number.isInteger", [_]) => return Some(Value::Bool(argument()?.number()?.fract() == 0.0)),
             ("Array.isArray", [_]) => return Some(Value::Bool(matches!(argument()?, Value::List(_)))),
             ("isinstance", [_, kind]) => {
-                let is_instance = matches!((argument()?, kind.text()), (Value::Text(_), "str") | (Value::Int(_), "int"));
+                let is_instance =
+                    matches!((argument()?, kind.text()), (Value::Text(_), "str") | (Value::Int(_), "int"));
                 return is_instance.then_some(Value::Bool(true));
             }
             _ if chain.links.len() != 2 || first.call.is_some() => return None,
@@ -166,7 +171,9 @@ fn number(text: &str) -> Option<Value> {
     let is_octal = whole.len() > 1 && whole.starts_with('0');
     match whole.parse() {
         Ok(number) => (!is_octal).then_some(Value::Int(number)),
-        Err(_) if digits.contains(['.', 'e']) => digits.parse().ok().filter(|real: &f64| real.is_finite()).map(Value::Float),
+        Err(_) if digits.contains(['.', 'e']) => {
+            digits.parse().ok().filter(|real: &f64| real.is_finite()).map(Value::Float)
+        }
         Err(_) => None,
     }
 }
@@ -193,10 +200,18 @@ fn arithmetic(left: &Value, operator: &str, right: &Value) -> Option<Value> {
     i32::try_from(result).is_ok().then_some(Value::Int(result))
 }
 
-pub(super) fn compare(left: &Value, how: Comparison, right: &Value, language: Language, is_loose: bool) -> Option<bool> {
+pub(super) fn compare(
+    left: &Value,
+    how: Comparison,
+    right: &Value,
+    language: Language,
+    is_loose: bool,
+) -> Option<bool> {
     let is_absent = |value: &Value| matches!(value, Value::Null | Value::Missing);
     let is_equal = match (left, right) {
-        (_, Value::List(items)) if matches!(how, Comparison::In | Comparison::NotIn) && language == Language::Python => {
+        (_, Value::List(items))
+            if matches!(how, Comparison::In | Comparison::NotIn) && language == Language::Python =>
+        {
             items.iter().any(|item| item == left || item.number().is_some_and(|item| left.number() == Some(item)))
         }
         _ if matches!(how, Comparison::In | Comparison::NotIn | Comparison::Instance) => return None,

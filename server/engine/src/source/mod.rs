@@ -163,11 +163,12 @@ pub struct Bound {
 }
 
 impl Module {
-    pub fn read(dialect: Dialect, text: &str) -> Result<Self, Limit> {
-        Self::of(dialect, text, None, false)
+    /// A C++ file's `header` tells what is public. It is read as if it followed the text, so its spans lie past that.
+    pub fn read(dialect: Dialect, text: &str, header: Option<&str>) -> Result<Self, Limit> {
+        Self::of(dialect, text, header, false)
     }
 
-    /// Also looks for arguments that lead down each path. A C++ file's `header` tells what is public.
+    /// Also looks for arguments that lead down each path.
     pub fn with_cases(dialect: Dialect, text: &str, header: Option<&str>) -> Result<Self, Limit> {
         Self::of(dialect, text, header, true)
     }

@@ -34,6 +34,8 @@ pub struct Route {
     pub guard: Option<String>,
     /// It answers with a literal, whatever the request.
     pub is_constant: bool,
+    /// Every name in its handler.
+    pub mentions: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -83,7 +85,8 @@ impl<'f> Reader<'f> {
                 _ => name == "RequestMapping" || is_any_of(name.trim_end_matches("Mapping"), &METHODS),
             }
         })?;
-        let named = std::iter::once(chain.last_name()).chain(node.subtree().filter(|part| matches!(part.kind(), Kind::Text | Kind::Name)).map(Node::unquoted));
+        let named = std::iter::once(chain.last_name())
+            .chain(node.subtree().filter(|part| matches!(part.kind(), Kind::Text | Kind::Name)).map(Node::unquoted));
         let mut methods: Vec<String> = Vec::new();
         for method in named.map(|name| name.trim_end_matches("Mapping").to_ascii_uppercase()) {
             if METHODS.contains(&method.as_str()) && !methods.contains(&method) {
@@ -91,32 +94,44 @@ impl<'f> Reader<'f> {
             }
         }
         let mapped = |holder: Node<'f>| {
-            let is_mapping = |decorator: &Node<'f>| [ "Mapping", "Path"].iter().any(|end| Chain::of(*decorator).last_name().ends_with(end));
+            let is_mapping = |decorator: &Node<'f>| {
+                ["Mapping", "Path"].iter().any(|end| Chain::of(*decorator).last_name().ends_with(end))
+            };
             holder.decorators().filter(is_mapping).find_map(first_path).unwrap_or_default()
         };
         let router = chain.root().unwrap_or_default();
         let (prefix, path) = match self.language {
-            Language::Python => (self.prefix_of(router), first_path(node).filter(|path| path.is_empty() || path.starts_with('/'))?),
+            Language::Python => {
+                (self.prefix_of(router), first_path(node).filter(|path| path.is_empty() || path.starts_with('/'))?)
+            }
             _ => (class.map(mapped).unwrap_or_default(), mapped(function)),
         };
-        let joined = [prefix.trim_matches('/'), path.trim_start_matches('/')].into_iter().filter(|part| !part.is_empty());
+        let joined =
+            [prefix.trim_matches('/'), path.trim_start_matches('/')].into_iter().filter(|part| !part.is_empty());
         let ending = if path == "/" && !prefix.trim_matches('/').is_empty() { "/" } else { "" };
         let path = format!("/{}{ending}", joined.collect::<Vec<_>>().join("/"));
-        let around = function.decorators().chain(class.into_iter().flat_map(Node::decorators)).chain(function.parameters()).collect();
+        let around = function
+            .decorators()
+            .chain(class.into_iter().flat_map(Node::decorators))
+            .chain(function.parameters())
+            .collect();
         methods.extend(methods.is_empty().then(|| "GET".to_owned()));
         Some(Site { node, methods, path, router, handler: Some(function), around })
     }
 
     fn prefix_of(&self, router: &str) -> &'f str {
         let made = self.form.root().subtree().filter_map(Node::binding).find(|(name, _)| name.text() == router);
-        let prefix = made.and_then(|(_, call)| call.arguments().into_iter().filter_map(Node::entry).find(|(key, _)| key.ends_with("prefix")));
+        let prefix = made.and_then(|(_, call)| {
+            call.arguments().into_iter().filter_map(Node::entry).find(|(key, _)| key.ends_with("prefix"))
+        });
         prefix.filter(|(_, value)| value.is(Kind::Text)).map_or("", |(_, value)| value.unquoted())
     }
 
     fn called_site(&self, node: Node<'f>) -> Option<Site<'f>> {
         let (chain, arguments) = (Chain::of(node), node.arguments());
         let ([pattern, .., last], [.., router, _]) = (&arguments[..], &chain.links[..]) else { return None };
-        let is_client = words(router.name).any(|word| is_any_of(word, &["axios", "client", "request", "http", "cache", "map", "page"]));
+        let is_client = words(router.name)
+            .any(|word| is_any_of(word, &["axios", "client", "request", "http", "cache", "map", "page"]));
         let (method, path) = match (chain.last_name(), pattern.unquoted()) {
             ("HandleFunc" | "Handle", pattern) => pattern.split_once(' ').unwrap_or(("GET", pattern)),
             (name, pattern) if is_any_of(name, &METHODS) && !is_client && node.is_dropped() => (name, pattern),
@@ -126,18 +141,40 @@ impl<'f> Reader<'f> {
         if !pattern.is(Kind::Text) || pattern.first().is_some() || !path.starts_with('/') || !is_handler {
             return None;
         }
-        let innermost = std::iter::successors(Some(*last), |outer| outer.arguments().last().copied().filter(|_| outer.is(Kind::Call))).last()?;
-        let is_named = |function: &Node<'f>| function.is(Kind::Function) && name_of(*function).zip(innermost.final_name()).is_some_and(|(a, b)| a.text() == b.text());
-        let handler = innermost.is(Kind::Function).then_some(innermost).or_else(|| self.form.root().subtree().find(is_named));
-        let wrappers = last.subtree_until(|inner| inner == innermost).filter(|inner| inner.role() == Role::Callee && *last != innermost);
+        let innermost = std::iter::successors(Some(*last), |outer| {
+            outer.arguments().last().copied().filter(|_| outer.is(Kind::Call))
+        })
+        .last()?;
+        let is_named = |function: &Node<'f>| {
+            function.is(Kind::Function)
+                && name_of(*function).zip(innermost.final_name()).is_some_and(|(a, b)| a.text() == b.text())
+        };
+        let handler =
+            innermost.is(Kind::Function).then_some(innermost).or_else(|| self.form.root().subtree().find(is_named));
+        let wrappers = last
+            .subtree_until(|inner| inner == innermost)
+            .filter(|inner| inner.role() == Role::Callee && *last != innermost);
         let around = arguments[1..arguments.len() - 1].iter().copied().chain(wrappers).collect();
-        Some(Site { node, methods: vec![method.to_ascii_uppercase()], path: path.trim().to_owned(), router: router.name, handler, around })
+        Some(Site {
+            node,
+            methods: vec![method.to_ascii_uppercase()],
+            path: path.trim().to_owned(),
+            router: router.name,
+            handler,
+            around,
+        })
     }
 
     fn route(&self, site: &Site<'f>, method: &str) -> Route {
         let body = site.handler.and_then(|handler| handler.child(Role::Body));
         let nodes = || body.into_iter().flat_map(Node::subtree);
-        let statuses: Vec<(Node<'f>, u16)> = site.around.iter().flat_map(|node| node.subtree()).chain(nodes()).filter_map(|node| Some((node, status(node)?))).collect();
+        let statuses: Vec<(Node<'f>, u16)> = site
+            .around
+            .iter()
+            .flat_map(|node| node.subtree())
+            .chain(nodes())
+            .filter_map(|node| Some((node, status(node)?)))
+            .collect();
         let mut failures: Vec<Status> = Vec::new();
         for (node, code) in statuses.iter().filter(|(_, code)| *code >= 400) {
             let condition = body.filter(|body| body.holds(*node)).and_then(|body| condition(*node, body));
@@ -146,45 +183,113 @@ impl<'f> Reader<'f> {
             }
         }
         let answers = |map: &Node<'f>| {
-            let is_sent = |outer: Node<'f>| outer.is(Kind::Call) && is_any_of(Chain::of(outer).last_name(), &["json", "jsonify", "send", "Encode"]);
-            let holder = map.ancestors().find(|outer| !matches!(outer.kind(), Kind::Arguments | Kind::List | Kind::New));
-            let statement = map.ancestors().find(|outer| matches!(outer.kind(), Kind::Return | Kind::Statement | Kind::Function));
-            let fails = statement.is_some_and(|statement| statement.subtree().filter_map(status).any(|code| code >= 400));
-            let is_object = map.children().any(|pair| pair.is(Kind::Pair)) && self.language != Language::Go || map.is(Kind::Map) || map.children().any(|pair| pair.is(Kind::Pair) && pair.first().is_some_and(|key| key.is(Kind::Text)));
+            let is_sent = |outer: Node<'f>| {
+                outer.is(Kind::Call) && is_any_of(Chain::of(outer).last_name(), &["json", "jsonify", "send", "Encode"])
+            };
+            let holder =
+                map.ancestors().find(|outer| !matches!(outer.kind(), Kind::Arguments | Kind::List | Kind::New));
+            let statement =
+                map.ancestors().find(|outer| matches!(outer.kind(), Kind::Return | Kind::Statement | Kind::Function));
+            let fails =
+                statement.is_some_and(|statement| statement.subtree().filter_map(status).any(|code| code >= 400));
+            let is_object = map.children().any(|pair| pair.is(Kind::Pair)) && self.language != Language::Go
+                || map.is(Kind::Map)
+                || map.children().any(|pair| pair.is(Kind::Pair) && pair.first().is_some_and(|key| key.is(Kind::Text)));
             let is_in_list = map.parent().is_some_and(|outer| outer.is(Kind::List) && outer.text().starts_with('['));
-            is_object && !fails && !is_in_list && holder.is_some_and(|holder| holder.is(Kind::Return) || is_sent(holder) || (is_sent(*map) || map.parent().is_some_and(is_sent)))
+            is_object
+                && !fails
+                && !is_in_list
+                && holder.is_some_and(|holder| {
+                    holder.is(Kind::Return) || is_sent(holder) || (is_sent(*map) || map.parent().is_some_and(is_sent))
+                })
         };
-        let answer = nodes().filter(|node| matches!(node.kind(), Kind::Map | Kind::List) || (node.is(Kind::Arguments) && node.parent().is_some_and(|call| call.text().starts_with("jsonify")))).filter(answers).last();
-        let key = |member: Node<'f>| member.entry().map(|(key, _)| key).or(member.is(Kind::Name).then(|| member.text()));
+        let answer = nodes()
+            .filter(|node| {
+                matches!(node.kind(), Kind::Map | Kind::List)
+                    || (node.is(Kind::Arguments)
+                        && node.parent().is_some_and(|call| call.text().starts_with("jsonify")))
+            })
+            .filter(answers)
+            .last();
+        let key =
+            |member: Node<'f>| member.entry().map(|(key, _)| key).or(member.is(Kind::Name).then(|| member.text()));
         let asks_credentials = |node: &&Node<'f>| {
-            let known = ["auth", "authenticate", "authenticated", "authorize", "authorized", "login", "secured", "security", "roles", "permission", "principal", "protect", "protected"];
+            let known = [
+                "auth",
+                "authenticate",
+                "authenticated",
+                "authorize",
+                "authorized",
+                "login",
+                "secured",
+                "security",
+                "roles",
+                "permission",
+                "principal",
+                "protect",
+                "protected",
+            ];
             let names = || node.subtree().filter(|part| part.is(Kind::Name)).map(Node::text);
-            let is_dependency = !node.parent_is(Kind::Parameters) || ["Depends", "Security", "Principal", "Header"].iter().any(|word| node.text().contains(word));
-            is_dependency && names().any(|name| is_credential(name) || name.ends_with("current_user") || words(name).any(|word| is_any_of(word, &known)))
+            let is_dependency = !node.parent_is(Kind::Parameters)
+                || ["Depends", "Security", "Principal", "Header"].iter().any(|word| node.text().contains(word));
+            is_dependency
+                && names().any(|name| {
+                    is_credential(name)
+                        || name.ends_with("current_user")
+                        || words(name).any(|word| is_any_of(word, &known))
+                })
         };
         let guard = site.around.iter().find(asks_credentials).map(|node| crate::words::excerpt(node.text()));
-        let is_answering = |call: Node<'f>| is_any_of(Chain::of(call).last_name(), &["json", "jsonify", "send", "sendStatus", "status", "end", "ok", "Encode", "NewEncoder", "WriteHeader", "Header", "Set"]);
+        let is_answering = |call: Node<'f>| {
+            is_any_of(
+                Chain::of(call).last_name(),
+                &[
+                    "json",
+                    "jsonify",
+                    "send",
+                    "sendStatus",
+                    "status",
+                    "end",
+                    "ok",
+                    "Encode",
+                    "NewEncoder",
+                    "WriteHeader",
+                    "Header",
+                    "Set",
+                ],
+            )
+        };
         let is_fixed = |node: Node<'f>| match node.kind() {
             Kind::If | Kind::Loop | Kind::Throw | Kind::Try | Kind::Index => false,
             Kind::Call => is_answering(node),
             _ => true,
         };
-        let takes_input = matches!(self.language, Language::Python | Language::Java) && site.around.len() > 1 + usize::from(self.language == Language::Java) * 2
-            || (self.language == Language::Java && site.handler.is_some_and(|handler| !handler.parameters().is_empty()))
+        let takes_input = matches!(self.language, Language::Python | Language::Java)
+            && site.around.len() > 1 + usize::from(self.language == Language::Java) * 2
+            || (self.language == Language::Java
+                && site.handler.is_some_and(|handler| !handler.parameters().is_empty()))
             || (!matches!(self.language, Language::Python | Language::Java) && !site.around.is_empty());
-        let redirects = nodes().any(|node| node.is(Kind::Name) && node.text().to_ascii_lowercase().contains("redirect"));
+        let redirects =
+            nodes().any(|node| node.is(Kind::Name) && node.text().to_ascii_lowercase().contains("redirect"));
         let usual = body.filter(|_| !redirects).map(|_| 200);
         Route {
             method: method.to_owned(),
             path: site.path.clone(),
             router: site.router.to_owned(),
-            added_in: site.node.ancestors().filter(|outer| outer.is(Kind::Function) && Some(*outer) != site.handler).last().and_then(name_of).map(|name| name.text().to_owned()),
+            added_in: site
+                .node
+                .ancestors()
+                .filter(|outer| outer.is(Kind::Function) && Some(*outer) != site.handler)
+                .last()
+                .and_then(name_of)
+                .map(|name| name.text().to_owned()),
             handler: site.handler.and_then(name_of).map(|name| name.text().to_owned()),
             line: self.line(site.node.span()),
             span: site.handler.unwrap_or(site.node).decorated().span(),
             success: statuses.iter().map(|(_, code)| *code).rfind(|code| *code < 400).or(usual),
             response_keys: answer.into_iter().flat_map(Node::children).filter_map(key).map(str::to_owned).collect(),
             is_constant: guard.is_none() && !takes_input && body.is_some_and(|body| own_nodes(body).all(is_fixed)),
+            mentions: nodes().filter(|node| node.is(Kind::Name)).map(|name| name.text().to_owned()).collect(),
             failures,
             guard,
         }
@@ -198,20 +303,24 @@ fn first_path(decorator: Node<'_>) -> Option<&str> {
 
 /// The HTTP status that a node sets, as a number or by its name.
 fn status(node: Node<'_>) -> Option<u16> {
-    let by_phrase = |name: &str| {
-        let letters: String = words(name).filter(|word| !is_any_of(word, &["Status", "HTTP"]) && word.parse::<u16>().is_err()).collect();
-        PHRASES.iter().find(|(_, phrase)| phrase.replace(' ', "").eq_ignore_ascii_case(&letters))?.0.parse().ok()
-    };
     let parent = node.parent()?;
-    let is_status_word = |name: &str| words(name).any(|word| is_any_of(word, &["status", "abort", "code", "HTTP", "error", "response", "head", "header", "json"]));
+    let is_status_word = |name: &str| {
+        words(name).any(|word| {
+            is_any_of(word, &["status", "abort", "code", "HTTP", "error", "response", "head", "header", "json"])
+        })
+    };
     match node.kind() {
         _ if parent.is(Kind::Binary) || parent.parent_is(Kind::Binary) => None,
         Kind::Number => {
             let is_status = match parent.kind() {
-                Kind::List => parent.parent_is(Kind::Return) && !parent.text().starts_with('[') && parent.first() != Some(node),
+                Kind::List => {
+                    parent.parent_is(Kind::Return) && !parent.text().starts_with('[') && parent.first() != Some(node)
+                }
                 Kind::Arguments => parent.parent().is_some_and(|call| is_status_word(Chain::of(call).last_name())),
                 Kind::Pair if parent.parent_is(Kind::Map) => false,
-                Kind::Pair | Kind::Assign | Kind::Declare => parent.first().is_some_and(|name| name.text().to_ascii_lowercase().contains("status")),
+                Kind::Pair | Kind::Assign | Kind::Declare => {
+                    parent.first().is_some_and(|name| name.text().to_ascii_lowercase().contains("status"))
+                }
                 _ => false,
             };
             node.text().parse().ok().filter(|code| is_status && (200..600).contains(code))
@@ -219,7 +328,22 @@ fn status(node: Node<'_>) -> Option<u16> {
         Kind::Name if parent.is(Kind::Member) && parent.last() == Some(node) => {
             parent.text().to_ascii_lowercase().contains("status").then(|| by_phrase(node.text()))?
         }
-        Kind::Name if node.role() == Role::Name && parent.child(Role::Object).is_some_and(|object| matches!(object.text(), "ResponseEntity" | "Response")) => by_phrase(node.text()),
+        Kind::Name
+            if node.role() == Role::Name
+                && parent
+                    .child(Role::Object)
+                    .is_some_and(|object| matches!(object.text(), "ResponseEntity" | "Response")) =>
+        {
+            by_phrase(node.text())
+        }
         _ => None,
     }
+}
+
+/// 404 for `StatusNotFound`, `NOT_FOUND` or `HTTP_404_NOT_FOUND`.
+pub(super) fn by_phrase(name: &str) -> Option<u16> {
+    let letters: String = words(name)
+        .filter(|word| !is_any_of(word, &["Status", "HTTP", "is"]) && word.parse::<u16>().is_err())
+        .collect();
+    PHRASES.iter().find(|(_, phrase)| words(phrase).collect::<String>().eq_ignore_ascii_case(&letters))?.0.parse().ok()
 }

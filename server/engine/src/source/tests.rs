@@ -21,11 +21,31 @@ fn settled(dialect: Dialect, text: &str) -> Vec<String> {
 #[test]
 fn a_limit_gives_both_of_its_sides_in_every_language() {
     for (dialect, error, text) in [
-        (Dialect::Python, "ValueError", "MAX = 9\ndef f(n):\n    if n > MAX:\n        raise ValueError('big')\n    return 1\n"),
-        (Dialect::JavaScript, "Error", "const MAX = 9;\nexports.f = (n) => { if (MAX < n) throw new Error('big'); return 1; };"),
-        (Dialect::Java, "E", "class A { static final int MAX = 9; public int f(int n) { if (n > MAX) { throw new E(); } return 1; } }"),
-        (Dialect::Go, "ErrBig", "package a\nconst max = 9\nfunc F(n int) (int, error) { if n > max { return 0, ErrBig }; return 1, nil }"),
-        (Dialect::Cpp, "std::range_error", "constexpr int kMax = 9;\nint f(int n) { if (n > kMax) throw std::range_error(\"big\"); return 1; }"),
+        (
+            Dialect::Python,
+            "ValueError",
+            "MAX = 9\ndef f(n):\n    if n > MAX:\n        raise ValueError('big')\n    return 1\n",
+        ),
+        (
+            Dialect::JavaScript,
+            "Error",
+            "const MAX = 9;\nexports.f = (n) => { if (MAX < n) throw new Error('big'); return 1; };",
+        ),
+        (
+            Dialect::Java,
+            "E",
+            "class A { static final int MAX = 9; public int f(int n) { if (n > MAX) { throw new E(); } return 1; } }",
+        ),
+        (
+            Dialect::Go,
+            "ErrBig",
+            "package a\nconst max = 9\nfunc F(n int) (int, error) { if n > max { return 0, ErrBig }; return 1, nil }",
+        ),
+        (
+            Dialect::Cpp,
+            "std::range_error",
+            "constexpr int kMax = 9;\nint f(int n) { if (n > kMax) throw std::range_error(\"big\"); return 1; }",
+        ),
     ] {
         let cases = settled(dialect, text);
         assert!(cases.contains(&"[Int(9)] -> Int(1)".to_owned()), "{text}: {cases:?}");
@@ -52,9 +72,12 @@ fn only_what_a_test_can_reach_is_public() {
         (Dialect::Python, "def _a(): pass\nclass C:\n    def _b(self): pass\n    def open(self): pass\n"),
         (Dialect::TypeScript, "function a() {}\nexport class C { private b() {} #c() {} open() {} }"),
         (Dialect::Java, "public class C { private void a() {} void b() {} public void open() {} }"),
-        (Dialect::Cpp, "static void a() {}\nclass C { void b() {}\n public:\n void open() {}\n private:\n void c() {} };"),
+        (
+            Dialect::Cpp,
+            "static void a() {}\nclass C { void b() {}\n public:\n void open() {}\n private:\n void c() {} };",
+        ),
     ] {
-        let module = Module::read(dialect, text).unwrap();
+        let module = Module::read(dialect, text, None).unwrap();
         let public: Vec<String> = module.symbols.iter().filter(|symbol| symbol.is_public).map(Symbol::title).collect();
         assert_eq!(public, ["C.open"], "{text}");
     }

@@ -60,7 +60,8 @@ impl<'f> Runner<'_, '_, 'f> {
             _ if node.role() == Role::Else && node.text().starts_with("else") => self.all(node.children(), depth),
             Kind::Return | Kind::Throw | Kind::Statement if error.is_some() || node.is(Kind::Throw) => {
                 // Making the error may itself fail, on an argument that is not known.
-                let is_unknown = |name: &Node<'f>| name.is_mention() && self.scope.locals.get(name.text()) == Some(&None);
+                let is_unknown =
+                    |name: &Node<'f>| name.is_mention() && self.scope.locals.get(name.text()) == Some(&None);
                 let unknown = node.subtree().find(is_unknown).or(error.is_none().then_some(node));
                 self.trial.doubts.extend(unknown);
                 (self.trial.exit, self.trial.error) = (Some(node), error);
@@ -68,7 +69,9 @@ impl<'f> Runner<'_, '_, 'f> {
             }
             Kind::Return => self.leave(node, node.first()),
             Kind::Jump if node.text().trim_end_matches(';') == "break" => Flow::Break,
-            Kind::Other if node.text().starts_with("switch") => self.switch(node, depth).unwrap_or_else(|| self.pass_over(node)),
+            Kind::Other if node.text().starts_with("switch") => {
+                self.switch(node, depth).unwrap_or_else(|| self.pass_over(node))
+            }
             Kind::Other if node.text() == "pass" => Flow::Next,
             Kind::Other if node.children().any(|child| child.is(Kind::Declare)) => {
                 self.all(node.children().filter(|child| !child.is(Kind::Type)), depth)
@@ -76,7 +79,11 @@ impl<'f> Runner<'_, '_, 'f> {
             Kind::Statement if node.children().count() == 1 => self.all(node.children(), depth),
             Kind::Declare | Kind::Assign => self.bind(node),
             Kind::Text | Kind::Import | Kind::Function => Flow::Next,
-            Kind::Call if is_logging(node) && node.arguments().iter().all(|given| self.scope.value(*given).is_some()) => Flow::Next,
+            Kind::Call
+                if is_logging(node) && node.arguments().iter().all(|given| self.scope.value(*given).is_some()) =>
+            {
+                Flow::Next
+            }
             _ => self.pass_over(node),
         }
     }
@@ -85,11 +92,16 @@ impl<'f> Runner<'_, '_, 'f> {
         self.trial.exit = Some(exit);
         self.trial.decided.push(exit.span());
         // A sum that is worked out here would only say again what the code says, right or wrong.
-        let is_computed = |node: Node<'f>| node.subtree().any(|part| matches!(part.operator(), "+" | "*" | "%" | "<<") || (part.is(Kind::Binary) && part.operator() == "-"));
+        let is_computed = |node: Node<'f>| {
+            node.subtree().any(|part| {
+                matches!(part.operator(), "+" | "*" | "%" | "<<") || (part.is(Kind::Binary) && part.operator() == "-")
+            })
+        };
         let result = returned.and_then(|returned| Some((returned, self.scope.value(returned)?)));
         let is_stated = |(node, value): &(Node<'f>, Value)| {
             let is_local = |name: Node<'f>| self.scope.locals.contains_key(name.text());
-            matches!(value, Value::Bool(_)) || (!is_computed(*node) && (node.is(Kind::If) || !node.subtree().any(is_local)))
+            matches!(value, Value::Bool(_))
+                || (!is_computed(*node) && (node.is(Kind::If) || !node.subtree().any(is_local)))
         };
         self.trial.result = result.filter(is_stated).map(|(_, value)| value);
         Flow::Left
@@ -120,7 +132,9 @@ impl<'f> Runner<'_, '_, 'f> {
         let is_elif = |part: &Node<'f>| node.language() == Language::Python && part.is(Kind::If);
         let others = node.children().filter(|child| child.role() == Role::Else);
         for part in std::iter::once(node).chain(others.clone().filter(is_elif)) {
-            let Some((condition, truth)) = part.child(Role::Condition).and_then(|test| Some((test, self.scope.truth(test)?))) else {
+            let Some((condition, truth)) =
+                part.child(Role::Condition).and_then(|test| Some((test, self.scope.truth(test)?)))
+            else {
                 return self.pass_over(node);
             };
             self.trial.decided.push(condition.span());
@@ -133,9 +147,13 @@ impl<'f> Runner<'_, '_, 'f> {
 
     fn switch(&mut self, node: Node<'f>, depth: usize) -> Option<Flow> {
         let (subject, arms) = switch_parts(node)?;
-        let value = subject.map_or(Some(Value::Bool(true)), |subject| self.scope.value(subject)).filter(|value| *value != Value::Null)?;
+        let value = subject
+            .map_or(Some(Value::Bool(true)), |subject| self.scope.value(subject))
+            .filter(|value| *value != Value::Null)?;
         let mut chosen = arms.iter().position(|arm| arm.text().starts_with("default"));
-        for (index, label) in arms.iter().enumerate().flat_map(|(index, arm)| labels(*arm).into_iter().map(move |label| (index, label))) {
+        for (index, label) in
+            arms.iter().enumerate().flat_map(|(index, arm)| labels(*arm).into_iter().map(move |label| (index, label)))
+        {
             self.trial.decided.push(label.span());
             if compare(&value, Comparison::Equal, &self.scope.value(label)?, node.language(), false)? {
                 chosen = Some(index);
@@ -144,7 +162,9 @@ impl<'f> Runner<'_, '_, 'f> {
         }
         for arm in &arms[chosen.unwrap_or(arms.len())..] {
             let is_label = |part: &Node<'f>| part.role() == Role::Value || is_java_label(*part);
-            let is_arrow = arm.first().is_some_and(|label| arm.text()[label.span().end() - arm.span().start()..].trim_start().starts_with("->"));
+            let is_arrow = arm.first().is_some_and(|label| {
+                arm.text()[label.span().end() - arm.span().start()..].trim_start().starts_with("->")
+            });
             match self.all(arm.children().filter(|part| !is_label(part)), depth) {
                 Flow::Left => return Some(Flow::Left),
                 Flow::Next if node.language() != Language::Go && !is_arrow => {}
@@ -156,8 +176,10 @@ impl<'f> Runner<'_, '_, 'f> {
 
     fn pass_over(&mut self, node: Node<'f>) -> Flow {
         self.trial.doubts.push(node);
-        for change in own_nodes(node).filter(|part| matches!(part.kind(), Kind::Declare | Kind::Assign | Kind::Update)) {
-            for name in change.targets().chain(change.first()).flat_map(Node::subtree).filter(|name| name.is_mention()) {
+        for change in own_nodes(node).filter(|part| matches!(part.kind(), Kind::Declare | Kind::Assign | Kind::Update))
+        {
+            for name in change.targets().chain(change.first()).flat_map(Node::subtree).filter(|name| name.is_mention())
+            {
                 self.scope.locals.insert(name.text(), None);
             }
         }
@@ -172,7 +194,8 @@ pub(super) fn switch_parts(node: Node<'_>) -> Option<(Option<Node<'_>>, Vec<Node
     let mut heads = node.children().filter(|part| !part.is(Kind::Case) && part.role() != Role::Body);
     let subject = heads.next();
     let is_plain = heads.next().is_none() && subject.is_none_or(|subject| subject.role() != Role::None);
-    (node.is(Kind::Other) && is_plain && !arms.is_empty() && !node.text().contains("fallthrough")).then_some((subject, arms))
+    (node.is(Kind::Other) && is_plain && !arms.is_empty() && !node.text().contains("fallthrough"))
+        .then_some((subject, arms))
 }
 
 pub(super) fn labels(arm: Node<'_>) -> Vec<Node<'_>> {

@@ -95,9 +95,9 @@ impl Sort {
             return match tokens(outer).last() {
                 _ if language == Language::Go || after.contains(':') => Self::Other,
                 Some("Optional") if language == Language::Python => Self::of_type(item, language),
-                Some("list" | "List" | "Sequence" | "Iterable" | "Collection" | "Array" | "ReadonlyArray" | "vector") => {
-                    list(item)
-                }
+                Some(
+                    "list" | "List" | "Sequence" | "Iterable" | "Collection" | "Array" | "ReadonlyArray" | "vector",
+                ) => list(item),
                 _ => Self::Other,
             };
         }
@@ -117,7 +117,9 @@ impl Sort {
             (_, "uint16" | "unsigned short") => unsigned(16),
             (_, "uint" | "uint32" | "unsigned" | "unsigned int") => unsigned(32),
             (_, "uint64" | "size" | "unsigned long") => unsigned(53),
-            (Language::Java, "Double" | "Float") | (_, "number" | "float" | "double" | "float32" | "float64") => Self::Float,
+            (Language::Java, "Double" | "Float") | (_, "number" | "float" | "double" | "float32" | "float64") => {
+                Self::Float
+            }
             (_, "string" | "string_view") => Self::Text,
             (Language::Java, "Boolean") | (_, "bool" | "boolean") => Self::Bool,
             _ => Self::Other,

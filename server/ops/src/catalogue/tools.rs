@@ -7,7 +7,9 @@ use serde_json::json;
 use super::{Answer, Tool, schema};
 use crate::Effect;
 use crate::check::Check;
+use crate::coverage::Coverage;
 use crate::detect::Detect;
+use crate::generate::{Generate, Suggest};
 use crate::import::Import;
 use crate::query::Query;
 use crate::register::Register;
@@ -34,6 +36,18 @@ pub(super) fn all() -> Vec<Tool> {
             "Judge test source or contracts that are not saved yet.",
         )
         .failing_with(|| json!({"is_valid": false})),
+        Tool::of::<Generate>(
+            "generate",
+            "generate_tests",
+            "Scaffold tests with contracts from source or requirements. Fill each UTF-HOLE that blocked_tests lists.",
+        )
+        .failing_with(|| json!({"tests": [], "validation_errors": []})),
+        Tool::of::<Suggest>("generate", "suggest_test_types", "Which kinds of test the code needs, with evidence."),
+        Tool::of::<Coverage>(
+            "generate",
+            "analyze_coverage",
+            "Which functions, routes and error paths no test reaches.",
+        ),
         Tool::of::<Detect>(
             "generate",
             "detect_language_framework",

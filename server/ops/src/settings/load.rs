@@ -24,7 +24,6 @@ const WITHOUT_EFFECT: &[&str] = &[
     "registry.rest_api_key",
     "registry.rest_url",
     "reporting.auto_report",
-    "scenario_counts",
     "template_completion",
 ];
 

@@ -23,6 +23,7 @@ pub struct Settings {
     pub check: CheckSettings,
     pub registry: RegistrySettings,
     pub reporting: ReportingSettings,
+    pub scenario_counts: utf_scaffold::Counts,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -35,3 +35,10 @@ reporting:
   keep_last_n: 20
   formats: [html, junit, json]
   open_html: false
+
+# The most tests of each kind that `utf generate` writes for one function or route.
+scenario_counts:
+  happy_path: 5
+  negative: 50
+  boundary: 20
+  edge_case: 1

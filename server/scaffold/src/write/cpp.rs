@@ -49,7 +49,9 @@ impl Writer for Cpp<'_> {
 
     fn check(&self, _: &Symbol, call: &str, expect: Expect<'_>, body: &mut Body) {
         body.say(match expect {
-            Expect::Equal(expected, _) if expected.starts_with('"') => format!("EXPECT_EQ(std::string({call}), {expected});"),
+            Expect::Equal(expected, _) if expected.starts_with('"') => {
+                format!("EXPECT_EQ(std::string({call}), {expected});")
+            }
             Expect::Equal(expected, _) => format!("EXPECT_EQ({call}, {expected});"),
             Expect::Null => format!("EXPECT_EQ({call}, nullptr);"),
             Expect::NoError => format!("EXPECT_NO_THROW({call});"),
@@ -68,7 +70,10 @@ EXPECT_LT(actual.count() / 100, {budget});"
     }
 
     fn request(&self, request: &Request<'_>, body: &mut Body) {
-        body.hole(format!("send {}, for which C++ has no standard client", request.route.title()), self.0.target.language);
+        body.hole(
+            format!("send {}, for which C++ has no standard client", request.route.title()),
+            self.0.target.language,
+        );
     }
 
     fn frame(&self, name: &str, _: &Body) -> (String, &'static str) {
@@ -79,11 +84,14 @@ EXPECT_LT(actual.count() / 100, {budget});"
         let target = self.0.target;
         let own = self.0.module.map(|_| format!("#include {}", self.0.string(&target.module))).unwrap_or_default();
         let throws = ("std::", "stdexcept");
-        let standard = HEADERS.iter().chain(used.has("EXPECT_THROW").then_some(&throws)).filter(|(name, _)| used.has(name));
+        let standard =
+            HEADERS.iter().chain(used.has("EXPECT_THROW").then_some(&throws)).filter(|(name, _)| used.has(name));
         let standard = sorted_lines(standard.map(|(_, header)| format!("#include <{header}>")));
         let (opening, closing) = match self.0.namespace().join("::") {
             name if name.is_empty() => ("namespace {".to_owned(), "}  // namespace".to_owned()),
-            name => (format!("namespace {name} {{\nnamespace {{"), format!("}}  // namespace\n}}  // namespace {name}")),
+            name => {
+                (format!("namespace {name} {{\nnamespace {{"), format!("}}  // namespace\n}}  // namespace {name}"))
+            }
         };
         let helper = hole_helper(target.language).filter(|_| used.has("Hole<")).unwrap_or_default();
         paragraphs([&own, &standard, "#include <gtest/gtest.h>", &opening, helper, tests, &closing], "\n\n")

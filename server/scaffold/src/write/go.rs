@@ -5,8 +5,17 @@ use utf_engine::source::{ErrorKind, Parameter, Route, Symbol};
 use super::{Body, Expect, Request, Setting, Used, Writer, paragraphs, sorted_lines};
 use crate::Framework;
 
-const STANDARD: [&str; 9] =
-    ["encoding/json", "errors", "net/http", "net/http/httptest", "reflect", "strings", "testing", "time", "github.com/stretchr/testify/require"];
+const STANDARD: [&str; 9] = [
+    "encoding/json",
+    "errors",
+    "net/http",
+    "net/http/httptest",
+    "reflect",
+    "strings",
+    "testing",
+    "time",
+    "github.com/stretchr/testify/require",
+];
 
 pub(super) struct Go<'a>(pub Setting<'a>);
 
@@ -23,7 +32,10 @@ impl Go<'_> {
     fn handler(&self, route: &Route) -> Option<String> {
         let is_maker = |symbol: &&Symbol| {
             let gives_handler = matches!(&symbol.results[..], [only] if ["Handler", "Mux", "Engine", "Router", "Echo"].iter().any(|end| only.ends_with(end)));
-            Some(&symbol.name) == route.added_in.as_ref() && symbol.owner.is_empty() && symbol.parameters.is_empty() && gives_handler
+            Some(&symbol.name) == route.added_in.as_ref()
+                && symbol.owner.is_empty()
+                && symbol.parameters.is_empty()
+                && gives_handler
         };
         self.0.module?.symbols.iter().find(is_maker).map(|symbol| format!("{}()", symbol.name))
     }
@@ -36,7 +48,8 @@ impl Writer for Go<'_> {
 
     fn unused(&self, parameter: &Parameter) -> Option<String> {
         let type_name = parameter.type_name.as_deref()?;
-        let has_nil = ["*", "[]", "map[", "func", "chan ", "interface"].iter().any(|start| type_name.starts_with(start));
+        let has_nil =
+            ["*", "[]", "map[", "func", "chan ", "interface"].iter().any(|start| type_name.starts_with(start));
         Some(match type_name {
             "context.Context" => "context.Background()".to_owned(),
             _ if has_nil || matches!(type_name, "any" | "error") => "nil".to_owned(),
@@ -58,7 +71,8 @@ impl Writer for Go<'_> {
             };
             format!("{} := {call}", (0..symbol.results.len()).map(name).collect::<Vec<_>>().join(", "))
         };
-        let no_error = has_error.then(|| self.require("NoError(t, err)", "err != nil", "\"unexpected error: %v\", err"));
+        let no_error =
+            has_error.then(|| self.require("NoError(t, err)", "err != nil", "\"unexpected error: %v\", err"));
         let mut lines = Vec::new();
         match expect {
             Expect::Equal(want, is_scalar) => {
@@ -105,22 +119,38 @@ impl Writer for Go<'_> {
 
     fn request(&self, request: &Request<'_>, body: &mut Body) {
         let handler = self.handler(request.route).unwrap_or_else(|| {
-            body.hole_variable("handler", "http.Handler", "the handler that serves this route".to_owned(), self.0.target.language);
+            body.hole_variable(
+                "handler",
+                "http.Handler",
+                "the handler that serves this route".to_owned(),
+                self.0.target.language,
+            );
             "handler".to_owned()
         });
         let content = request.body.map_or_else(|| "nil".to_owned(), |text| format!("strings.NewReader(\"{text}\")"));
-        let (method, path, status) = (self.0.string(&request.route.method), self.0.string(&request.path), &request.status);
+        let (method, path, status) =
+            (self.0.string(&request.route.method), self.0.string(&request.path), &request.status);
         body.say(format!("request := httptest.NewRequest({method}, {path}, {content})"));
-        body.lines.extend(request.body.map(|_| "request.Header.Set(\"Content-Type\", \"application/json\")".to_owned()));
-        body.lines.extend(request.authorization.map(|value| format!("request.Header.Set(\"Authorization\", \"{value}\")")));
+        body.lines
+            .extend(request.body.map(|_| "request.Header.Set(\"Content-Type\", \"application/json\")".to_owned()));
+        body.lines
+            .extend(request.authorization.map(|value| format!("request.Header.Set(\"Authorization\", \"{value}\")")));
         body.say(format!("response := httptest.NewRecorder()\n{handler}.ServeHTTP(response, request)"));
-        body.say(self.require(&format!("Equal(t, {status}, response.Code)"), &format!("response.Code != {status}"), &format!("\"got status %d, want %d\", response.Code, {status}")));
+        body.say(self.require(
+            &format!("Equal(t, {status}, response.Code)"),
+            &format!("response.Code != {status}"),
+            &format!("\"got status %d, want %d\", response.Code, {status}"),
+        ));
         if !request.keys.is_empty() {
             body.say("var fields map[string]any\nerr := json.Unmarshal(response.Body.Bytes(), &fields)");
             body.say(self.require("NoError(t, err)", "err != nil", "\"the body is no JSON object: %v\", err"));
         }
         for key in request.keys.iter().map(|key| self.0.string(key)) {
-            body.say(self.require(&format!("Contains(t, fields, {key})"), &format!("_, ok := fields[{key}]; !ok"), &format!("\"the body lacks %q\", {key}")));
+            body.say(self.require(
+                &format!("Contains(t, fields, {key})"),
+                &format!("_, ok := fields[{key}]; !ok"),
+                &format!("\"the body lacks %q\", {key}"),
+            ));
         }
     }
 
@@ -131,15 +161,28 @@ impl Writer for Go<'_> {
     fn file(&self, tests: &str, used: &Used) -> String {
         let last = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
         let standard = STANDARD.iter().map(|path| (last(path), *path));
-        let of_source = self.0.module.iter().flat_map(|module| &module.imports).map(|import| (import.local.clone(), import.module.as_str()));
-        let mut packages: Vec<(String, &str)> = standard.chain(of_source).filter(|(name, _)| !name.is_empty() && used.has(&format!("{name}."))).collect();
+        let of_source = self
+            .0
+            .module
+            .iter()
+            .flat_map(|module| &module.imports)
+            .map(|import| (import.local.clone(), import.module.as_str()));
+        let mut packages: Vec<(String, &str)> =
+            standard.chain(of_source).filter(|(name, _)| !name.is_empty() && used.has(&format!("{name}."))).collect();
         packages.sort_by(|a, b| a.0.cmp(&b.0));
         packages.dedup_by(|a, b| a.0 == b.0);
         let group = |is_foreign: bool| {
-            let own = packages.iter().filter(|(_, path)| path.split('/').next().is_some_and(|host| host.contains('.')) == is_foreign);
-            sorted_lines(own.map(|(name, path)| if *name == last(path) { format!("\t\"{path}\"") } else { format!("\t{name} \"{path}\"") }))
+            let own = packages
+                .iter()
+                .filter(|(_, path)| path.split('/').next().is_some_and(|host| host.contains('.')) == is_foreign);
+            sorted_lines(own.map(|(name, path)| {
+                if *name == last(path) { format!("\t\"{path}\"") } else { format!("\t{name} \"{path}\"") }
+            }))
         };
         let imports = format!("import (\n{})", paragraphs([group(false), group(true)], "\n\n"));
-        paragraphs([&format!("package {}", self.0.target.package.as_deref().unwrap_or("main")), &imports, tests], "\n\n")
+        paragraphs(
+            [&format!("package {}", self.0.target.package.as_deref().unwrap_or("main")), &imports, tests],
+            "\n\n",
+        )
     }
 }

@@ -6,7 +6,8 @@ use super::{Body, Expect, NEEDS_SERVICE, Request, Setting, Used, Writer, paragra
 use crate::Framework;
 use crate::syntax::{hole_variable, without_strings};
 
-const JUNIT: [&str; 7] = ["assertDoesNotThrow", "assertEquals", "assertNull", "assertThrows", "assertTimeout", "assertTrue", "fail"];
+const JUNIT: [&str; 7] =
+    ["assertDoesNotThrow", "assertEquals", "assertNull", "assertThrows", "assertTimeout", "assertTrue", "fail"];
 const STANDARD: [&str; 7] = [
     "java.net.URI",
     "java.net.http.HttpClient",
@@ -56,10 +57,16 @@ impl Writer for Java<'_> {
             Expect::Null => format!("assertNull({call});"),
             Expect::NoError => format!("assertDoesNotThrow(() -> {call});"),
             Expect::Error(error) => {
-                let class = if let ErrorKind::Type(name) = &error.kind { self.0.qualified(name) } else { "Exception".to_owned() };
+                let class = if let ErrorKind::Type(name) = &error.kind {
+                    self.0.qualified(name)
+                } else {
+                    "Exception".to_owned()
+                };
                 let throws = format!("assertThrows({class}.class, () -> {call});");
                 match self.0.message(error) {
-                    Some(message) => format!("{class} error = {throws}\n{}", self.contains("error.getMessage()", &message)),
+                    Some(message) => {
+                        format!("{class} error = {throws}\n{}", self.contains("error.getMessage()", &message))
+                    }
                     None => throws,
                 }
             }
@@ -102,16 +109,30 @@ impl Writer for Java<'_> {
         });
         let helpers = helpers.unwrap_or_default();
         let used = Used(format!("{}\n{}", used.0, without_strings(&helpers)));
-        let own = JUNIT.iter().filter(|name| used.has(&format!("{name}("))).map(|name| format!("import static org.junit.jupiter.api.Assertions.{name};"));
-        let fluent = used.has("assertThat(").then(|| "import static org.assertj.core.api.Assertions.assertThat;".to_owned());
+        let own = JUNIT
+            .iter()
+            .filter(|name| used.has(&format!("{name}(")))
+            .map(|name| format!("import static org.junit.jupiter.api.Assertions.{name};"));
+        let fluent =
+            used.has("assertThat(").then(|| "import static org.assertj.core.api.Assertions.assertThat;".to_owned());
         let imports = || self.0.module.iter().flat_map(|module| &module.imports);
         // A wildcard on a class brings in members, which no test names.
         let of_source = imports().filter_map(|import| match &import.name {
-            Some(name) => (used.has(name) && name.starts_with(char::is_uppercase)).then(|| format!("{}.{name}", import.module)),
-            None => (!import.module.contains(char::is_uppercase) && helpers.is_empty()).then(|| format!("{}.*", import.module)),
+            Some(name) => {
+                (used.has(name) && name.starts_with(char::is_uppercase)).then(|| format!("{}.{name}", import.module))
+            }
+            None => (!import.module.contains(char::is_uppercase) && helpers.is_empty())
+                .then(|| format!("{}.*", import.module)),
         });
-        let is_needed = |class: &&str| class.rsplit('.').next().is_some_and(|name| used.has(name) && imports().all(|import| import.local != name));
-        let classes = STANDARD.into_iter().filter(is_needed).map(str::to_owned).chain(of_source).map(|class| format!("import {class};"));
+        let is_needed = |class: &&str| {
+            class.rsplit('.').next().is_some_and(|name| used.has(name) && imports().all(|import| import.local != name))
+        };
+        let classes = STANDARD
+            .into_iter()
+            .filter(is_needed)
+            .map(str::to_owned)
+            .chain(of_source)
+            .map(|class| format!("import {class};"));
         let package = target.package.as_ref().map(|package| format!("package {package};")).unwrap_or_default();
         let class = format!("class {} {{\n{helpers}{tests}}}", target.suite);
         paragraphs([package, sorted_lines(own.chain(fluent)), sorted_lines(classes), class], "\n\n")

@@ -137,7 +137,12 @@ impl Body {
 }
 
 impl Suite {
-    pub fn write(plan: &Plan<'_>, module: Option<&Module>, target: &Target, next_id: &mut dyn FnMut() -> String) -> Self {
+    pub fn write(
+        plan: &Plan<'_>,
+        module: Option<&Module>,
+        target: &Target,
+        next_id: &mut dyn FnMut() -> String,
+    ) -> Self {
         let (setting, language) = (Setting { target, module }, target.language);
         let writer: Box<dyn Writer + '_> = match language {
             Language::Python => Box::new(python::Python(setting)),
@@ -149,20 +154,29 @@ impl Suite {
         let (depth, step) = writer.indentation();
         let (outer, inner) = (step.repeat(depth), step.repeat(depth + 1));
         let indented = |code: &str, indent: &str| {
-            code.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{indent}{line}\n") }).collect::<String>()
+            code.lines()
+                .map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{indent}{line}\n") })
+                .collect::<String>()
         };
         let (mut tests, mut used, mut names) = (Vec::new(), String::new(), BTreeSet::new());
         for scenario in &plan.scenarios {
             let (body, id) = (steps::body(scenario, setting, &*writer), next_id());
             let name = unique_name(scenario, language, &mut names);
-            let value = |section| contract::section(section, scenario, &body).replace(|letter: char| letter.is_control() && letter != '\n', " ");
+            let value = |section| {
+                contract::section(section, scenario, &body)
+                    .replace(|letter: char| letter.is_control() && letter != '\n', " ")
+            };
             let (opening, closing) = writer.frame(&name, &body);
-            let statements = body.holes.iter().chain(&body.lines).map(|code| indented(code, &inner)).collect::<String>();
+            let statements =
+                body.holes.iter().chain(&body.lines).map(|code| indented(code, &inner)).collect::<String>();
             used.push_str(&syntax::without_strings(&format!("{opening}\n{statements}")));
             let block = block_comment(language, &inner, "\n", &id, &value);
             tests.push(Scaffold {
                 code: format!("{}{block}{statements}{}", indented(&opening, &outer), indented(closing, &outer)),
-                sections: Section::ALL[1..].iter().map(|section| (*section, value(*section).replace('\n', " "))).collect(),
+                sections: Section::ALL[1..]
+                    .iter()
+                    .map(|section| (*section, value(*section).replace('\n', " ")))
+                    .collect(),
                 requirements: scenario.requirements.iter().map(|cited| cited.id.clone()).collect(),
                 subject: scenario.subject.clone(),
                 needs: body.needs,
@@ -218,8 +232,22 @@ impl Setting<'_> {
             let root = tokens(name).next().unwrap_or_default();
             match self.target.language {
                 Language::Cpp => root != "std",
-                Language::Java => !["Illegal", "Unsupported", "Runtime", "NullPointer", "Arithmetic", "NoSuch", "IOE", "IndexOut", "NumberFormat"].iter().any(|start| root.starts_with(start)),
-                _ => self.module.is_some_and(|module| module.global(root).is_some() || module.import_of(root).is_some()),
+                Language::Java => ![
+                    "Illegal",
+                    "Unsupported",
+                    "Runtime",
+                    "NullPointer",
+                    "Arithmetic",
+                    "NoSuch",
+                    "IOE",
+                    "IndexOut",
+                    "NumberFormat",
+                ]
+                .iter()
+                .any(|start| root.starts_with(start)),
+                _ => {
+                    self.module.is_some_and(|module| module.global(root).is_some() || module.import_of(root).is_some())
+                }
             }
         };
         let is_reworded = matches!(&error.kind, utf_engine::source::ErrorKind::Type(name) if is_own(name));

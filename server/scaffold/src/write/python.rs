@@ -17,19 +17,29 @@ impl Python<'_> {
     /// The body of the `client` fixture, if the module shows how to make the application.
     fn client(&self) -> Option<String> {
         let module = self.0.module?;
-        let route = module.routes.first().filter(|first| module.routes.iter().all(|route| route.router == first.router))?;
+        let route =
+            module.routes.first().filter(|first| module.routes.iter().all(|route| route.router == first.router))?;
         let name = &route.router;
-        let (set_up, application) = match (&route.added_in, module.global(name).and_then(|global| global.made_by.as_deref())) {
-            (_, Some("Flask" | "FastAPI")) => (String::new(), name.clone()),
-            (_, Some("Blueprint")) => (format!("service = Flask(__name__)\n    service.register_blueprint({name})\n    "), "service".to_owned()),
-            (_, Some("APIRouter")) => (format!("service = FastAPI()\n    service.include_router({name})\n    "), "service".to_owned()),
-            (Some(factory), _) => {
-                let symbol = module.symbols.iter().find(|symbol| symbol.name == *factory && symbol.owner.is_empty())?;
-                let makes_application = symbol.returns_value && symbol.mentions.iter().any(|name| matches!(name.as_str(), "Flask" | "FastAPI"));
-                (makes_application && symbol.parameters.iter().all(|parameter| parameter.is_optional)).then(|| (String::new(), format!("{factory}()")))?
-            }
-            _ => return None,
-        };
+        let (set_up, application) =
+            match (&route.added_in, module.global(name).and_then(|global| global.made_by.as_deref())) {
+                (_, Some("Flask" | "FastAPI")) => (String::new(), name.clone()),
+                (_, Some("Blueprint")) => (
+                    format!("service = Flask(__name__)\n    service.register_blueprint({name})\n    "),
+                    "service".to_owned(),
+                ),
+                (_, Some("APIRouter")) => {
+                    (format!("service = FastAPI()\n    service.include_router({name})\n    "), "service".to_owned())
+                }
+                (Some(factory), _) => {
+                    let symbol =
+                        module.symbols.iter().find(|symbol| symbol.name == *factory && symbol.owner.is_empty())?;
+                    let makes_application = symbol.returns_value
+                        && symbol.mentions.iter().any(|name| matches!(name.as_str(), "Flask" | "FastAPI"));
+                    (makes_application && symbol.parameters.iter().all(|parameter| parameter.is_optional))
+                        .then(|| (String::new(), format!("{factory}()")))?
+                }
+                _ => return None,
+            };
         Some(match self.is_fastapi() {
             true => format!("{set_up}return TestClient({application})"),
             false => format!("{set_up}return {application}.test_client()"),
@@ -40,16 +50,28 @@ impl Python<'_> {
     fn imports(&self, module: &Module, used: &Used) -> (Vec<String>, Vec<String>) {
         let own = &self.0.target.module;
         let (mut plain, mut by_module) = (Vec::new(), BTreeMap::<&str, BTreeSet<String>>::new());
-        for name in used.names().into_iter().filter(|name| used.has(name) && !used.has(&format!("{name} = ")) && !used.has(&format!("{name}="))) {
+        for name in used
+            .names()
+            .into_iter()
+            .filter(|name| used.has(name) && !used.has(&format!("{name} = ")) && !used.has(&format!("{name}=")))
+        {
             let import = module.imports.iter().find(|import| import.local.split('.').next() == Some(name));
-            let alias = |original: &str| if original == name || original.starts_with(&format!("{name}.")) { original.to_owned() } else { format!("{original} as {name}") };
+            let alias = |original: &str| {
+                if original == name || original.starts_with(&format!("{name}.")) {
+                    original.to_owned()
+                } else {
+                    format!("{original} as {name}")
+                }
+            };
             match import.filter(|import| !import.module.starts_with('.') && module.global(name).is_none()) {
                 _ if matches!(name, "pytest" | "asyncio" | "client" | "response" | "benchmark") => {}
                 Some(import) => match &import.name {
                     Some(original) => drop(by_module.entry(&import.module).or_default().insert(alias(original))),
                     None => plain.push(format!("import {}", alias(&import.module))),
                 },
-                None if import.is_some() || module.global(name).is_some() => drop(by_module.entry(own).or_default().insert(name.to_owned())),
+                None if import.is_some() || module.global(name).is_some() => {
+                    drop(by_module.entry(own).or_default().insert(name.to_owned()))
+                }
                 None => {}
             }
         }
@@ -86,15 +108,20 @@ impl Writer for Python<'_> {
     fn check(&self, symbol: &Symbol, call: &str, expect: Expect<'_>, body: &mut Body) {
         let call = if symbol.is_async { format!("asyncio.run({call})") } else { call.to_owned() };
         let code = match expect {
-            Expect::Equal(truth, _) if matches!(truth.as_str(), "True" | "False") => format!("assert {call} is {truth}"),
+            Expect::Equal(truth, _) if matches!(truth.as_str(), "True" | "False") => {
+                format!("assert {call} is {truth}")
+            }
             Expect::Equal(expected, _) => format!("assert {call} == {expected}"),
             Expect::NoError if symbol.name == "__init__" => format!("assert isinstance({call}, {})", symbol.title()),
             Expect::Null | Expect::NoError => format!("assert {call} is None"),
             Expect::Error(error) => {
                 let kind = if let ErrorKind::Type(name) = &error.kind { name } else { "Exception" };
-                let escaped = |letter: char| if r".^$*+?{}[]|()".contains(letter) { format!("\\{letter}") } else { letter.to_string() };
+                let escaped = |letter: char| {
+                    if r".^$*+?{}[]|()".contains(letter) { format!("\\{letter}") } else { letter.to_string() }
+                };
                 let pattern = self.0.message(error).map(|message| message.chars().map(escaped).collect::<String>());
-                let matching = pattern.map_or_else(String::new, |pattern| format!(", match={}", self.0.string(&pattern)));
+                let matching =
+                    pattern.map_or_else(String::new, |pattern| format!(", match={}", self.0.string(&pattern)));
                 format!("with pytest.raises({kind}{matching}):\n    {call}")
             }
             Expect::Effect => call,
@@ -110,7 +137,8 @@ impl Writer for Python<'_> {
         body.fixture = Some("client");
         body.needs.extend(self.client().is_none().then(|| NEEDS_SERVICE.to_owned()));
         let mut arguments = vec![self.0.string(&request.path)];
-        let mut headers: Vec<String> = request.authorization.iter().map(|value| format!("\"Authorization\": \"{value}\"")).collect();
+        let mut headers: Vec<String> =
+            request.authorization.iter().map(|value| format!("\"Authorization\": \"{value}\"")).collect();
         match request.body {
             Some("{}") => arguments.push("json={}".to_owned()),
             Some(raw) => {
@@ -135,17 +163,25 @@ impl Writer for Python<'_> {
 
     fn file(&self, tests: &str, used: &Used) -> String {
         let fixture = used.has("response = client.").then(|| {
-            let code = self.client().unwrap_or_else(|| hole("return a test client of the application", self.0.target.language));
+            let code = self
+                .client()
+                .unwrap_or_else(|| hole("return a test client of the application", self.0.target.language));
             format!("@pytest.fixture\ndef client():\n    {code}")
         });
-        let used = Used(format!("{}\n{}", used.0, crate::syntax::without_strings(fixture.as_deref().unwrap_or_default())));
+        let used =
+            Used(format!("{}\n{}", used.0, crate::syntax::without_strings(fixture.as_deref().unwrap_or_default())));
         let (mut others, local) = self.0.module.map(|module| self.imports(module, &used)).unwrap_or_default();
-        for (name, line) in [("Flask", "from flask import Flask"), ("FastAPI", "from fastapi import FastAPI"), ("TestClient", "from fastapi.testclient import TestClient")] {
+        for (name, line) in [
+            ("Flask", "from flask import Flask"),
+            ("FastAPI", "from fastapi import FastAPI"),
+            ("TestClient", "from fastapi.testclient import TestClient"),
+        ] {
             let is_imported = self.0.module.is_some_and(|module| module.import_of(name).is_some());
             others.extend((used.has(name) && !is_imported).then(|| line.to_owned()));
         }
         let first = |name: &str| if used.has(&format!("{name}.")) { format!("import {name}\n") } else { String::new() };
-        let imports = paragraphs([first("asyncio"), first("pytest") + &sorted_lines(others), sorted_lines(local)], "\n\n");
+        let imports =
+            paragraphs([first("asyncio"), first("pytest") + &sorted_lines(others), sorted_lines(local)], "\n\n");
         paragraphs([&imports, fixture.as_deref().unwrap_or_default(), tests], "\n\n\n")
     }
 }

@@ -26,7 +26,8 @@ impl Script<'_> {
         let module = self.0.module?;
         let name = &module.routes.first()?.router;
         let is_express = module.global(name)?.made_by.as_deref() == Some("express");
-        (is_express && module.export_of(name).is_some() && module.routes.iter().all(|route| route.router == *name)).then_some(name)
+        (is_express && module.export_of(name).is_some() && module.routes.iter().all(|route| route.router == *name))
+            .then_some(name)
     }
 
     fn sender(&self) -> String {
@@ -59,7 +60,8 @@ impl Script<'_> {
 
     /// A class can be named in a test if it is built in or exported.
     fn can_name(&self, class: &str) -> bool {
-        let is_built_in = ["Error", "TypeError", "RangeError", "SyntaxError", "ReferenceError", "URIError"].contains(&class);
+        let is_built_in =
+            ["Error", "TypeError", "RangeError", "SyntaxError", "ReferenceError", "URIError"].contains(&class);
         is_built_in || self.0.module.is_some_and(|module| module.export_of(class).is_some())
     }
 }
@@ -109,16 +111,23 @@ impl Writer for Script<'_> {
         body.is_async = true;
         body.needs.extend(self.application().is_none().then(|| NEEDS_SERVICE.to_owned()));
         let content_type = request.body.map(|_| "\"Content-Type\": \"application/json\"".to_owned());
-        let headers: Vec<String> = content_type.into_iter().chain(request.authorization.map(|value| format!("Authorization: \"{value}\""))).collect();
+        let headers: Vec<String> = content_type
+            .into_iter()
+            .chain(request.authorization.map(|value| format!("Authorization: \"{value}\"")))
+            .collect();
         let mut options = vec![format!("method: \"{}\"", request.route.method)];
         options.extend((!headers.is_empty()).then(|| format!("headers: {{ {} }}", headers.join(", "))));
         options.extend(request.body.map(|text| format!("body: \"{text}\"")));
-        let options = if options.len() == 1 { format!(" {} ", options[0]) } else { format!("\n  {},\n", options.join(",\n  ")) };
+        let options =
+            if options.len() == 1 { format!(" {} ", options[0]) } else { format!("\n  {},\n", options.join(",\n  ")) };
         body.say(format!("const response = await send({}, {{{options}}});", self.0.string(&request.path)));
         body.say(format!("expect(response.status).toBe({});", request.status));
         if !request.keys.is_empty() {
             let keys: Vec<String> = request.keys.iter().map(|key| self.0.string(key)).collect();
-            body.say(format!("expect(Object.keys(JSON.parse(response.text))).toEqual(expect.arrayContaining([{}]));", keys.join(", ")));
+            body.say(format!(
+                "expect(Object.keys(JSON.parse(response.text))).toEqual(expect.arrayContaining([{}]));",
+                keys.join(", ")
+            ));
         }
     }
 
@@ -135,11 +144,15 @@ impl Writer for Script<'_> {
         let (mut imports, describe) = match target.framework {
             Framework::Playwright => (self.import(&format!("{{ {expect}test }}"), "@playwright/test"), "test.describe"),
             Framework::Vitest => (self.import(&format!("{{ describe, {expect}test }}"), "vitest"), "describe"),
-            _ if target.uses_es_modules => (self.import(&format!("{{ describe, {expect}test }}"), "@jest/globals"), "describe"),
+            _ if target.uses_es_modules => {
+                (self.import(&format!("{{ describe, {expect}test }}"), "@jest/globals"), "describe")
+            }
             _ => (String::new(), "describe"),
         };
         let mut named = Vec::new();
-        for (module, name) in self.0.module.iter().flat_map(|module| used.names().into_iter().map(move |name| (module, name))) {
+        for (module, name) in
+            self.0.module.iter().flat_map(|module| used.names().into_iter().map(move |name| (module, name)))
+        {
             match module.export_of(name).map(|export| export.name.as_deref()) {
                 _ if !used.has(name) || used.has(&format!("const {name} ")) || used.has(&format!("{name}: ")) => {}
                 Some(None) => imports.push_str(&self.import(name, &target.module)),
@@ -152,6 +165,9 @@ impl Writer for Script<'_> {
             imports.push_str(&self.import(&format!("{{ {} }}", named.join(", ")), &target.module));
         }
         let helper = hole_helper(target.language).filter(|_| used.has("hole(")).unwrap_or_default();
-        paragraphs([&imports, helper, &sender, &format!("{describe}({}, () => {{\n{tests}}});", self.0.string(&target.suite))], "\n\n")
+        paragraphs(
+            [&imports, helper, &sender, &format!("{describe}({}, () => {{\n{tests}}});", self.0.string(&target.suite))],
+            "\n\n",
+        )
     }
 }

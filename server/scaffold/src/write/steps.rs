@@ -12,8 +12,32 @@ use crate::syntax::literal;
 
 /// Names that the tests' own code uses.
 const TAKEN: [&str; 26] = [
-    "t", "b", "got", "want", "err", "expected", "actual", "error", "hole", "expect", "test", "pytest", "asyncio", "benchmark",
-    "budget", "result", "start", "errors", "strings", "reflect", "testing", "time", "require", "i", "target", "describe",
+    "t",
+    "b",
+    "got",
+    "want",
+    "err",
+    "expected",
+    "actual",
+    "error",
+    "hole",
+    "expect",
+    "test",
+    "pytest",
+    "asyncio",
+    "benchmark",
+    "budget",
+    "result",
+    "start",
+    "errors",
+    "strings",
+    "reflect",
+    "testing",
+    "time",
+    "require",
+    "i",
+    "target",
+    "describe",
 ];
 const KEYWORDS: [&str; 12] =
     ["class", "new", "int", "package", "default", "function", "type", "map", "range", "case", "import", "return"];
@@ -27,7 +51,8 @@ struct Steps<'a> {
 }
 
 pub(super) fn body(scenario: &Scenario<'_>, setting: Setting<'_>, writer: &dyn Writer) -> Body {
-    let mut steps = Steps { setting, language: setting.target.language, writer, body: Body::default(), locals: Vec::new() };
+    let mut steps =
+        Steps { setting, language: setting.target.language, writer, body: Body::default(), locals: Vec::new() };
     match scenario.action {
         Action::Call(symbol, case, aim) => steps.call(symbol, case, aim),
         Action::Request(route, probe) => steps.request(route, probe),
@@ -44,7 +69,10 @@ impl Steps<'_> {
     fn local(&mut self, wish: &str, symbol: &Symbol) -> String {
         let module = self.setting.module;
         let is_taken = |name: &str| {
-            TAKEN.contains(&name) || KEYWORDS.contains(&name) || name == symbol.name || self.locals.iter().any(|local| local == name)
+            TAKEN.contains(&name)
+                || KEYWORDS.contains(&name)
+                || name == symbol.name
+                || self.locals.iter().any(|local| local == name)
                 || module.is_some_and(|module| module.import_of(name).is_some() || module.global(name).is_some())
         };
         let mut name = wish.to_owned();
@@ -80,16 +108,26 @@ impl Steps<'_> {
                 None if is_left_out(index) && self.language.is_script() => Some("undefined".to_owned()),
                 None => self.writer.unused(parameter).filter(|_| is_settled),
             };
-            self.body.given.extend(known.iter().filter(|_| value.is_some()).map(|code| format!("`{}` of {}", parameter.name, quoted(code))));
+            self.body.given.extend(
+                known
+                    .iter()
+                    .filter(|_| value.is_some())
+                    .map(|code| format!("`{}` of {}", parameter.name, quoted(code))),
+            );
             let code = known.unwrap_or_else(|| {
                 let name = self.local(&parameter.name, symbol);
                 let type_name = type_name.as_deref().unwrap_or_default();
                 self.body.hole_variable(&name, type_name, format!("a value for {}", parameter.name), self.language);
                 self.body.given.push(format!("a real `{}`", parameter.name));
-                let is_moved = self.language == Language::Cpp && (type_name.ends_with("&&") || !type_name.contains(['&', '*']));
+                let is_moved =
+                    self.language == Language::Cpp && (type_name.ends_with("&&") || !type_name.contains(['&', '*']));
                 if is_moved { format!("std::move({name})") } else { name }
             });
-            written.push(if by_keyword || parameter.is_keyword_only { format!("{}={code}", parameter.name) } else { code });
+            written.push(if by_keyword || parameter.is_keyword_only {
+                format!("{}={code}", parameter.name)
+            } else {
+                code
+            });
         }
         written.join(", ")
     }
@@ -97,11 +135,17 @@ impl Steps<'_> {
     /// Declares the object that a method is called on, and gives its name.
     fn instance(&mut self, symbol: &Symbol, is_settled: bool) -> String {
         let own = symbol.owner.last().map_or("", String::as_str);
-        let wish = if matches!(self.language, Language::Python | Language::Cpp) { own.to_snake_case() } else { own.to_lower_camel_case() };
+        let wish = if matches!(self.language, Language::Python | Language::Cpp) {
+            own.to_snake_case()
+        } else {
+            own.to_lower_camel_case()
+        };
         let (name, class) = (self.local(if wish == own { "subject" } else { &wish }, symbol), self.class_name(symbol));
         let symbols = self.setting.module.iter().flat_map(|module| &module.symbols);
-        let constructors: Vec<&Symbol> = symbols.filter(|other| other.kind == SymbolKind::Constructor && other.owner == symbol.owner).collect();
-        let is_constructible = self.setting.module.and_then(|module| module.class_of(symbol)).is_some_and(|class| class.is_constructible);
+        let constructors: Vec<&Symbol> =
+            symbols.filter(|other| other.kind == SymbolKind::Constructor && other.owner == symbol.owner).collect();
+        let is_constructible =
+            self.setting.module.and_then(|module| module.class_of(symbol)).is_some_and(|class| class.is_constructible);
         let usable = constructors.iter().filter(|constructor| constructor.is_public).filter_map(|constructor| {
             let case = constructor.cases.iter().find(|case| case.purpose == Purpose::Typical)?;
             let needs_nothing = constructor.parameters.iter().all(|parameter| parameter.is_optional);
@@ -130,10 +174,17 @@ impl Steps<'_> {
 
     fn call(&mut self, symbol: &Symbol, case: &Case, aim: Aim<'_>) {
         let language = self.language;
-        let is_quiet = case.ending == Ending::Succeeds && !symbol.returns_value && !symbol.errors.is_empty() && case.purpose != Purpose::Typical;
-        let is_settled = aim == Aim::Result && case.condition.is_none() && (is_quiet || matches!(case.ending, Ending::Fails(_) | Ending::Returns(_)));
+        let is_quiet = case.ending == Ending::Succeeds
+            && !symbol.returns_value
+            && !symbol.errors.is_empty()
+            && case.purpose != Purpose::Typical;
+        let is_settled = aim == Aim::Result
+            && case.condition.is_none()
+            && (is_quiet || matches!(case.ending, Ending::Fails(_) | Ending::Returns(_)));
         let callee = match symbol.kind {
-            SymbolKind::Method | SymbolKind::Property => format!("{}.{}", self.instance(symbol, is_settled), symbol.name),
+            SymbolKind::Method | SymbolKind::Property => {
+                format!("{}.{}", self.instance(symbol, is_settled), symbol.name)
+            }
             SymbolKind::Constructor => self.class_name(symbol),
             _ if language == Language::Cpp => self.setting.path_in_cpp(symbol, Some(&symbol.name)),
             _ => symbol.title(),
@@ -157,7 +208,13 @@ impl Steps<'_> {
                     self.body.hole(format!("make this a call of {title} that is safe to repeat"), language);
                 }
                 let outcome = budget.map(|budget| format!("a call takes less than {budget} ms"));
-                (Expect::Within(budget.map_or_else(|| self.number_hole("budget", "the most milliseconds that a call may take"), |budget| budget.to_string())), outcome)
+                (
+                    Expect::Within(budget.map_or_else(
+                        || self.number_hole("budget", "the most milliseconds that a call may take"),
+                        |budget| budget.to_string(),
+                    )),
+                    outcome,
+                )
             }
             (Aim::Collaborator(name), _) => {
                 self.body.hole(format!("assert, after the call, what the real {name} was given or did"), language);
@@ -175,7 +232,14 @@ impl Steps<'_> {
             (_, Ending::Returns(value)) => {
                 let code = literal(value, result_type.as_deref().filter(|_| *value != Value::Null), language);
                 let outcome = Some(format!("the call returns {}", quoted(&code)));
-                (if *value == Value::Null { Expect::Null } else { Expect::Equal(code, !matches!(value, Value::List(_))) }, outcome)
+                (
+                    if *value == Value::Null {
+                        Expect::Null
+                    } else {
+                        Expect::Equal(code, !matches!(value, Value::List(_)))
+                    },
+                    outcome,
+                )
             }
             _ if is_quiet => (Expect::NoError, Some("the call ends without an error".to_owned())),
             _ => (self.unknown_result(symbol, result_type.as_deref().unwrap_or_default()), None),
@@ -185,7 +249,8 @@ impl Steps<'_> {
     }
 
     fn unknown_result(&mut self, symbol: &Symbol, result_type: &str) -> Expect<'static> {
-        let (title, is_scalar) = (symbol.title(), Sort::of_type(result_type, self.language).is_scalar() && !result_type.contains('*'));
+        let (title, is_scalar) =
+            (symbol.title(), Sort::of_type(result_type, self.language).is_scalar() && !result_type.contains('*'));
         // C++ can compare and print only what has the operators.
         if !symbol.returns_value || (self.language == Language::Cpp && !is_scalar) {
             self.body.hole(format!("assert, after the call, what {title} must have done"), self.language);
@@ -211,9 +276,14 @@ impl Steps<'_> {
         let (status, need) = match probe {
             Probe::Success | Probe::Shape => {
                 let is_complete = route.is_constant && !has_parameters;
-                (route.success, (!is_complete).then(|| "make this a request that succeeds, with the data that it needs".to_owned()))
+                (
+                    route.success,
+                    (!is_complete).then(|| "make this a request that succeeds, with the data that it needs".to_owned()),
+                )
             }
-            Probe::Failure(status) if by_credentials.is_some_and(|first| std::ptr::eq(first, status)) => (Some(status.code), None),
+            Probe::Failure(status) if by_credentials.is_some_and(|first| std::ptr::eq(first, status)) => {
+                (Some(status.code), None)
+            }
             Probe::Failure(status) => {
                 let condition = status.condition.clone().unwrap_or_else(|| format!("the answer is {}", status.code));
                 (Some(status.code), Some(format!("make this a request for which {condition}")))
@@ -231,7 +301,10 @@ impl Steps<'_> {
             path: route.segments().map(|segment| segment.unwrap_or("1")).collect::<Vec<_>>().join("/"),
             body: has_body(route).then_some(if matches!(probe, Probe::Malformed) { "{not json" } else { "{}" }),
             authorization: matches!(probe, Probe::WrongCredentials).then_some("Bearer not-the-right-one"),
-            status: status.map_or_else(|| self.number_hole("expected", "the status that this request must get"), |code| code.to_string()),
+            status: status.map_or_else(
+                || self.number_hole("expected", "the status that this request must get"),
+                |code| code.to_string(),
+            ),
             keys,
         };
         self.body.given.push(match probe {
@@ -241,17 +314,23 @@ impl Steps<'_> {
             _ => "the service and a client of it".to_owned(),
         });
         self.body.when = format!("the test sends {}", quoted(&format!("{} {}", route.method, request.path)));
-        let fields = if keys.is_empty() { String::new() } else { format!(" and the body has {}", listed(keys.iter().map(|key| quoted(key)), "and")) };
+        let fields = if keys.is_empty() {
+            String::new()
+        } else {
+            format!(" and the body has {}", listed(keys.iter().map(|key| quoted(key)), "and"))
+        };
         self.body.outcome = status.map(|code| format!("the status is {code}{fields}"));
         self.writer.request(&request, &mut self.body);
     }
 
     fn journey(&mut self, scenario: &Scenario<'_>) {
         const LONGEST: usize = 240;
-        let wording: String = scenario.requirements.iter().flat_map(|requirement| requirement.text.chars()).take(LONGEST).collect();
+        let wording: String =
+            scenario.requirements.iter().flat_map(|requirement| requirement.text.chars()).take(LONGEST).collect();
         self.body.given.push("the whole system, in the state that the requirement starts from".to_owned());
         self.body.when = format!("a user takes the steps that {} describes", scenario.subject);
-        self.body.hole(format!("take the steps of {}, and assert its outcome: {wording}", scenario.subject), self.language);
+        self.body
+            .hole(format!("take the steps of {}, and assert its outcome: {wording}", scenario.subject), self.language);
         if self.setting.target.framework == Framework::Playwright {
             (self.body.is_async, self.body.fixture) = (true, Some("{ page }"));
             self.body.say("await page.goto(\"/\");\nawait expect(page.getByRole(\"main\")).toContainText(expected);");

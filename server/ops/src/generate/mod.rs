@@ -1,0 +1,264 @@
+//! `generate_tests` and `suggest_test_types`.
+
+mod place;
+mod result;
+pub(crate) mod sources;
+mod suggest;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail, ensure};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use utf_engine::{Dialect, FreeIds, Language, Requirement};
+use utf_scaffold::{Suite, TestType, plan};
+
+pub use result::Generation;
+pub use suggest::Suggest;
+
+use crate::detect::{detect, stand_in_name};
+use crate::project::{Project, Survey};
+use crate::requirements::RequirementFiles;
+use crate::text_file::write_atomically;
+use crate::validate::validate_source;
+use crate::{Context, Effect, Operation, Paging, Refusal};
+use place::Placer;
+use result::Generated;
+use sources::{SourceFile, dialect_named, production_files};
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Generate {
+    /// unit (default), integration, api, e2e, security, performance or contract.
+    pub test_type: Option<String>,
+    pub source_code: Option<String>,
+    /// A source file or folder. With source_code, only where that belongs.
+    pub file_path: Option<PathBuf>,
+    pub requirements_text: Option<String>,
+    pub language: Option<String>,
+    pub framework: Option<String>,
+    pub output_path: Option<PathBuf>,
+    /// Save to suggested_path. Overwrites only with force.
+    pub write: bool,
+    pub force: bool,
+    #[serde(flatten)]
+    pub paging: Paging,
+}
+
+pub(crate) fn test_type_named(name: Option<&str>) -> Result<TestType> {
+    let Some(name) = name.map(str::trim).filter(|name| !name.is_empty()) else { return Ok(TestType::Unit) };
+    let known = TestType::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(name));
+    known.with_context(|| {
+        format!("there is no test type `{name}`; there are {}", TestType::ALL.map(TestType::name).join(", "))
+    })
+}
+
+/// Blank text is no text: clients send it for an argument that they leave out.
+pub(crate) fn filled(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|text| !text.trim().is_empty())
+}
+
+struct Job<'a> {
+    request: &'a Generate,
+    context: &'a Context<'a>,
+    project: &'a Project,
+    test_type: TestType,
+    requirements: Vec<Requirement>,
+    ids: FreeIds,
+    gaps: Vec<String>,
+}
+
+impl Operation for Generate {
+    type Output = Generation;
+
+    const EFFECT: Effect = Effect::Write;
+
+    fn paths(&self) -> &[PathBuf] {
+        self.file_path.as_slice()
+    }
+
+    fn run(self, context: &Context<'_>) -> Result<Generation> {
+        let project = context.open_project()?;
+        let census = Survey::of_project(&project, context.progress)?.census;
+        let mut job = Job {
+            request: &self,
+            context,
+            project: &project,
+            test_type: test_type_named(self.test_type.as_deref())?,
+            requirements: Vec::new(),
+            ids: FreeIds::after(census.ids()),
+            gaps: Vec::new(),
+        };
+        job.read_requirements();
+        let (mut files, mut errors) = (Vec::<Generated>::new(), Vec::new());
+        let dialect = dialect_named(self.language.as_deref())?;
+        match (filled(&self.source_code), &self.file_path) {
+            (Some(text), path) => {
+                files.extend(job.file(&SourceFile::given(context, &project, text, path.as_deref(), dialect)?, true)?)
+            }
+            (None, Some(path)) if context.existing(path)?.is_dir() => {
+                ensure!(self.output_path.is_none(), "a folder gives several files, so it takes no output path");
+                let names = production_files(&project, &[context.existing(path)?])?;
+                context.progress.stage("Writing tests", names.len());
+                for name in names {
+                    context.stop_if_cancelled()?;
+                    context.progress.step();
+                    let is_wanted = |source: &SourceFile| {
+                        !source.has_body(&project)
+                            && dialect.is_none_or(|dialect| dialect.language() == source.dialect.language())
+                    };
+                    match SourceFile::read(&project, &name)
+                        .and_then(|source| if is_wanted(&source) { job.file(&source, true) } else { Ok(None) })
+                    {
+                        Ok(Some(file)) if files.iter().any(|other| other.path == file.path) => {
+                            errors.push(format!(
+                                "{name}: its tests would go to {} too; generate it alone, with an output path",
+                                file.path
+                            ));
+                        }
+                        Ok(file) => files.extend(file),
+                        Err(error) => errors.push(format!("{error:#}")),
+                    }
+                }
+            }
+            (None, Some(path)) => {
+                files.extend(job.file(&SourceFile::read(&project, &project.name_of(&context.existing(path)?))?, true)?)
+            }
+            (None, None) if job.requirements.is_empty() => match filled(&self.requirements_text) {
+                Some(_) => bail!(
+                    "no requirement has {}, and none is made up",
+                    project.settings.compiled.options.requirement_pattern.describe()
+                ),
+                None => bail!("give source_code, file_path or requirements_text"),
+            },
+            (None, None) => files.extend(job.file(&job.stand_in(dialect), false)?),
+        }
+        let is_single = files.len() == 1;
+        for file in files.iter_mut().filter(|_| self.write) {
+            match job.save(file) {
+                Err(error) if is_single => return Err(error),
+                Err(error) => {
+                    file.is_refused = error.is::<Refusal>();
+                    errors.push(format!("{error:#}"));
+                }
+                Ok(()) => file.is_written = true,
+            }
+        }
+        // Printed code has no room for them.
+        errors.iter().filter(|_| !self.write).for_each(|error| context.progress.warn(error));
+        let promised = if filled(&self.requirements_text).is_some() { &job.requirements[..] } else { &[] };
+        Ok(Generation::of(context, job.test_type, files, promised, job.gaps, errors, self.paging))
+    }
+}
+
+impl Job<'_> {
+    fn read_requirements(&mut self) {
+        let pattern = &self.project.settings.compiled.options.requirement_pattern;
+        let given = filled(&self.request.requirements_text);
+        let defined = self.project.requirement_files().requirements.clone();
+        self.requirements =
+            given.map_or_else(|| defined.clone(), |text| RequirementFiles::in_text(text, pattern)).all().to_vec();
+        // A bare ID stands for the project's requirement of that ID.
+        for requirement in self
+            .requirements
+            .iter_mut()
+            .filter(|given| pattern.find(&given.text).len() >= given.text.split_whitespace().count())
+        {
+            defined.get(&requirement.id).into_iter().for_each(|known| requirement.clone_from(known));
+        }
+        if given.is_some() && self.requirements.is_empty() {
+            self.gaps.push(format!("No requirement that was given has {}, so no test cites one.", pattern.describe()));
+        }
+    }
+
+    /// With no source, the language is the one that is asked for, or else the one that the project has most of.
+    fn stand_in(&self, asked: Option<Dialect>) -> SourceFile {
+        let framework = filled(&self.request.framework);
+        let suits = |dialect: &Dialect| {
+            framework.is_none_or(|name| utf_scaffold::Framework::named(name, dialect.language()).is_some())
+        };
+        let commonest = || {
+            let files = self.project.list(std::slice::from_ref(&self.project.root)).files;
+            let count = |dialect: &Dialect| {
+                files.iter().filter(|file| Dialect::of_path(Path::new(file)) == Some(*dialect)).count()
+            };
+            Dialect::ALL.into_iter().rev().filter(suits).max_by_key(count)
+        };
+        let dialect = asked.or_else(commonest).unwrap_or(Dialect::Python);
+        SourceFile {
+            name: stand_in_name(dialect).replace("given_test", "requirements"),
+            is_named: false,
+            dialect,
+            text: "".into(),
+        }
+    }
+
+    fn file(&mut self, source: &SourceFile, has_code: bool) -> Result<Option<Generated>> {
+        let Self { project, context, request, test_type, .. } = *self;
+        let module = has_code.then(|| source.module(project, true)).transpose()?;
+        let are_given = filled(&request.requirements_text).is_some();
+        let plan =
+            plan(test_type, module.as_ref(), &self.requirements, are_given, &project.settings.values.scenario_counts);
+        let shown = context.shown(&source.name);
+        self.gaps.extend(plan.gaps.iter().map(|gap| format!("{shown}: {gap}")));
+        let broken_line = module.as_ref().and_then(|module| module.broken_line);
+        self.gaps.extend(
+            broken_line.map(|line| format!("{shown}:{line}: this cannot be parsed, so something may be missed.")),
+        );
+        if plan.is_empty() {
+            self.gaps.push(format!("{shown} has no public function, method or route."));
+            return Ok(None);
+        }
+        let mut detection = detect(project, &source.text, Some(&source.name));
+        if !source.is_named {
+            detection.confidence =
+                detect(project, &source.text, None).confidence.max(f64::from(u8::from(request.language.is_some())));
+        }
+        let placer = Placer { project, source, module: module.as_ref(), test_type };
+        let framework = placer.framework(filled(&request.framework), detection.framework)?;
+        let language = source.dialect.language();
+        if request.framework.is_none() && utf_scaffold::Framework::named(detection.framework, language).is_none() {
+            self.gaps.push(format!(
+                "{} tests cannot be written, so these are for {}.",
+                detection.framework,
+                framework.name()
+            ));
+        }
+        let path = match &request.output_path {
+            Some(path) => project.name_of(&context.working_dir.join(path)),
+            None => placer.path(framework),
+        };
+        let fits = |other: Language| other == language || (other.is_script() && language.is_script());
+        let written_as = Dialect::of_path(Path::new(&path)).map(Dialect::language).filter(|other| fits(*other));
+        let written_as = written_as.with_context(|| format!("{path} is not the name of a {} file", language.name()))?;
+        let target = utf_scaffold::Target { language: written_as, ..placer.target(&path, framework) };
+        if has_code && !source.is_named && !matches!(language, Language::Java | Language::Go) {
+            self.gaps
+                .push(format!("The source came without file_path, so the tests take it to be in {}.", source.name));
+        }
+        let stem = FreeIds::stem_for_path(&path);
+        let suite = Suite::write(&plan, module.as_ref(), &target, &mut || self.ids.take(&stem));
+        let verdicts = validate_source(project, &path, &suite.code, Paging::default())?.suite.test_results;
+        let source = source.is_named.then_some(shown);
+        Ok(Some(Generated {
+            source,
+            path,
+            suite,
+            verdicts,
+            detection,
+            framework,
+            is_written: false,
+            is_refused: false,
+        }))
+    }
+
+    fn save(&self, file: &Generated) -> Result<()> {
+        let path = self.project.root.join(&file.path);
+        self.context.confine(&path)?;
+        let shown = self.context.shown(&file.path);
+        ensure!(file.source.as_ref() != Some(&shown), "{shown} is the source itself");
+        ensure!(self.request.force || path.symlink_metadata().is_err(), Refusal(shown.into()));
+        path.parent().map(|folder| self.project.create_folder(folder)).transpose()?;
+        write_atomically(&path, file.suite.code.as_bytes())
+    }
+}

@@ -1,0 +1,135 @@
+//! `utf generate` and `utf coverage`. Real frameworks run the generated files in `tests/e2e/generate`.
+
+use crate::sandbox::{Ran, Sandbox};
+
+const REQUIREMENTS: &str =
+    "REQ-1: An order line may be added.\nREQ-2: Shipping is free from 50.\nREQ-3: Refunds take a week.";
+
+fn shop() -> Sandbox {
+    Sandbox::copy_of("fixtures/generate/python")
+}
+
+fn generate(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
+    sandbox.utf(&[&["generate", "--format", "json"], arguments].concat())
+}
+
+#[test]
+fn check_blocks_exactly_the_tests_that_generate_said_were_blocked() {
+    for (project, source, path) in [
+        ("python", "shop/orders.py", "tests/test_orders.py"),
+        ("jest", "src/orders.js", "src/orders.test.js"),
+        ("vitest", "src/orders.ts", "src/orders.test.ts"),
+        ("java", "src/main/java/shop/Order.java", "src/test/java/shop/OrderTest.java"),
+        ("go", "orders/orders.go", "orders/orders_test.go"),
+        ("cpp", "src/orders.cc", "src/orders_test.cc"),
+    ] {
+        let sandbox = Sandbox::copy_of(&format!("fixtures/generate/{project}"));
+        let result = generate(&sandbox, &[source, "--requirements-text", REQUIREMENTS]).json();
+        assert_eq!(result["suggested_path"], path);
+        assert_eq!(result["suite_code"], sandbox.read(path));
+        let summary = &sandbox.check(&[]).json()["summary"];
+        assert_eq!(summary["tests"], result["total_tests_generated"], "{project}");
+        assert_eq!(summary["blocked"], result["blocked_count"], "{project}");
+        assert!(summary["passed"].as_u64() >= Some(4), "{project}: {summary}");
+        assert!(!sandbox.root.join(".utf").exists());
+    }
+}
+
+#[test]
+fn no_requirement_is_invented() {
+    let unlinked = generate(&shop(), &["shop/orders.py"]);
+    assert_eq!(unlinked.json()["passing_tests_count"], 0);
+    assert!(!unlinked.out.contains("REQ-"));
+
+    let linked = generate(&shop(), &["shop/orders.py", "--requirements-text", REQUIREMENTS]);
+    assert_eq!(
+        linked.column("traceability_matrix", "coverage_status"),
+        ["partially_covered", "covered", "not_covered"]
+    );
+    assert_eq!(generate(&shop(), &["--requirements-text", "It should work."]).code, 2);
+}
+
+#[test]
+fn a_file_is_overwritten_only_with_force() {
+    let sandbox = shop();
+    sandbox.write("tests/test_orders.py", "# mine\n");
+    assert_eq!(generate(&sandbox, &["shop/orders.py"]).code, 4);
+    assert_eq!(generate(&sandbox, &["shop/orders.py", "--dry-run"]).code, 0);
+    let folder = generate(&sandbox, &["shop"]);
+    assert_eq!(
+        (folder.code, folder.column("files", "written")),
+        (4, ["false", "true", "true"].map(String::from).into())
+    );
+    assert_eq!(sandbox.read("tests/test_orders.py"), "# mine\n");
+    assert_eq!(generate(&sandbox, &["shop/orders.py", "--force", "-o", "shop/orders.py"]).code, 2);
+    assert_eq!(generate(&sandbox, &["shop/orders.py", "--force"]).code, 0);
+    assert!(sandbox.read("tests/test_orders.py").contains("UTF-HOLE"));
+}
+
+#[test]
+fn scenario_counts_limit_each_kind() {
+    let sandbox = shop();
+    sandbox.write(".utf/rules/few.yaml", "scenario_counts: {happy_path: 0, negative: 1, boundary: 0, edge_case: 0}\n");
+    let ran = generate(&sandbox, &["shop/orders.py"]);
+    assert_eq!(ran.err, "");
+    assert_eq!(ran.column("blocked_tests", "name").len(), 2);
+    assert!(ran.json()["gaps"].to_string().contains("scenario_counts.boundary leaves out"));
+}
+
+#[test]
+fn line_endings_and_a_byte_order_mark_change_nothing() {
+    let sandbox = shop();
+    let plain = generate(&sandbox, &["shop", "--dry-run"]).out;
+    for file in sandbox.files() {
+        sandbox.write(&file, format!("\u{feff}{}", sandbox.read(&file).replace('\n', "\r\n")));
+    }
+    assert_eq!(generate(&sandbox, &["shop", "--dry-run"]).out, plain);
+}
+
+#[test]
+fn a_requirements_text_stays_text() {
+    for language in ["python", "typescript", "java", "go", "cpp"] {
+        let sandbox = Sandbox::with(&[]);
+        let text = "REQ-1: Say \"hi\"); */ `${x}` \\u000a C:\\users\\ and \u{2028} end \\";
+        assert_eq!(generate(&sandbox, &["--language", language, "--requirements-text", text]).code, 0);
+        let checked = sandbox.check(&[]);
+        assert_eq!(checked.column("tests", "blocked"), ["true"], "{language}");
+        assert!(!checked.column("findings", "rule").contains(&"syntax-error".to_owned()), "{language}");
+    }
+}
+
+#[test]
+fn one_bad_file_does_not_stop_a_folder() {
+    let sandbox = shop();
+    sandbox.write("shop/blob.py", b"\0\0\0");
+    let ran = generate(&sandbox, &["shop"]);
+    assert_eq!((ran.code, ran.column("files", "written").len()), (3, 3));
+    assert!(ran.json()["validation_errors"][0].as_str().unwrap().contains("shop/blob.py"));
+}
+
+#[test]
+fn suggestions_give_their_evidence() {
+    let ran = generate(&shop(), &["shop/web.py", "--suggest"]);
+    assert!(
+        ran.column("recommended_types", "rationale").contains(&r#"["routes: GET /health, POST /orders"]"#.to_owned())
+    );
+    assert!(ran.json()["high_priority_types"].to_string().contains("security"));
+    assert!(
+        !generate(&shop(), &["shop/orders.py", "--suggest"])
+            .column("recommended_types", "test_type")
+            .contains(&"api".to_owned())
+    );
+}
+
+#[test]
+fn coverage_names_what_no_test_reaches_and_gives_no_percentage() {
+    let sandbox = shop();
+    let test = "from shop.orders import Order, shipping\n\ndef test_add():\n    # Not shipping.\n    assert Order(None).add('a') is None\n";
+    sandbox.write("tests/test_mine.py", test);
+    let analyse = || sandbox.utf(&["coverage", "shop/orders.py", "--format", "json"]);
+    assert_eq!(analyse().json()["uncovered_symbols"], serde_json::json!(["shipping", "Order.place"]));
+    assert_eq!(analyse().column("unreached", "error"), ["null", "ValueError", "null", "OrderError"]);
+    assert!(analyse().json()["estimated_coverage"]["line_pct"].is_null());
+    generate(&sandbox, &["shop/orders.py"]);
+    assert_eq!(analyse().column("unreached", "symbol"), [""; 0]);
+}
