@@ -1,4 +1,4 @@
-//! What the VS Code extension asks of `utf mcp`: verdicts on unsaved text, and the root of a file.
+//! What the VS Code extension asks of `utf mcp`: verdicts on unsaved text, tests for a selection, and the root of a file.
 
 use serde_json::{Value, json};
 
@@ -68,4 +68,17 @@ fn health_names_the_root_of_a_path() {
     let project = Sandbox::with(&[("inner/.utf/utf-config.yaml", ""), ("inner/tests/test_a.py", "")]);
     let health = project.agent(&[]).call("health", json!({"path": "inner/tests/test_a.py"}));
     assert!(health["project_dir"].as_str().unwrap().ends_with("inner"), "{health}");
+}
+
+#[test]
+fn tests_for_a_selection_go_to_a_file_that_is_free() {
+    let source = "class Cart:\n    def one(self):\n        return 1\n\n    def two(self):\n        return 2\n";
+    let project = Sandbox::with(&[("cart.py", source), ("tests/test_cart.py", ""), ("tests/test_cart_more.py", "")]);
+    let mut agent = project.agent(&[]);
+    let result = agent.call("generate_tests", json!({"file_path": "cart.py", "lines": [6, 6], "new_file": true}));
+    assert_eq!(result["suggested_path"], "tests/test_cart_more2.py");
+    let code = result["suite_code"].as_str().unwrap();
+    assert!(code.contains(".two()") && !code.contains(".one()"), "{code}");
+    let between = agent.call("generate_tests", json!({"file_path": "cart.py", "lines": [4, 4]}));
+    assert!(between["gaps"].to_string().contains("in those lines"), "{between}");
 }

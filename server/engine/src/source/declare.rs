@@ -187,6 +187,11 @@ impl<'f> Reader<'f> {
     fn symbol(&self, node: Node<'f>, classes: &[Class], prototypes: &[Node<'f>], with_cases: bool) -> Option<Symbol> {
         let (name_node, body) = (name_of(node)?, node.child(Role::Body)?);
         let name = name_node.text();
+        // There, a function that is a value, or belongs to one, cannot be called by its name.
+        let is_value = node.child(Role::Name).is_none() || node.ancestors().any(|outer| outer.is(Kind::New));
+        if is_value && matches!(self.language, Language::Java | Language::Go | Language::Cpp) {
+            return None;
+        }
         let decorators: Vec<Node<'f>> = node.decorators().collect();
         let is_decorated =
             |wanted: &[&str]| decorators.iter().any(|decorator| wanted.contains(&Chain::of(*decorator).last_name()));

@@ -34,6 +34,8 @@ pub struct Route {
     pub guard: Option<String>,
     /// It answers with a literal, whatever the request.
     pub is_constant: bool,
+    /// Every name in its handler.
+    pub mentions: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -287,6 +289,7 @@ impl<'f> Reader<'f> {
             success: statuses.iter().map(|(_, code)| *code).rfind(|code| *code < 400).or(usual),
             response_keys: answer.into_iter().flat_map(Node::children).filter_map(key).map(str::to_owned).collect(),
             is_constant: guard.is_none() && !takes_input && body.is_some_and(|body| own_nodes(body).all(is_fixed)),
+            mentions: nodes().filter(|node| node.is(Kind::Name)).map(|name| name.text().to_owned()).collect(),
             failures,
             guard,
         }
@@ -300,11 +303,6 @@ fn first_path(decorator: Node<'_>) -> Option<&str> {
 
 /// The HTTP status that a node sets, as a number or by its name.
 fn status(node: Node<'_>) -> Option<u16> {
-    let by_phrase = |name: &str| {
-        let letters: String =
-            words(name).filter(|word| !is_any_of(word, &["Status", "HTTP"]) && word.parse::<u16>().is_err()).collect();
-        PHRASES.iter().find(|(_, phrase)| phrase.replace(' ', "").eq_ignore_ascii_case(&letters))?.0.parse().ok()
-    };
     let parent = node.parent()?;
     let is_status_word = |name: &str| {
         words(name).any(|word| {
@@ -340,4 +338,12 @@ fn status(node: Node<'_>) -> Option<u16> {
         }
         _ => None,
     }
+}
+
+/// 404 for `StatusNotFound`, `NOT_FOUND` or `HTTP_404_NOT_FOUND`.
+pub(super) fn by_phrase(name: &str) -> Option<u16> {
+    let letters: String = words(name)
+        .filter(|word| !is_any_of(word, &["Status", "HTTP", "is"]) && word.parse::<u16>().is_err())
+        .collect();
+    PHRASES.iter().find(|(_, phrase)| words(phrase).collect::<String>().eq_ignore_ascii_case(&letters))?.0.parse().ok()
 }

@@ -7,11 +7,19 @@ use crate::Language;
 use crate::form::{Kind, Node, Role};
 
 impl<'f> Reader<'f> {
-    /// Variadic ones are left out, since a call needs nothing for them.
+    /// Outside Java, variadic ones are left out, since a call needs nothing for them.
     pub(super) fn parameters(&self, function: Node<'f>) -> Vec<Parameter> {
         let (mut parameters, mut is_keyword_only) = (Vec::new(), false);
         for node in function.parameters() {
             let text = node.text();
+            if let Some((before, name)) = text.split_once("...").filter(|_| self.language == Language::Java) {
+                // An array tells overloads apart, where no argument would not.
+                let item = before.rsplit("final ").next().unwrap_or(before).trim();
+                let type_name = self.type_text(&format!("{item}[]"), function);
+                let (name, sort) = (name.trim().to_owned(), Sort::of_type(&type_name, self.language));
+                parameters.push(Parameter { name, sort, type_name: Some(type_name), ..Parameter::default() });
+                continue;
+            }
             is_keyword_only |= text.starts_with('*');
             let is_variadic = text.starts_with('*')
                 || (text.contains("...") && node.child(Role::Value).is_none() && !text.contains(['(', '{', ':']))

@@ -77,7 +77,7 @@ fn only_what_a_test_can_reach_is_public() {
             "static void a() {}\nclass C { void b() {}\n public:\n void open() {}\n private:\n void c() {} };",
         ),
     ] {
-        let module = Module::read(dialect, text).unwrap();
+        let module = Module::read(dialect, text, None).unwrap();
         let public: Vec<String> = module.symbols.iter().filter(|symbol| symbol.is_public).map(Symbol::title).collect();
         assert_eq!(public, ["C.open"], "{text}");
     }
