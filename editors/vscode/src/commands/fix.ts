@@ -27,7 +27,7 @@ export const fix: Command = {
       const before = await check({ text: earlier });
       // An attached file with no test is there for the model to read.
       if (before.summary.tests === 0 && (hasAnswered || target !== sources.at(-1))) continue;
- hasAnswered = true;
+      hasAnswered = true;
       reply.say(md.link(vscode.workspace.asRelativePath(uri), uri));
       if (before.summary.blocked === 0) {
         reply.say("Nothing is blocked, so there is nothing to fix.", ...verdicts(before, project));

@@ -17,10 +17,17 @@ export type Source = Target & { document: vscode.TextDocument };
 const isOwn = (uri: vscode.Uri) => uri.scheme === "file" || uri.scheme === "untitled";
 
 const hasTab = (uri: vscode.Uri) =>
-  vscode.window.tabGroups.all.flatMap((group) => group.tabs).some(({ input }) => {
-    const shown = input instanceof vscode.TabInputTextDiff ? input.modified : input instanceof vscode.TabInputText ? input.uri : undefined;
-    return shown?.toString() === uri.toString();
-  });
+  vscode.window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .some(({ input }) => {
+      const shown =
+        input instanceof vscode.TabInputTextDiff
+          ? input.modified
+          : input instanceof vscode.TabInputText
+            ? input.uri
+            : undefined;
+      return shown?.toString() === uri.toString();
+    });
 
 /** A saved file in one of the six languages. */
 export const isSource = (target: Target): target is Source =>
