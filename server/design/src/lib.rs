@@ -1,0 +1,4 @@
+//! Test design. Nothing here does I/O.
+
+pub mod covering;
+pub mod space;
