@@ -1,6 +1,7 @@
 //! The command line: arguments in, an operation's outcome out.
 
 mod check;
+mod design;
 mod hook;
 mod init;
 mod registry;
@@ -57,6 +58,9 @@ enum Command {
         #[command(flatten)]
         output: OutputArgs,
     },
+    /// Design test cases
+    #[command(subcommand)]
+    Design(design::DesignCommand),
     #[command(flatten)]
     Registry(registry::RegistryCommand),
 }
@@ -104,6 +108,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
     match command {
         Command::Check(arguments) => arguments.run(terminal),
         Command::Registry(command) => command.run(terminal),
+        Command::Design(command) => command.run(terminal),
         Command::Hook => hook::run(terminal),
         Command::Init(arguments) => arguments.run(terminal),
         Command::Mcp(arguments) => crate::mcp::serve(arguments, terminal.project_dir.as_deref()),

@@ -3,6 +3,7 @@
 pub mod catalogue;
 mod change_times;
 pub mod check;
+pub mod design;
 pub mod detect;
 pub mod explain;
 mod git;

@@ -1,0 +1,3 @@
+//! The operations of `utf design`.
+
+pub mod destination;
