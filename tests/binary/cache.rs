@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::sandbox::{Ran, Sandbox, files_under};
+use crate::sandbox::{Ran, Sandbox, contracted, files_under};
 
 const HELPER: &str = "def looks_right(total):\n    assert total == 5\n";
 const TEST: &str = "from helpers import looks_right\n\ndef test_total():\n    looks_right(total())\n";
@@ -63,4 +63,61 @@ fn a_damaged_or_unusable_cache_only_costs_time() {
     let no_folder = project.root.join("tests/helpers.py");
     let ran = Ran::from(project.command(&["check", "--format", "json"]).env("UTF_CACHE_DIR", no_folder));
     assert_eq!((ran.out, ran.err), (first, String::new()));
+}
+
+#[test]
+fn the_kept_totals_follow_every_kind_of_change() {
+    let block = |id: &str| contracted("test_sum", id, "REQ-1", "assert f() == 5");
+    let mixin = "class Shared:\n    def test_shared(self):\n        assert True\n";
+    let heir = "from mixins import Shared\n\nclass TestHeir(Shared):\n    pass\n";
+    let paths = |folder: &str| format!(r#"{{"compilerOptions": {{"paths": {{"@/*": ["./{folder}/*"]}}}}}}"#);
+    let (first, twin, idle_helper) = (block("TC-CART-001"), block("TC-CART-002"), HELPER.replace("assert", "_ =   "));
+    let files = [
+        ("requirements.md", "- REQ-1: Sums add up.\n"),
+        (".gitignore", "made/\n"),
+        ("made/__init__.py", ""),
+        ("pytest.ini", "[pytest]\n"),
+        ("tests/helpers.py", HELPER),
+        ("tests/test_a.py", TEST),
+        ("tests/test_made.py", "from made.testing import holds\n\ndef test_made():\n    holds(f())\n"),
+        ("tests/test_first.py", &first),
+        ("tests/test_twin.py", &twin),
+        ("tests/mixins.py", mixin),
+        ("tests/test_heir.py", heir),
+        ("tsconfig.json", &paths("test/sound")),
+        ("test/sound/holds.ts", "export function holds(x) { expect(x).toBe(1); }"),
+        ("test/idle/holds.ts", "export function holds(x) { return x; }"),
+        ("a.test.ts", "import { holds } from '@/holds';\nit('a', () => { holds(f()); });"),
+        ("Cart.java", "class Cart {}"),
+    ];
+    let changes = [
+        ("tests/helpers.py", idle_helper.as_str()),
+        ("tests/test_a.py", "def test_a():\n    assert True\n"),
+        ("tests/test_twin.py", &first),
+        ("tests/test_first.py", ""),
+        ("tests/test_heir.py", ""),
+        ("tests/mixins.py", &mixin.replace("True", "f()")),
+        ("tests/test_new.py", TEST),
+        ("made/testing.py", "import pytest\n\ndef holds(x):\n    assert x\n"),
+        ("pytest.ini", "[pytest]\npython_functions = probe\n"),
+        ("tests/pytest.ini", "[pytest]\npython_files = none.py\n"),
+        ("tsconfig.json", &paths("test/idle")),
+        ("Cart.java", "class Cart { @Test void a() {} }"),
+        ("requirements.md", "- REQ-2: Sums add up.\n"),
+        (".gitignore", "tests/\n"),
+    ];
+    let projects = [false, true].map(|has_baseline| changes.map(|_| (has_baseline, Sandbox::with(&files))));
+    // Only files that have settled are trusted.
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+    for ((has_baseline, project), (file, text)) in projects.iter().flat_map(|projects| projects.iter().zip(changes)) {
+        let summary = |more: &[&str]| project.utf(&[&["check", "--format", "summary"], more].concat()).out;
+        if *has_baseline {
+            project.utf(&["check", "--write-baseline"]);
+        }
+        let before = summary(&[]);
+        project.write(file, text);
+        let after = summary(&["--no-cache"]);
+        assert!(after != before || *has_baseline, "{file} changes nothing");
+        assert_eq!([summary(&[]), summary(&[])], [after.clone(), after], "{file}");
+    }
 }

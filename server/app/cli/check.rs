@@ -62,8 +62,19 @@ impl CheckArgs {
         };
         let Self { paths, select, ignore, fix, since, no_cache, .. } = self;
         let (leaves_fixes_out, paging) = (!matches!(self.format, Format::Json), self.paging.into());
-        let report =
-            terminal.run(Check { paths, since, select, ignore, fix, no_cache, leaves_fixes_out, baseline, paging })?;
+        let wants_only_totals = matches!(self.format, Format::Summary);
+        let report = terminal.run(Check {
+            paths,
+            since,
+            select,
+            ignore,
+            fix,
+            no_cache,
+            leaves_fixes_out,
+            wants_only_totals,
+            baseline,
+            paging,
+        })?;
         let print = |format| terminal.print(|out| report.render_as(format, out));
         match self.format {
             Format::Text => print(CheckFormat::Text),

@@ -32,6 +32,19 @@ impl Contribution {
         contribution.inherited.dedup();
         contribution
     }
+
+    pub fn inherited(&self) -> &[TestKey] {
+        &self.inherited
+    }
+
+    /// Hashes of what it says. One file bears on another's verdicts through the census only if they share one.
+    pub fn ties(&self, own_path: &str) -> impl Iterator<Item = u64> {
+        let mut files: Vec<&str> = self.inherited.iter().map(|test| test.file.as_str()).collect();
+        files.dedup();
+        let names = self.ids.iter().map(|(id, _)| id.as_str()).chain(files).chain([own_path]);
+        let hashes: Vec<u64> = names.map(crate::hash_text).collect();
+        hashes.into_iter().chain(self.wordings.iter().map(|(wording, _)| *wording))
+    }
 }
 
 /// Can be kept up to date file by file, at a cost that does not grow with the project.
@@ -61,6 +74,11 @@ impl Census {
         }
         self.by_file.insert(file.to_owned(), contribution);
         changed
+    }
+
+    pub fn contribution(&self, file: &str) -> &Contribution {
+        static NONE: Contribution = Contribution { ids: Vec::new(), wordings: Vec::new(), inherited: Vec::new() };
+        self.by_file.get(file).unwrap_or(&NONE)
     }
 
     /// In order of path and line.

@@ -3,16 +3,19 @@
 import os
 import resource
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from harness.process import Command
 
 ROUNDS = int(os.environ.get("UTF_BENCH_ROUNDS", "5"))
 
 
-def median_seconds(*sides: Sequence[Command]) -> list[float]:
+def median_seconds(*sides: Sequence[Command], before_each_round: Callable[[], None] = lambda: None) -> list[float]:
     """Each side's median. The sides take turns, so that a busy spell falls on all of them."""
-    rounds = [[_seconds(side) for side in sides] for _ in range(ROUNDS)]
+    rounds = []
+    for _ in range(ROUNDS):
+        before_each_round()
+        rounds.append([_seconds(side) for side in sides])
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 

@@ -202,8 +202,14 @@ impl Baseline {
         write_atomically(&scope.project.root.join(BASELINE_FILE), text.as_bytes())
     }
 
-    /// A finding for each entry in scope that waives more than there is, with its line.
+    /// A finding for each stale entry, with its line.
     pub(super) fn stale_entries(&self, judged: &[Judged], scope: &Scope<'_>) -> Vec<(u32, Finding)> {
+        let finding = |(test, rule, line)| (line, stale_baseline::finding(Span::default(), test, rule));
+        self.stale(judged, scope).into_iter().map(finding).collect()
+    }
+
+    /// Each entry in scope that waives more than there is, with its line.
+    pub(super) fn stale(&self, judged: &[Judged], scope: &Scope<'_>) -> Vec<(&TestKey, Rule, u32)> {
         if self.entries.is_empty() || !scope.selection.has(Rule::StaleBaseline) {
             return Vec::new();
         }
@@ -211,11 +217,11 @@ impl Baseline {
         let stale = self.entries.iter().filter(|(key, entry)| {
             today.get(key).is_none_or(|count| *count < entry.count) && scope.covers(key, &unjudged)
         });
-        stale
-            .filter_map(|(key, entry)| {
-                Some((entry.line, stale_baseline::finding(Span::default(), &key.test, key.known_rule()?)))
-            })
-            .collect()
+        stale.filter_map(|(key, entry)| Some((&key.test, key.known_rule()?, entry.line))).collect()
+    }
+
+    pub(super) fn has_orphans(&self) -> bool {
+        !self.orphans.is_empty()
     }
 }
 

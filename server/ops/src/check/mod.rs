@@ -2,6 +2,7 @@
 
 mod baseline;
 mod bulk_fix;
+mod digest;
 mod offers;
 mod passed_over;
 mod render;
@@ -20,7 +21,7 @@ pub use baseline::{BASELINE_FILE, Baseline};
 pub use render::CheckFormat;
 pub use report::{CheckReport, FindingRow, Summary, TestRow};
 
-use crate::project::{Judged, Project, Survey};
+use crate::project::{Judged, Project, Survey, Witness};
 use crate::requirements::RequirementFile;
 use crate::{Context, Effect, Operation, Paging};
 
@@ -42,6 +43,9 @@ pub struct Check {
     /// Spares the work where the output has no place for fixes.
     #[serde(skip)]
     pub leaves_fixes_out: bool,
+    /// The lists of tests and findings may come back empty.
+    #[serde(skip)]
+    pub wants_only_totals: bool,
     #[serde(skip)]
     pub baseline: BaselineUpdate,
     #[serde(flatten)]
@@ -65,7 +69,12 @@ impl Operation for Check {
     const EFFECT: Effect = Effect::Read;
 
     fn run(self, context: &Context<'_>) -> Result<CheckReport> {
-        let project = if self.no_cache { context.open_project_afresh() } else { context.open_project() }?;
+        let mut project = if self.no_cache { context.open_project_afresh() } else { context.open_project() }?;
+        let is_plain = !self.fix && self.since.is_none() && self.baseline == BaselineUpdate::Keep;
+        let may_digest = self.wants_only_totals && is_plain && !self.no_cache;
+        if may_digest {
+            project.witness = Witness::attentive();
+        }
         let settings = &project.settings.values.check;
         let select = if self.select.is_empty() { &settings.select } else { &self.select };
         // A rule that is asked for by name applies, although the settings leave it out.
@@ -78,6 +87,14 @@ impl Operation for Check {
                 if context.working_dir.starts_with(&context.root) { &context.working_dir } else { &context.root }
                     .clone(),
             );
+        }
+        let requirements_are_sound = project.requirement_files().files.iter().all(RequirementFile::is_sound);
+        if may_digest
+            && paths == [project.root.as_path()]
+            && requirements_are_sound
+            && let Some(report) = (digest::Digester { context, project: &project, selection: &selection }).report()?
+        {
+            return Ok(report);
         }
         let mut baseline = Baseline::read(&project)?;
         let run = Run { check: &self, context, project: &project, paths: &paths, selection: &selection };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utf_engine::{Finding, Rule, position};
 use utf_model::{Severity, Span};
 
@@ -63,6 +63,21 @@ pub(super) struct Counts {
     pub hollow: usize,
     pub fixable: usize,
     pub unjudged: usize,
+}
+
+/// All that a report counts, in a form that can be stored and added up.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Totals {
+    /// As [`CheckReport::counters`] gives them.
+    counters: [usize; 8],
+    unjudged_tests: usize,
+    by_rule: Vec<(Rule, usize)>,
+}
+
+impl Totals {
+    pub fn of_stale_entries(count: usize) -> Self {
+        Self { by_rule: Vec::from_iter((count > 0).then_some((Rule::StaleBaseline, count))), ..Self::default() }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -139,6 +154,28 @@ impl CheckReport {
         report.tests_page = paging.cut(&mut report.tests);
         report.findings_page = paging.cut(&mut report.findings);
         report
+    }
+
+    fn counters(&mut self) -> [&mut usize; 8] {
+        let Summary { files, tests, passed, blocked, waived, .. } = &mut self.summary;
+        let Counts { hollow, fixable, unjudged, .. } = &mut self.counts;
+        [files, tests, passed, blocked, waived, hollow, fixable, unjudged]
+    }
+
+    pub(super) fn totals(mut self) -> Totals {
+        Totals {
+            counters: self.counters().map(|counter| *counter),
+            unjudged_tests: self.summary.unjudged.unwrap_or(0),
+            by_rule: self.counts.by_rule.into_iter().collect(),
+        }
+    }
+
+    pub(super) fn add_totals(&mut self, totals: &Totals) {
+        self.counters().into_iter().zip(totals.counters).for_each(|(counter, count)| *counter += count);
+        if totals.unjudged_tests > 0 {
+            *self.summary.unjudged.get_or_insert(0) += totals.unjudged_tests;
+        }
+        totals.by_rule.iter().for_each(|(rule, count)| *self.counts.by_rule.entry(*rule).or_default() += count);
     }
 
     fn add_file(&mut self, judged: &Judged, file: Arc<str>) {

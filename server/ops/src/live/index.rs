@@ -11,10 +11,10 @@ use utf_engine::{Census, Collects, Contribution, Language};
 
 use super::Wake;
 use super::background::Background;
-use super::consulted::consulting;
 use super::home::real_path;
 use super::watch::Watcher;
 use crate::Progress;
+use crate::project::consulting;
 use crate::project::{Listing, Project, Survey, folder_of};
 use crate::settings::RULES_FOLDER;
 

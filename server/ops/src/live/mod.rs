@@ -7,7 +7,6 @@ mod annotations;
 mod background;
 mod change;
 mod completion;
-mod consulted;
 mod document;
 mod fixes;
 mod home;

@@ -14,13 +14,13 @@ use utf_model::Severity;
 use utf_store::Registry;
 
 use super::change::Change;
-use super::consulted::consulting;
 use super::home::real_path;
 use super::index::{Index, Indexing, settings_folders, unlisted_folders};
 use super::traced::{Traced, Tracer};
 use super::watch::{Report, Watcher};
 use super::{Document, Notice, Origin, Wake};
 use crate::check::Baseline;
+use crate::project::consulting;
 use crate::project::{Judged, Project, Reading, folder_of, reading};
 use crate::requirements;
 use crate::settings::Loaded;

@@ -8,8 +8,10 @@ use std::sync::{LazyLock, Once};
 use std::time::Duration;
 
 use line_index::LineIndex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use utf_engine::{File, Limit, Outline};
-use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::settings::Settings;
 
@@ -41,15 +43,31 @@ impl Cache {
     }
 
     pub fn outline(&self, file: &File<'_>, make: impl FnOnce() -> Result<Outline, Limit>) -> Result<Outline, Limit> {
-        let entry = self.folder.join(format!("{:016x}", xxh3_64(file.path.as_bytes())));
-        let inputs = hash_of((self.conditions, file.path, file.collects, file.pytest, file.text));
-        if let Some(outline) = load(&entry, inputs) {
-            return Ok(outline.with_lines(LineIndex::new(file.text)));
+        let entry = format!("{:016x}", hash_of(file.path));
+        let inputs = hash_of((file.path, file.collects, file.pytest, file.text));
+        match self.load::<Outline>(&entry, inputs) {
+            Some(outline) => Ok(outline.with_lines(LineIndex::new(file.text))),
+            None => make().inspect(|outline| self.store(&entry, inputs, outline)),
         }
-        let outline = make()?;
+    }
+
+    /// An entry ends in a hash of itself and its inputs, which one that is stale, torn or damaged fails.
+    pub fn load<T: DeserializeOwned>(&self, entry: &str, inputs: u64) -> Option<T> {
+        let bytes = fs::read(self.folder.join(entry)).ok()?;
+        let (content, seal) = bytes.split_last_chunk()?;
+        (self.seal(content, inputs) == *seal).then(|| postcard::from_bytes(content).ok())?
+    }
+
+    pub fn store(&self, entry: &str, inputs: u64, value: &impl Serialize) {
         self.creation.call_once(|| _ = self.create_folder());
-        store(&entry, inputs, &outline);
-        Ok(outline)
+        if let Ok(mut bytes) = postcard::to_stdvec(value) {
+            bytes.extend(self.seal(&bytes, inputs));
+            fs::write(self.folder.join(entry), bytes).ok();
+        }
+    }
+
+    fn seal(&self, content: &[u8], inputs: u64) -> [u8; 8] {
+        hash_of((self.conditions, inputs, content)).to_le_bytes()
     }
 
     /// A new project makes room for itself, by removing those that have gained no file for a month.
@@ -69,21 +87,8 @@ impl Cache {
     }
 }
 
-/// An entry ends in a hash of itself and its inputs, which one that is stale, torn or damaged fails.
-fn load(entry: &Path, inputs: u64) -> Option<Outline> {
-    let bytes = fs::read(entry).ok()?;
-    let (content, seal) = bytes.split_last_chunk()?;
-    (xxh3_64_with_seed(content, inputs) == u64::from_le_bytes(*seal)).then(|| postcard::from_bytes(content).ok())?
-}
-
-fn store(entry: &Path, inputs: u64, outline: &Outline) -> Option<()> {
-    let mut bytes = postcard::to_stdvec(outline).ok()?;
-    bytes.extend(xxh3_64_with_seed(&bytes, inputs).to_le_bytes());
-    fs::write(entry, bytes).ok()
-}
-
-fn hash_of(value: impl Hash) -> u64 {
-    let mut hasher = Xxh3::new();
+pub fn hash_of(value: impl Hash) -> u64 {
+    let mut hasher = Xxh3Default::new();
     value.hash(&mut hasher);
     hasher.finish()
 }

@@ -1,11 +1,13 @@
 //! A project on disk: its settings, and its files' outlines, each made when it is first asked for.
 
 mod cache;
+mod consulted;
 mod memo;
 mod modules;
 mod pytest;
 mod survey;
 mod walk;
+mod witness;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -19,10 +21,13 @@ use utf_engine::{
 };
 use utf_model::Span;
 
+pub(crate) use cache::hash_of;
+pub(crate) use consulted::consulting;
 pub use memo::Memo;
 pub(crate) use modules::{go_module, join, upwards};
 pub use survey::{Judged, Survey};
 pub use walk::Listing;
+pub(crate) use witness::{Testimony, Witness};
 
 use crate::requirements::RequirementFiles;
 use crate::settings::Loaded;
@@ -56,6 +61,7 @@ pub struct Project {
     /// Text that stands in for what is on disk: an editor's buffer, or an earlier revision. `None` hides a file.
     overlays: RwLock<FxHashMap<String, Option<Arc<str>>>>,
     cache: Option<cache::Cache>,
+    pub(crate) witness: Witness,
     readings: Memo<String, Reading>,
     sniffs: Memo<String, Sniff>,
     pytest: Memo<String, Arc<PytestConfig>>,
@@ -115,6 +121,7 @@ impl Project {
             allowed: None,
             overlays: RwLock::default(),
             cache: None,
+            witness: Witness::default(),
             readings: Memo::default(),
             sniffs: Memo::default(),
             pytest: Memo::default(),
@@ -126,6 +133,10 @@ impl Project {
     /// Keeps what it reads for later runs, in the user's cache folder.
     pub fn cached(self) -> Self {
         Self { cache: cache::Cache::of(&self.root, &self.settings.values), ..self }
+    }
+
+    pub(crate) fn cache(&self) -> Option<&cache::Cache> {
+        self.cache.as_ref()
     }
 
     /// The same project with other text in some files. What has been read of the rest is shared.
@@ -167,6 +178,7 @@ impl Project {
             None => {
                 let path = self.root.join(path);
                 crate::operation::confine(&path, self.allowed.as_deref()).map_err(std::io::Error::other)?;
+                self.witness.before_reading(&path);
                 Ok(TextFile::read(&path)?.text.into())
             }
         }
@@ -177,7 +189,9 @@ impl Project {
     }
 
     pub fn has_file(&self, path: &str) -> bool {
-        self.overlay(path).map_or_else(|| self.root.join(path).is_file(), |text| text.is_some())
+        let on_disk = self.root.join(path);
+        self.witness.before_seeking(&on_disk);
+        self.overlay(path).map_or_else(|| on_disk.is_file(), |text| text.is_some())
     }
 
     /// Makes `text` the content of a file, or with `None` goes back to what is on disk.
@@ -291,7 +305,9 @@ impl Project {
         let folder = folder_of(path);
         let inherited =
             || if folder.ends_with("..") { PytestConfig::defaults() } else { self.pytest_config(folder, language) };
-        self.pytest.get(folder, || PytestConfig::in_folder(&self.root.join(folder)).map_or_else(inherited, Arc::new))
+        self.pytest.get(folder, || {
+            PytestConfig::in_folder(&self.root.join(folder), &self.witness).map_or_else(inherited, Arc::new)
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use oxc_resolver::{ResolveOptions, Resolver, TsconfigDiscovery};
+use oxc_resolver::{ResolveOptions, ResolverGeneric, TsconfigDiscovery};
 use utf_engine::{Language, Outline};
 
 use super::memo::Memo;
@@ -16,7 +16,7 @@ pub struct Modules {
     /// By the importing file's language and folder, and the module.
     resolved: Memo<(Language, String, String), Arc<[String]>>,
     neighbours: Memo<(Language, String), Arc<[String]>>,
-    scripts: OnceLock<Resolver>,
+    scripts: OnceLock<ResolverGeneric<super::Witness>>,
 }
 
 impl Modules {
@@ -55,20 +55,23 @@ impl Modules {
     fn script(&self, project: &Project, from: &Outline, module: &str) -> Option<String> {
         let strings = |items: &[&str]| items.iter().map(|item| (*item).to_owned()).collect::<Vec<_>>();
         let resolver = self.scripts.get_or_init(|| {
-            Resolver::new(ResolveOptions {
-                extensions: strings(&SCRIPT_ENDINGS),
-                // TypeScript imports `./cart.ts` as `./cart.js`.
-                extension_alias: [
-                    (".js", &[".ts", ".tsx", ".js", ".jsx"][..]),
-                    (".mjs", &[".mts", ".mjs"]),
-                    (".cjs", &[".cts", ".cjs"]),
-                ]
-                .map(|(written, meant)| (written.to_owned(), strings(meant)))
-                .into(),
-                condition_names: strings(&["import", "require", "node"]),
-                tsconfig: Some(TsconfigDiscovery::Auto),
-                ..ResolveOptions::default()
-            })
+            ResolverGeneric::new_with_file_system(
+                project.witness.clone(),
+                ResolveOptions {
+                    extensions: strings(&SCRIPT_ENDINGS),
+                    // TypeScript imports `./cart.ts` as `./cart.js`.
+                    extension_alias: [
+                        (".js", &[".ts", ".tsx", ".js", ".jsx"][..]),
+                        (".mjs", &[".mts", ".mjs"]),
+                        (".cjs", &[".cts", ".cjs"]),
+                    ]
+                    .map(|(written, meant)| (written.to_owned(), strings(meant)))
+                    .into(),
+                    condition_names: strings(&["import", "require", "node"]),
+                    tsconfig: Some(TsconfigDiscovery::Auto),
+                    ..ResolveOptions::default()
+                },
+            )
         });
         let importer = super::normalised(&project.root.join(&from.path));
         // A tsconfig that extends one that is not installed must not hide relative imports.
@@ -95,6 +98,7 @@ pub(crate) fn upwards(folder: &str) -> impl Iterator<Item = &str> {
 }
 
 fn files_in(project: &Project, folder: &str, ending: &str) -> Vec<String> {
+    project.witness.before_listing(&project.root.join(folder));
     let entries = std::fs::read_dir(project.root.join(folder)).into_iter().flatten().flatten();
     let mut files: Vec<String> = entries
         .map(|entry| join(folder, &entry.file_name().to_string_lossy()))

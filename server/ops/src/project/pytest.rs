@@ -41,8 +41,9 @@ impl PytestConfig {
     }
 
     /// A file that pytest itself could not read is passed over: pytest reports that better.
-    pub fn in_folder(folder: &Path) -> Option<Self> {
+    pub fn in_folder(folder: &Path, witness: &super::Witness) -> Option<Self> {
         FILES.iter().find_map(|(name, section)| {
+            witness.before_reading(&folder.join(name));
             let text = TextFile::read(&folder.join(name)).ok()?.text;
             let values = if name.ends_with(".toml") { from_toml(&text, section) } else { from_ini(text, section) };
             values.or_else(|| name.contains("pytest.").then(Values::default)).map(Self::new)

@@ -92,7 +92,7 @@ impl Survey {
         let contribution = |path: &String| {
             ensure!(!progress.is_cancelled(), "cancelled");
             progress.step();
-            Ok(project.read(path).map(|outline| Contribution::of(&outline, project)).unwrap_or_default())
+            Ok(project.contribution(path))
         };
         let contributions: Vec<Contribution> =
             files.par_iter().with_max_len(1).map(contribution).collect::<Result<_>>()?;
@@ -128,11 +128,20 @@ impl Project {
         Surroundings { library: self, census }
     }
 
+    pub fn contribution(&self, path: &str) -> Contribution {
+        self.read(path).map(|outline| Contribution::of(&outline, self)).unwrap_or_default()
+    }
+
     pub fn judge(&self, path: &str, census: &Census) -> Judged {
+        self.judge_through(self, path, census)
+    }
+
+    /// `library` is some view of this project.
+    pub(crate) fn judge_through(&self, library: &dyn utf_engine::Library, path: &str, census: &Census) -> Judged {
         match self.read(path) {
             Ok(outline) => Judged {
                 path: path.to_owned(),
-                judgement: judge(&outline, self.surroundings(census)),
+                judgement: judge(&outline, Surroundings { library, census }),
                 outline: Some(outline),
                 other_lines: None,
             },

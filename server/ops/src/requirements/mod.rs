@@ -49,6 +49,10 @@ impl RequirementFile {
         self.lines.as_deref()
     }
 
+    pub fn is_sound(&self) -> bool {
+        self.findings.is_empty()
+    }
+
     pub fn judged(&self) -> Judged {
         Judged { other_lines: self.lines.clone(), ..Judged::without_outline(self.path.clone(), self.findings.clone()) }
     }

@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashSet;
 use utf_engine::{Library, Outline, Requirements};
 
-use crate::project::Project;
+use super::Project;
 
 /// Runs `work` on the project as a library, and also gives the files that it asked about.
-pub(super) fn consulting<T>(project: &Project, work: impl FnOnce(&dyn Library) -> T) -> (T, FxHashSet<String>) {
+pub(crate) fn consulting<T>(project: &Project, work: impl FnOnce(&dyn Library) -> T) -> (T, FxHashSet<String>) {
     let recorder = Recorder { project, consulted: Mutex::default() };
     let result = work(&recorder);
     (result, recorder.consulted.into_inner().unwrap_or_else(PoisonError::into_inner))
