@@ -98,7 +98,7 @@ fn the_kept_totals_follow_every_kind_of_change() {
         ("tests/test_heir.py", ""),
         ("tests/mixins.py", &mixin.replace("True", "f()")),
         ("tests/test_new.py", TEST),
-        ("made/testing.py", "import pytest\n\ndef holds(x):\n    assert x\n"),
+        ("made/testing.py", "def holds(x):\n    return x\n"),
         ("pytest.ini", "[pytest]\npython_functions = probe\n"),
         ("tests/pytest.ini", "[pytest]\npython_files = none.py\n"),
         ("tsconfig.json", &paths("test/idle")),

@@ -25,7 +25,7 @@ def run() -> Iterator[Row]:
             suite.copy(folder, utf.report_on(suite).files)
         files = sorted(folder.rglob("*.py"), key=lambda file: file.stat().st_size)
         os.environ["UTF_CACHE_DIR"] = str(cache)
-        ruff = [programs() / "ruff", "check", "--isolated", "--select", "F631", "--cache-dir", cache, "--exit-zero"]
+        ruff = [programs("ruff") / "ruff", "check", "--isolated", "--select", "F631", "--cache-dir", cache, "--exit-zero"]
         own = [utf.binary(), "check", "--format", "summary", "--exit-zero"]
         sides = [Command(ruff, folder), Command(own, folder)]
         # utf trusts no file time of the last two seconds.
