@@ -225,7 +225,7 @@ impl Workspace {
         let Some(mut home) = self.homes.of(&document.origin) else { return };
         let root = self.roots.entry(home.root.clone()).or_insert_with(|| Root::new(&home.root, self.wake.clone()));
         if Dialect::of_path(Path::new(&home.name)).is_none() && !root.defines_requirements(&home.name) {
-            return;
+            return self.drop_idle_roots();
         }
         root.set_indexed(self.homes.may_index(&home.root));
         home.is_guest = home.is_guest || !root.admit(&home.name);
