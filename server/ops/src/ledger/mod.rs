@@ -2,6 +2,7 @@
 
 mod basis;
 mod content;
+mod dependencies;
 mod figures;
 mod pairing;
 
@@ -98,6 +99,11 @@ impl Entry {
 
     pub fn outcome(&self) -> Option<TestOutcome> {
         self.standing.as_ref().map(Standing::outcome)
+    }
+
+    pub fn has_failed_on_todays_code(&self) -> bool {
+        let mut cases = self.standing.iter().flat_map(|standing| standing.cases.values());
+        self.is_fresh && cases.any(|case| case.outcome.is_failure() && !case.is_carried)
     }
 
     /// As evidence for one requirement that it cites.
