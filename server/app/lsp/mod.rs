@@ -47,6 +47,7 @@ pub fn serve(project_dir: Option<&Path>) -> Result<Exit> {
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
     let chosen_root = utf_ops::chosen_root(Path::new("."), project_dir)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().context("cannot start")?;
+    rayon::ThreadPoolBuilder::new().start_handler(|_| give_way()).build_global().context("cannot start")?;
     let output = Output::start();
     let exit = runtime.block_on(async {
         let (ending, spellings) = (Arc::new(Ending::default()), Arc::new(Spellings::default()));
@@ -71,4 +72,14 @@ pub fn serve(project_dir: Option<&Path>) -> Result<Exit> {
     // A thread may still be blocked in a read of standard input.
     runtime.shutdown_background();
     Ok(exit)
+}
+
+/// The pool does only background work, and must leave the cores to keystrokes. Only Linux keeps this to one thread.
+fn give_way() {
+    #[cfg(target_os = "linux")]
+    #[expect(unsafe_code, reason = "the standard library cannot set a thread's priority")]
+    // SAFETY: it takes and gives only a number.
+    unsafe {
+        libc::nice(10);
+    }
 }
