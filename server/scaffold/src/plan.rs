@@ -293,7 +293,10 @@ fn claim(symbol: &Symbol, case: &Case, aim: Aim<'_>) -> String {
     };
     match (aim, case.purpose, &case.ending) {
         (Aim::Collaborator(collaborator), ..) => {
-            format!("works with {}", collaborator.trim_start_matches("self.").trim_start_matches("this."))
+            format!(
+                "works with {}",
+                collaborator.rmatch_indices('.').nth(1).map_or(collaborator, |(dot, _)| &collaborator[dot + 1..])
+            )
         }
         (Aim::Speed(_), ..) => "stays within its time budget".to_owned(),
         (_, Purpose::Error, Ending::Fails(index)) => match &symbol.errors[*index] {

@@ -61,7 +61,9 @@ pub struct Target {
     pub module: String,
     /// The name of the test class or suite.
     pub suite: String,
-    /// In Java and Go.
+    /// The test's package in Java and Go. In Python, the one that the module's relative imports start from.
     pub package: Option<String>,
     pub uses_es_modules: bool,
+    /// Names that no test may have: in Go, those of the package's other tests.
+    pub taken: Vec<String>,
 }

@@ -78,7 +78,7 @@ impl<'f> Runner<'_, '_, 'f> {
             }
             Kind::Statement if node.children().count() == 1 => self.all(node.children(), depth),
             Kind::Declare | Kind::Assign => self.bind(node),
-            Kind::Text | Kind::Import | Kind::Function => Flow::Next,
+            Kind::Text | Kind::Function => Flow::Next,
             Kind::Call
                 if is_logging(node) && node.arguments().iter().all(|given| self.scope.value(*given).is_some()) =>
             {
@@ -112,7 +112,7 @@ impl<'f> Runner<'_, '_, 'f> {
         let value = self.scope.value(given);
         let is_empty_collection = matches!(given.kind(), Kind::Map | Kind::List) && given.first().is_none();
         match target.kind() {
-            Kind::Name if value.is_some() => drop(self.scope.locals.insert(target.text(), value)),
+            Kind::Name if value.is_some() => _ = self.scope.locals.insert(target.text(), value),
             // Keeping something in a field cannot go wrong.
             Kind::Member
                 if matches!(Chain::of(target).root(), Some("self" | "this"))

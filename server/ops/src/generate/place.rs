@@ -1,7 +1,5 @@
 //! Where a test file belongs, and how it names the code under test from there.
 
-use std::path::Path;
-
 use anyhow::{Context as _, Result};
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use utf_engine::Language;
@@ -146,6 +144,16 @@ impl Placer<'_> {
         inner.trim_end_matches(".py").trim_end_matches("/__init__").replace('/', ".")
     }
 
+    /// The names of the tests in the other files of a Go package.
+    fn tests_beside(&self, path: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.project.root.join(folder_of(path))).into_iter().flatten().flatten();
+        let others = entries
+            .map(|entry| self.project.name_of(&entry.path()))
+            .filter(|name| name.ends_with("_test.go") && name != path);
+        let outlines = others.filter_map(|name| self.project.read(&name).ok());
+        outlines.flat_map(|outline| outline.tests.iter().map(|test| test.name.clone()).collect::<Vec<_>>()).collect()
+    }
+
     pub fn target(&self, path: &str, framework: Framework) -> Target {
         let language = self.language();
         let interface = self.source.interface(self.project);
@@ -165,6 +173,12 @@ impl Placer<'_> {
             }
             _ => interface.rsplit_once("include/").map_or(from_test, |(_, inner)| inner.to_owned()),
         };
+        let package = match (language, self.module) {
+            (Language::Python, _) if self.source.name.ends_with("__init__.py") => Some(module.clone()),
+            (Language::Python, _) => module.rsplit_once('.').map(|(package, _)| package.to_owned()),
+            (Language::Go, None) => Some(stem_of(folder_of(path)).to_snake_case()).filter(|name| !name.is_empty()),
+            (_, module) => module.and_then(|module| module.package.clone()),
+        };
         let own_name = stem_of(path);
         let is_plain_script =
             language == Language::JavaScript && framework != Framework::Vitest && !path.ends_with(".mjs");
@@ -177,16 +191,8 @@ impl Placer<'_> {
                 Language::Cpp => utf_scaffold::syntax::test_name(own_name, language),
                 _ => self.stem(),
             },
-            package: self.module.map_or_else(
-                || {
-                    Path::new(path)
-                        .parent()
-                        .and_then(Path::file_name)
-                        .filter(|_| language == Language::Go)
-                        .map(|name| name.to_string_lossy().to_snake_case())
-                },
-                |module| module.package.clone(),
-            ),
+            package,
+            taken: if language == Language::Go { self.tests_beside(path) } else { Vec::new() },
             uses_es_modules: !is_plain_script
                 || (is_es_package && !path.ends_with(".cjs"))
                 || self.module.is_some_and(|module| module.uses_es_modules),

@@ -158,7 +158,7 @@ impl Suite {
                 .map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{indent}{line}\n") })
                 .collect::<String>()
         };
-        let (mut tests, mut used, mut names) = (Vec::new(), String::new(), BTreeSet::new());
+        let (mut tests, mut used, mut names) = (Vec::new(), String::new(), target.taken.iter().cloned().collect());
         for scenario in &plan.scenarios {
             let (body, id) = (steps::body(scenario, setting, &*writer), next_id());
             let name = unique_name(scenario, language, &mut names);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use utf_engine::Import;
 use utf_engine::source::{ErrorKind, Module, Parameter, Symbol};
 
 use super::{Body, Expect, NEEDS_SERVICE, Request, Setting, Used, Writer, paragraphs, sorted_lines};
@@ -46,10 +47,18 @@ impl Python<'_> {
         })
     }
 
+    fn absolute(&self, module: &str) -> String {
+        let name = module.trim_start_matches('.');
+        let Some(levels) = (module.len() - name.len()).checked_sub(1) else { return module.to_owned() };
+        let mut parts: Vec<&str> = self.0.target.package.as_deref().unwrap_or_default().split('.').collect();
+        parts.truncate(parts.len().saturating_sub(levels));
+        parts.into_iter().chain([name]).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".")
+    }
+
     /// The imports of other packages, and of the module's own, that `used` needs.
     fn imports(&self, module: &Module, used: &Used) -> (Vec<String>, Vec<String>) {
         let own = &self.0.target.module;
-        let (mut plain, mut by_module) = (Vec::new(), BTreeMap::<&str, BTreeSet<String>>::new());
+        let (mut plain, mut by_module) = (Vec::new(), BTreeMap::<String, BTreeSet<String>>::new());
         for name in used
             .names()
             .into_iter()
@@ -63,17 +72,17 @@ impl Python<'_> {
                     format!("{original} as {name}")
                 }
             };
-            match import.filter(|import| !import.module.starts_with('.') && module.global(name).is_none()) {
-                _ if matches!(name, "pytest" | "asyncio" | "client" | "response" | "benchmark") => {}
-                Some(import) => match &import.name {
-                    Some(original) => drop(by_module.entry(&import.module).or_default().insert(alias(original))),
-                    None => plain.push(format!("import {}", alias(&import.module))),
-                },
-                None if import.is_some() || module.global(name).is_some() => {
-                    drop(by_module.entry(own).or_default().insert(name.to_owned()))
+            let (source, imported) = match import {
+                _ if matches!(name, "pytest" | "asyncio" | "client" | "response" | "benchmark") => continue,
+                _ if module.global(name).is_some() => (own.clone(), name.to_owned()),
+                Some(Import { module, name: Some(original), .. }) => (self.absolute(module), alias(original)),
+                Some(import) => {
+                    plain.push(format!("import {}", alias(&import.module)));
+                    continue;
                 }
-                None => {}
-            }
+                None => continue,
+            };
+            by_module.entry(source).or_default().insert(imported);
         }
         let mut local = Vec::new();
         for (source, names) in by_module {
