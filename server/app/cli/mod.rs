@@ -2,6 +2,7 @@
 
 mod check;
 mod design;
+mod generate;
 mod hook;
 mod init;
 mod registry;
@@ -62,6 +63,8 @@ enum Command {
     #[command(subcommand)]
     Design(design::DesignCommand),
     #[command(flatten)]
+    Generate(generate::GenerateCommand),
+    #[command(flatten)]
     Registry(registry::RegistryCommand),
 }
 
@@ -107,6 +110,7 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
     match command {
         Command::Check(arguments) => arguments.run(terminal),
+        Command::Generate(command) => command.run(terminal),
         Command::Registry(command) => command.run(terminal),
         Command::Design(command) => command.run(terminal),
         Command::Hook => hook::run(terminal),

@@ -3,9 +3,11 @@
 pub mod catalogue;
 mod change_times;
 pub mod check;
+pub mod coverage;
 pub mod design;
 pub mod detect;
 pub mod explain;
+pub mod generate;
 mod git;
 pub mod guidance;
 pub mod import;
