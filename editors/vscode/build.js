@@ -16,11 +16,14 @@ const run = (command, ...args) => {
 };
 
 function installPackagesUnlessPresent() {
-  try {
-    ["esbuild", "@vscode/vsce"].forEach((name) => require.resolve(name));
-  } catch {
-    run("npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund");
-  }
+  // Not by trying `require`, which remembers what it did not find.
+  const isPresent = require.resolve
+    .paths("@vscode/vsce")
+    ?.some(
+      (folder) =>
+        fs.existsSync(path.join(folder, "@vscode/vsce")) && fs.existsSync(path.join(folder, "vscode-languageclient")),
+    );
+  if (!isPresent) run("npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund");
 }
 
 /** Cargo says where the binary is, wherever its target folder may be. */

@@ -2,13 +2,13 @@
 import type * as vscode from "vscode";
 
 export const OPEN = "utf.open";
-/** How many rows a list or table shows. */
-export const SHOWN = 50;
+/** How many items a list shows. There are no tables, since a narrow Chat view breaks their words. */
+const SHOWN = 50;
 
 /** On one line, and with no markup. */
 export const text = (plain: string): string => plain.replace(/\s+/g, " ").replace(/[\\`*_[\]()<>#+!|~&$:-]/g, "\\$&");
 
-/** As `text`, but keeps the `code` in a message of the engine's. Not for tables. */
+/** As `text`, but keeps the `code` in a message of the engine's. */
 export const message = (plain: string): string =>
   plain
     .split(/(?<!`)(`[^`\r\n]+`)(?!`)/)
@@ -36,12 +36,6 @@ export const list = (items: string[]): string =>
     .slice(0, SHOWN)
     .map((item) => `- ${item}`)
     .join("\n") + rest(items.length);
-
-export function table(head: string[], rows: string[][]): string {
-  if (rows.length === 0) return "";
-  const lines = [head, head.map(() => "---"), ...rows.slice(0, SHOWN)];
-  return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n") + rest(rows.length);
-}
 
 export const section = (title: string, items: string[]): string =>
   items.length ? `**${title}**\n\n${list(items)}` : "";

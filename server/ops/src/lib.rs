@@ -4,6 +4,7 @@ pub mod catalogue;
 mod change_times;
 pub mod check;
 pub mod coverage;
+pub mod design;
 pub mod detect;
 pub mod explain;
 pub mod generate;

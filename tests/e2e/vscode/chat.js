@@ -35,7 +35,7 @@ module.exports = {
     await code.page.keyboard.insertText("def test_second(): assert True");
     await code.page.keyboard.press("Shift+Home");
     const { response } = await code.chat("@utf /validate-contract");
-    await shows(response, /0 of 1 test accepted, 1 blocked.*test_second 0.00 blocked, cannot fail/);
+    await shows(response, /0 of 1 test accepted, 1 blocked.*test_second: 0.00, blocked, cannot fail/);
     assert.doesNotMatch(await textOf(response), /test_first/);
     await code.page.getByText("Fix the blocked tests").waitFor();
     await code.open("shop/cart.py");

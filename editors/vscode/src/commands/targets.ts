@@ -4,6 +4,7 @@ import type { CallOptions, Engine } from "../engine/client";
 import { Project } from "../engine/project";
 import { Failure } from "../failure";
 import { LANGUAGES } from "../languages";
+import { tabsShowing } from "../views/tabs";
 
 export interface Target {
   uri: vscode.Uri;
@@ -16,18 +17,7 @@ export type Source = Target & { document: vscode.TextDocument };
 
 const isOwn = (uri: vscode.Uri) => uri.scheme === "file" || uri.scheme === "untitled";
 
-const hasTab = (uri: vscode.Uri) =>
-  vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .some(({ input }) => {
-      const shown =
-        input instanceof vscode.TabInputTextDiff
-          ? input.modified
-          : input instanceof vscode.TabInputText
-            ? input.uri
-            : undefined;
-      return shown?.toString() === uri.toString();
-    });
+const hasTab = (uri: vscode.Uri) => tabsShowing((shown) => shown.toString() === uri.toString()).length > 0;
 
 /** A saved file in one of the six languages. */
 export const isSource = (target: Target): target is Source =>

@@ -5,7 +5,7 @@ import type { Requirement, TracedTest } from "../engine/results";
 import * as md from "../markdown";
 import type { Command } from "./command";
 
-const TESTS_IN_A_CELL = 4;
+const TESTS_SHOWN = 4;
 
 export function requirementLink({ requirement_id: id, file, line, text }: Requirement, project: Project): string {
   return `${file ? md.link(id, project.uriOf(file), line ?? 1) : md.text(id)} ${md.text(text ?? "")}`;
@@ -21,23 +21,19 @@ export const traceability: Command = {
     const result = await project.call("build_traceability_matrix", { requirements, limit: ALL });
     const citing = testsByRequirement(result);
     const testLink = (title: string, test: TracedTest) => md.link(title, project.uriOf(test.file), test.line);
-    const cell = (tests: TracedTest[] = []) =>
-      tests
-        .slice(0, TESTS_IN_A_CELL)
-        .map((test) => testLink(test.test_id, test))
-        .join(", ") + (tests.length > TESTS_IN_A_CELL ? ` and ${tests.length - TESTS_IN_A_CELL} more` : "");
-    // A long table is cut, so what needs work comes first.
+    const describe = (row: Requirement) => {
+      const tests = citing.get(row.requirement_id) ?? [];
+      const links = tests.slice(0, TESTS_SHOWN).map((test) => testLink(test.test_id, test));
+      const more = tests.length > TESTS_SHOWN ? ` and ${tests.length - TESTS_SHOWN} more` : "";
+      return `${requirementLink(row, project)}  \n  **${inWords(row.status)}** ${links.join(", ")}${more}`;
+    };
+    // A long list is cut, so what needs work comes first.
     const rows = result.matrix.toSorted((a, b) => Number(a.status === "verified") - Number(b.status === "verified"));
+    const untraced = result.untraced_tests.map((test) => `${testLink(test.name, test)} in ${md.text(test.file)}`);
     reply.say(
       `**${md.message(result.verdict)}**`,
-      md.table(
-        ["Requirement", "Status", "Tests"],
-        rows.map((row) => [requirementLink(row, project), inWords(row.status), cell(citing.get(row.requirement_id))]),
-      ),
-      md.section(
-        "Tests that cite no requirement",
-        result.untraced_tests.map((test) => testLink(test.name, test)),
-      ),
+      md.list(rows.map(describe)),
+      md.section("Tests that cite no requirement", untraced),
     );
     reply.button({ title: "Show Requirements", command: "utf.requirements.focus" });
     return [

@@ -32,7 +32,7 @@ export function verdicts(report: CheckReport, project: Project, isSaved = true):
   const isOneFile = report.buffer !== undefined;
   const rows = report.tests
     .toSorted((a, b) => Number(b.blocked) - Number(a.blocked))
-    .map((test) => [place(test.name, test), md.score(test.score), verdict(test)]);
+    .map((test) => `${place(test.name, test)}: ${md.score(test.score)}, ${verdict(test)}`);
   const findings = (blocks: boolean) =>
     report.findings
       .filter((finding) => finding.blocks === blocks)
@@ -42,7 +42,7 @@ export function verdicts(report: CheckReport, project: Project, isSaved = true):
       );
   return [
     `**${md.text(headline(report))}**`,
-    md.table(["Test", "Score", "Verdict"], rows),
+    md.list(rows),
     md.section("What blocks", findings(true)),
     md.section("Notes", [...findings(false), ...(report.notes ?? []).map(md.message)]),
   ];

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { Failure, registerCommand } from "../failure";
+import { tabsShowing } from "./tabs";
 
 const SCHEME = "utf-edit";
 
@@ -38,15 +39,12 @@ export class Edits implements vscode.Disposable {
   }
 
   async review(id: string): Promise<void> {
-    const { uri, verdict } = this.get(id);
+    const { uri, original, verdict } = this.get(id);
     const after = vscode.Uri.from({ scheme: SCHEME, path: uri.path, query: id });
-    await vscode.commands.executeCommand(
-      "vscode.diff",
-      after.with({ fragment: "before" }),
-      after,
-      `${path.basename(uri.fsPath)} (score ${verdict})`,
-      { preview: false },
-    );
+    const [title, options] = [`${path.basename(uri.fsPath)} (score ${verdict})`, { preview: false }];
+    // A new file is easier to read without a diff's colour on every line.
+    if (original === undefined) await vscode.commands.executeCommand("vscode.open", after, options, title);
+    else await vscode.commands.executeCommand("vscode.diff", after.with({ fragment: "before" }), after, title, options);
   }
 
   dispose(): void {
@@ -73,10 +71,7 @@ export class Edits implements vscode.Disposable {
     if (!(await vscode.workspace.applyEdit(edit))) throw new Failure(`VS Code could not write ${name}.`);
     this.waiting.delete(id);
     await vscode.window.showTextDocument(uri, { preview: false });
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    await vscode.window.tabGroups.close(
-      tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.query === id),
-    );
+    await vscode.window.tabGroups.close(tabsShowing((shown) => shown.query === id));
   }
 
   private get(id: string): Edit {
