@@ -62,26 +62,17 @@ impl CheckArgs {
         };
         let Self { paths, select, ignore, fix, since, no_cache, .. } = self;
         let (leaves_fixes_out, paging) = (!matches!(self.format, Format::Json), self.paging.into());
-<<<<<<< HEAD
-=======
         let wants_only_totals = matches!(self.format, Format::Summary);
->>>>>>> main
         let report = terminal.run(Check {
             paths,
             since,
             select,
             ignore,
-<<<<<<< HEAD
             buffer: None,
             fix,
             no_cache,
             leaves_fixes_out,
-=======
-            fix,
-            no_cache,
-            leaves_fixes_out,
             wants_only_totals,
->>>>>>> main
             baseline,
             paging,
         })?;

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utf_engine::history::{Revision, compare};
 use utf_engine::rules::{Group, deleted_test};
-use utf_engine::{Census, Collects, Contribution, Dialect, FreeIds, Library, position};
+use utf_engine::{Census, Collects, Dialect, FreeIds, Library, position};
 
 use super::bulk_fix::fixed_text;
 use super::since::profiles_of;
@@ -61,8 +61,7 @@ impl Buffer {
         progress: &dyn Progress,
     ) -> Result<(Survey, Vec<Judged>)> {
         let mut survey = Survey::of_project(project, progress)?;
-        let contribution = project.read(name).map(|outline| Contribution::of(&outline, project));
-        survey.census.set(name, contribution.unwrap_or_default());
+        survey.census.set(name, project.contribution(name));
         if project.collects(name) == Collects::Nothing {
             return Ok((survey, Vec::new()));
         }
