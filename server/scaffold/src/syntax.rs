@@ -34,7 +34,12 @@ pub fn string(text: &str, language: Language) -> String {
 /// `type_name` is what the value is passed as, which decides suffixes and the form of a list.
 pub fn literal(value: &Value, type_name: Option<&str>, language: Language) -> String {
     let kind = type_name.unwrap_or_default();
+    let is_boxed = ["Integer", "Long", "Short", "Byte", "Double", "Float", "Boolean"].contains(&kind);
     match (value, language) {
+        // A bare literal would choose the overload for the primitive type.
+        (Value::Bool(_) | Value::Int(_) | Value::Float(_), Language::Java) if is_boxed => {
+            format!("{kind}.valueOf({})", literal(value, Some(&kind.to_ascii_lowercase()), language))
+        }
         (Value::Null | Value::Missing, Language::Python) => "None".to_owned(),
         (Value::Null | Value::Missing, Language::Go) => "nil".to_owned(),
         (Value::Null | Value::Missing, Language::Cpp) => "nullptr".to_owned(),
@@ -64,7 +69,10 @@ pub fn literal(value: &Value, type_name: Option<&str>, language: Language) -> St
                 Language::Cpp => {
                     format!("{}{{{items}}}", kind.trim_start_matches("const ").trim_end_matches(['&', ' ']))
                 }
-                Language::Java if kind.ends_with("[]") => format!("new {kind} {{{items}}}"),
+                Language::Java if kind.ends_with("[]") => {
+                    let raw = kind.split(['<', '[']).next().unwrap_or(kind);
+                    format!("new {raw}{} {{{items}}}", &kind[kind.trim_end_matches("[]").len()..])
+                }
                 Language::Java => format!("List.of({items})"),
                 _ => format!("[{items}]"),
             }

@@ -189,7 +189,10 @@ impl<'f> Reader<'f> {
         let name = name_node.text();
         // There, a function that is a value, or belongs to one, cannot be called by its name.
         let is_value = node.child(Role::Name).is_none() || node.ancestors().any(|outer| outer.is(Kind::New));
-        if is_value && matches!(self.language, Language::Java | Language::Go | Language::Cpp) {
+        // What the grammar made of a macro may look like a function, but has no whole signature.
+        let is_garbled = node.child_of_kind(Kind::Parameters).is_none()
+            || node.error().is_some_and(|error| error.start < body.span().start);
+        if (is_value || is_garbled) && matches!(self.language, Language::Java | Language::Go | Language::Cpp) {
             return None;
         }
         let decorators: Vec<Node<'f>> = node.decorators().collect();
@@ -310,6 +313,7 @@ impl<'f> Reader<'f> {
                 || (self.language == Language::Go
                     && (self.form.text[name_node.span().end()..].starts_with('[')
                         || receiver.is_some_and(|kind| kind.text().contains('[')))),
+            throws_anything: tokens(head(node)).skip_while(|word| *word != "throws").any(|word| word == "Throwable"),
             line: self.line(name_node.span()),
             span,
             body: body.span(),

@@ -5,6 +5,7 @@ mod declare;
 mod errors;
 mod evaluate;
 mod exports;
+mod macros;
 mod mentions;
 mod routes;
 mod signature;
@@ -88,6 +89,8 @@ pub struct Symbol {
     pub namespace: Vec<String>,
     pub is_public: bool,
     pub is_async: bool,
+    /// In Java, its `throws` clause is wider than `Exception`.
+    pub throws_anything: bool,
     /// In Go and C++, it cannot be called without type arguments that only a person can choose.
     pub is_generic: bool,
     pub line: u32,
@@ -175,6 +178,7 @@ impl Module {
 
     fn of(dialect: Dialect, text: &str, header: Option<&str>, with_cases: bool) -> Result<Self, Limit> {
         let whole = header.map_or_else(|| text.to_owned(), |header| format!("{text}\n{header}"));
+        let whole = if dialect == Dialect::Cpp { macros::blanked(&whole) } else { whole };
         let Source { form, found } = Source::read(dialect, &whole, &PytestNames::default(), None)?;
         let reader = Reader {
             form: &form,

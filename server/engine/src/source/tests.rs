@@ -71,6 +71,10 @@ fn only_what_a_test_can_reach_is_public() {
     for (dialect, text) in [
         (Dialect::Python, "def _a(): pass\nclass C:\n    def _b(self): pass\n    def open(self): pass\n"),
         (Dialect::TypeScript, "function a() {}\nexport class C { private b() {} #c() {} open() {} }"),
+        (
+            Dialect::Cpp,
+            "LIB_BEGIN\nnamespace n {\nclass LIB_API C {\n public:\n LIB_NODISCARD int open() { return 1; } }; }",
+        ),
         (Dialect::Java, "public class C { private void a() {} void b() {} public void open() {} }"),
         (
             Dialect::Cpp,

@@ -50,7 +50,8 @@ impl Writer for Java<'_> {
         format!("{type_name} {name} = {value};")
     }
 
-    fn check(&self, _: &Symbol, call: &str, expect: Expect<'_>, body: &mut Body) {
+    fn check(&self, symbol: &Symbol, call: &str, expect: Expect<'_>, body: &mut Body) {
+        body.throws_anything = symbol.throws_anything;
         body.say(match expect {
             Expect::Equal(expected, true) => self.equals(call, &expected),
             Expect::Equal(expected, false) => format!("Object actual = {call};\n{}", self.equals("actual", &expected)),
@@ -86,8 +87,9 @@ impl Writer for Java<'_> {
         body.say(self.equals("response.statusCode()", &request.status));
     }
 
-    fn frame(&self, name: &str, _: &Body) -> (String, &'static str) {
-        (format!("@Test\nvoid {name}() throws Exception {{"), "}")
+    fn frame(&self, name: &str, body: &Body) -> (String, &'static str) {
+        let thrown = if body.throws_anything { "Throwable" } else { "Exception" };
+        (format!("@Test\nvoid {name}() throws {thrown} {{"), "}")
     }
 
     fn file(&self, tests: &str, used: &Used) -> String {

@@ -41,6 +41,7 @@ pub(crate) struct Body {
     holes: Vec<String>,
     lines: Vec<String>,
     is_async: bool,
+    throws_anything: bool,
     fixture: Option<&'static str>,
     pub needs: Vec<String>,
     pub given: Vec<String>,
