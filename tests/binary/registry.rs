@@ -11,9 +11,9 @@ fn every_language_is_registered() {
     let registered = examples.json(&["register"]);
     assert_eq!(registered.code, 0, "{}", registered.err);
     let found = examples.json(&["query"]).json();
-    let languages = found["results"]["coverage_summary"]["by_language"].as_object().unwrap();
+    let languages = found["coverage_summary"]["by_language"].as_object().unwrap();
     assert_eq!(languages.keys().collect::<Vec<_>>(), ["cpp", "go", "java", "javascript", "python", "typescript"]);
-    assert_eq!(registered.json()["registered"], found["results"]["total_matching"]);
+    assert_eq!(registered.json()["registered"], found["total_matching"]);
     assert!(examples.read(".utf/.gitignore").contains("*.db"));
 }
 

@@ -32,16 +32,16 @@ pub struct Query {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Queried {
-    pub results: QueryResults,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct QueryResults {
     pub total_matching: usize,
     /// Of all records, whatever the filters.
     pub coverage_summary: CoverageSummary,
     /// The requirements that no test cites.
     pub gaps: Vec<String>,
+    pub results: QueryResults,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct QueryResults {
     pub records: Vec<Record>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<Page>,
@@ -175,7 +175,7 @@ impl Operation for Query {
         let mut gaps = crate::trace::Matrix::of(&ledger, context).ids_with(crate::ledger::Status::Uncovered);
         gaps.truncate(self.paging.limit.unwrap_or(usize::MAX));
         let records = records.into_iter().map(|(record, _)| record).collect();
-        Ok(Queried { results: QueryResults { total_matching, coverage_summary: summary, gaps, records, page } })
+        Ok(Queried { total_matching, coverage_summary: summary, gaps, results: QueryResults { records, page } })
     }
 }
 
@@ -248,7 +248,7 @@ impl Entry {
 
 impl Outcome for Queried {
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
-        let QueryResults { records, total_matching, page, .. } = &self.results;
+        let Self { total_matching, results: QueryResults { records, page }, .. } = self;
         let id_width = records.iter().filter_map(|record| record.test_id.as_ref()).map(String::len).max().unwrap_or(1);
         for record in records {
             let result = record.result.as_ref();
