@@ -1,6 +1,7 @@
 //! The command line: arguments in, an operation's outcome out.
 
 mod check;
+mod design;
 mod generate;
 mod hook;
 mod init;
@@ -58,6 +59,9 @@ enum Command {
         #[command(flatten)]
         output: OutputArgs,
     },
+    /// Design test cases
+    #[command(subcommand)]
+    Design(design::DesignCommand),
     #[command(flatten)]
     Generate(generate::GenerateCommand),
     #[command(flatten)]
@@ -108,6 +112,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
         Command::Check(arguments) => arguments.run(terminal),
         Command::Generate(command) => command.run(terminal),
         Command::Registry(command) => command.run(terminal),
+        Command::Design(command) => command.run(terminal),
         Command::Hook => hook::run(terminal),
         Command::Init(arguments) => arguments.run(terminal),
         Command::Mcp(arguments) => crate::mcp::serve(arguments, terminal.project_dir.as_deref()),
