@@ -1,0 +1,168 @@
+"""A pytest plugin that picks the chosen tests, and tells utf of each as it starts and ends."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import traceback
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+EVENTS = "UTF_EVENTS"
+SELECTION = "UTF_SELECTION"
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.pluginmanager.register(Explainer())
+    # pytest-xdist's workers pick tests as well, but only their controller reports.
+    if SELECTION in os.environ:
+        with open(os.environ[SELECTION], encoding="utf-8") as file:
+            config.pluginmanager.register(Picker(**json.load(file)))
+    if EVENTS in os.environ and not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Reporter(config, os.environ.pop(EVENTS)))
+
+
+class Picker:
+    def __init__(self, pattern: str | None, parts: dict[str, dict[str, Any]]) -> None:
+        self.pattern = re.compile(pattern) if pattern else None
+        self.cases = {path: set(part["cases"]) for path, part in parts.items()}
+        self.tests = {path: {tuple(test) for test in part["tests"]} for path, part in parts.items()}
+
+    def is_chosen(self, item: pytest.Item) -> bool:
+        path, inner = str(item.path), item.nodeid.partition("::")[2]
+        if self.pattern and not (self.pattern.search(inner) or self.pattern.search(inner.replace("::", " "))):
+            return False
+        if path not in self.cases or inner in self.cases[path]:
+            return True
+        name = getattr(item, "originalname", item.name)
+        suites = inner.partition("[")[0].split("::")[:-1]
+        # An inherited test is chosen by the class that declares it.
+        owners = [base.__qualname__.split(".") for base in getattr(getattr(item, "cls", None), "__mro__", ())]
+        # ddt and parameterized make `test_total_0_empty` of `test_total`.
+        names = {name, *(name[: number.start()] for number in re.finditer(r"_\d+(?=_|$)", name))}
+        return any((*suite, name) in self.tests[path] for suite in [suites, *owners] for name in names)
+
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
+        if self.pattern or self.cases:
+            config.hook.pytest_deselected(items=[item for item in items if not self.is_chosen(item)])
+            items[:] = filter(self.is_chosen, items)
+
+
+class Explainer:
+    """Adds to a failed report what only the process that ran the test knows."""
+
+    def __init__(self) -> None:
+        self.compared: dict[str, str] = {}
+
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
+        try:
+            self.compared = {"actual": repr(left), "expected": repr(right)} if op in ("==", "is") else {}
+        except Exception:
+            self.compared = {}
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        compared, self.compared = self.compared, {}
+        if call.excinfo is None or report.skipped:
+            return
+        error = call.excinfo.value
+        is_check = isinstance(error, (AssertionError, pytest.fail.Exception))
+        frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(call.excinfo.tb)]
+        report.utf_failure = {
+            "kind": "assertion" if is_check and call.when == "call" else "exception",
+            "frames": [frame for frame in reversed(frames) if frame[1]][:100],
+            **(compared if is_check and "assert " in str(error) else {}),
+        }
+
+
+class Reporter:
+    def __init__(self, config: pytest.Config, path: str) -> None:
+        self.root = config.rootpath
+        # Opened now, since a test may replace `open` or the whole file system.
+        self.events = open(path, "ab", buffering=0)  # noqa: SIM115
+        self.encode = json.JSONEncoder().encode
+        self.running: dict[str, dict[str, Any]] = {}
+        self.failed_once: set[str] = set()
+
+    def send(self, event: str, **fields: object) -> None:
+        # JSON readers refuse half of a surrogate pair, so encoding replaces it.
+        line = self.encode({"event": event, **fields})
+        if "\\ud" in line:
+            line = json.dumps({"event": event, **fields}, ensure_ascii=False)
+        self.events.write(line.encode("utf-8", "replace") + b"\n")
+
+    def case(self, node: str) -> dict[str, Any]:
+        head, bracket, parameters = node.partition("::")[2].partition("[")
+        path, titles = node.partition("::")[0], head.split("::") if head else []
+        module = re.sub(r"\.py$", "", path).replace("/", ".")
+        case: dict[str, Any] = {"key": node, "file": os.path.normpath(self.root / path), "name": module}
+        if titles:
+            titles[-1] += bracket + parameters
+            case.update(classname=".".join([module, *titles[:-1]]), name=titles[-1], selector="::".join(titles))
+        return {**case, "titles": titles}
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            trace = report.longreprtext
+            said = [line[1:].strip() for line in trace.splitlines() if line.startswith("E ")]
+            places = re.findall(r'^(?:E +File ")?(\S.*?\.py)(?::|", line )(\d+)', trace, re.MULTILINE)
+            frames = [(path, int(line)) for path, line in reversed(places)]
+            failure = {"kind": "load_error", "message": "\n".join(said), "trace": trace, "frames": frames}
+            self.send("finish", **{**self.case(report.nodeid), "selector": None}, outcome="errored", failure=failure)
+        elif report.skipped:
+            self.send("finish", **self.case(report.nodeid), outcome="skipped", reason=reason(report))
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.send("plan", cases=len(session.items))
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self.running[nodeid] = self.case(nodeid)
+        self.send("start", **self.running[nodeid])
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        case = self.running.get(report.nodeid) or self.running.setdefault(report.nodeid, self.case(report.nodeid))
+        is_subtest = hasattr(report, "context")
+        if not is_subtest:
+            case["seconds"] = case.get("seconds", 0) + report.duration
+        if str(report.outcome) == "rerun":
+            self.failed_once.add(report.nodeid)
+        elif "failure" in case:
+            pass
+        elif report.failed:
+            crash = getattr(report.longrepr, "reprcrash", None)
+            case["outcome"] = "failed" if report.when == "call" else "errored"
+            case["output"] = report.capstdout + report.capstderr + report.caplog
+            case["failure"] = {
+                "kind": "exception" if report.when in ("setup", "call", "teardown") else "crash",
+                "message": crash.message if crash else "",
+                "trace": report.longreprtext,
+                **getattr(report, "utf_failure", {}),
+            }
+        elif report.skipped and not is_subtest:
+            case.update(outcome="skipped", reason=reason(report))
+        elif report.when == "call":
+            case.update(outcome="passed", flaky=report.nodeid in self.failed_once)
+        # When one of pytest-xdist's workers dies, nothing follows.
+        if case.get("failure", {}).get("kind") == "crash":
+            self.pytest_runtest_logfinish(report.nodeid)
+
+    def pytest_runtest_logfinish(self, nodeid: str) -> None:
+        case = self.running.pop(nodeid, None)
+        if case is not None:
+            self.send("finish", **{"outcome": "skipped", **case})
+
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        if exitstatus not in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR):
+            self.send("end")
+
+
+def reason(report: pytest.TestReport | pytest.CollectReport) -> str:
+    if hasattr(report, "wasxfail"):
+        return f"expected to fail: {report.wasxfail}"
+    return report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext
