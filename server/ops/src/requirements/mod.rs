@@ -45,6 +45,10 @@ pub struct RequirementFile {
 }
 
 impl RequirementFile {
+    pub fn lines(&self) -> Option<&LineIndex> {
+        self.lines.as_deref()
+    }
+
     pub fn judged(&self) -> Judged {
         Judged { other_lines: self.lines.clone(), ..Judged::without_outline(self.path.clone(), self.findings.clone()) }
     }
@@ -148,11 +152,16 @@ impl Format {
     }
 }
 
+/// Whether a file of this name could define requirements, if the settings named it.
+pub fn has_known_format(path: &str) -> bool {
+    Format::of(path).is_some()
+}
+
 fn definitions(path: &str, text: &str, pattern: &RequirementPattern) -> Result<Vec<Definition>> {
     match Format::of(path).unwrap_or(Format::Text) {
         Format::Markdown => Ok(prose::in_markdown(text, pattern)),
         Format::Text => Ok(prose::in_plain_text(text, pattern)),
-        Format::Table => Ok(table::in_csv(text, pattern)),
+        Format::Table => table::in_csv(text, pattern),
         Format::Tree => tree::in_yaml(text, path, pattern),
         Format::Gherkin => feature::in_gherkin(text, pattern),
     }
