@@ -6,6 +6,9 @@ mod lsp;
 mod mcp;
 
 fn main() -> std::process::ExitCode {
+    if utf_runner::guard_if_asked() {
+        return std::process::ExitCode::SUCCESS;
+    }
     allocator::share_with_parser();
     cli::run()
 }

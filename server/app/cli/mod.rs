@@ -4,6 +4,7 @@ mod check;
 mod hook;
 mod init;
 mod registry;
+mod run;
 mod terminal;
 
 use std::path::PathBuf;
@@ -59,6 +60,11 @@ enum Command {
     },
     #[command(flatten)]
     Registry(registry::RegistryCommand),
+    /// Run tests with the project's own runners, and record the results
+    Run(run::RunArgs),
+    /// Look into recorded runs
+    #[command(subcommand)]
+    Runs(run::RunsCommand),
 }
 
 #[derive(Args)]
@@ -104,6 +110,8 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
     match command {
         Command::Check(arguments) => arguments.run(terminal),
         Command::Registry(command) => command.run(terminal),
+        Command::Run(arguments) => arguments.run(terminal),
+        Command::Runs(command) => command.run(terminal),
         Command::Hook => hook::run(terminal),
         Command::Init(arguments) => arguments.run(terminal),
         Command::Mcp(arguments) => crate::mcp::serve(arguments, terminal.project_dir.as_deref()),

@@ -22,8 +22,14 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(project_dir: Option<PathBuf>) -> Self {
-        let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len}").expect("a valid template");
-        Self { project_dir, bar: ProgressBar::hidden().with_style(style), started: Instant::now() }
+        Self { project_dir, bar: ProgressBar::hidden(), started: Instant::now() }
+    }
+
+    /// With no known length, only the count is shown.
+    fn set_length(&self, steps: u64) {
+        let template = if steps == 0 { "{msg} {pos}" } else { "{msg} {bar:30} {pos}/{len}" };
+        self.bar.set_style(ProgressStyle::with_template(template).expect("a valid template"));
+        self.bar.set_length(steps);
     }
 
     pub fn run<O: Operation>(&self, operation: O) -> Result<O::Output> {
@@ -73,7 +79,7 @@ fn finish(written: io::Result<()>) -> Result<()> {
 impl Progress for Terminal {
     fn stage(&self, name: &str, steps: usize) {
         self.bar.set_message(name.to_owned());
-        self.bar.set_length(steps as u64);
+        self.set_length(steps as u64);
         self.bar.set_position(0);
     }
 
@@ -82,6 +88,16 @@ impl Progress for Terminal {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         self.bar.inc(1);
+    }
+
+    fn extend(&self, steps: usize) {
+        self.set_length(self.bar.length().unwrap_or_default() + steps as u64);
+    }
+
+    fn tell(&self, news: &str) {
+        if self.started.elapsed() > QUIET_START {
+            self.bar.suspend(|| writeln!(anstream::stderr(), "{news}").ok());
+        }
     }
 
     fn warn(&self, message: &str) {

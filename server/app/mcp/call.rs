@@ -93,6 +93,10 @@ impl Progress for Reporter {
         }
     }
 
+    fn extend(&self, steps: usize) {
+        self.state().total += steps;
+    }
+
     fn warn(&self, message: &str) {
         self.state().warnings.push(message.to_owned());
     }

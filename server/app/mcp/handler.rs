@@ -54,8 +54,9 @@ impl Server {
 }
 
 fn described(tool: &catalogue::Tool) -> Tool {
+    let executes = tool.effect == Effect::Execute;
     let annotations =
-        ToolAnnotations::new().read_only(tool.effect == Effect::Read).destructive(false).open_world(false);
+        ToolAnnotations::new().read_only(tool.effect == Effect::Read).destructive(executes).open_world(executes);
     Tool::new(tool.name, tool.description, tool.input_schema())
         .with_raw_output_schema(Arc::new(tool.output_schema()))
         .with_annotations(annotations)

@@ -14,6 +14,11 @@ pub struct ChangeTimes {
 }
 
 impl ChangeTimes {
+    /// By modification times alone, for results that came about in this very checkout.
+    pub fn on_disk(root: &Path) -> Self {
+        Self { root: root.to_owned(), committed: FxHashMap::default() }
+    }
+
     /// Times before `start` are not told apart.
     pub fn since(root: &Path, start: Timestamp) -> Self {
         let git = Git { folder: root };

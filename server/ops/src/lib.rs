@@ -18,6 +18,7 @@ pub mod query;
 pub mod register;
 pub mod report;
 pub mod requirements;
+pub mod run;
 pub mod settings;
 pub mod status;
 mod style;

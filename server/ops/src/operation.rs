@@ -31,6 +31,8 @@ pub trait Operation: DeserializeOwned + JsonSchema {
 pub enum Effect {
     Read,
     Write,
+    /// It runs the project's code, which may do anything.
+    Execute,
 }
 
 pub trait Outcome: Serialize + JsonSchema {
@@ -74,6 +76,12 @@ pub trait Progress: Sync {
     fn stage(&self, _name: &str, _steps: usize) {}
 
     fn step(&self) {}
+
+    /// The stage has turned out to have so many more steps.
+    fn extend(&self, _steps: usize) {}
+
+    /// News for someone who is watching, which the result will repeat.
+    fn tell(&self, _news: &str) {}
 
     /// Something is amiss that does not stop the work.
     fn warn(&self, _message: &str) {}

@@ -47,6 +47,15 @@ pub fn markdown_text(text: &str) -> String {
     printable(text).chars().map(escaped).collect()
 }
 
+/// A user's text as the message of one of GitHub's workflow commands.
+pub fn github_text(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+pub fn github_property(text: &str) -> String {
+    github_text(text).replace(':', "%3A").replace(',', "%2C")
+}
+
 pub fn of_status(status: Status) -> Style {
     match status {
         Status::Uncovered | Status::Failing | Status::Blocked => BAD,

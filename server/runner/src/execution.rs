@@ -79,6 +79,8 @@ pub struct Problem {
 #[serde(rename_all = "snake_case")]
 pub enum ProblemKind {
     ToolMissing,
+    // Something was asked for that does not exist, or has no runner.
+    NotFound,
     LoadError,
     BuildFailed,
     Crashed,
@@ -92,7 +94,8 @@ impl From<Case> for CaseResult {
     fn from(case: Case) -> Self {
         let class = Some(case.classname.clone()).filter(|class| !class.is_empty() && *class != case.name);
         let failure = case.outcome.is_failure().then(|| {
-            let kind = if case.outcome == TestOutcome::Failed { FailureKind::Assertion } else { FailureKind::Exception };
+            let kind =
+                if case.outcome == TestOutcome::Failed { FailureKind::Assertion } else { FailureKind::Exception };
             Failure::of_text(kind, case.message.as_deref().unwrap_or_default())
         });
         let titles = class.into_iter().chain([case.name.clone()]).collect();

@@ -58,7 +58,8 @@ impl Failure {
             (None, None) if self.kind == FailureKind::Assertion => compared(&message).unzip(),
             given => given,
         };
-        let [expected, actual] = [expected, actual].map(|value| Some(shortened(&without_colours(&value?), VALUE_BYTES)));
+        let [expected, actual] =
+            [expected, actual].map(|value| Some(shortened(&without_colours(&value?), VALUE_BYTES)));
         let frames = if self.frames.is_empty() { frames(&trace) } else { self.frames };
         Self { kind: self.kind, message, expected, actual, trace, frames }
     }

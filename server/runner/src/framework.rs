@@ -47,7 +47,8 @@ impl FromStr for Framework {
             name => name,
         };
         let known = Self::ALL.into_iter().find(|framework| framework.name() == name);
-        known.ok_or_else(|| anyhow::anyhow!("utf cannot run `{name}`; it runs {}", Self::ALL.map(Self::name).join(", ")))
+        known
+            .ok_or_else(|| anyhow::anyhow!("utf cannot run `{name}`; it runs {}", Self::ALL.map(Self::name).join(", ")))
     }
 }
 

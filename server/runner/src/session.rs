@@ -138,7 +138,11 @@ impl<'a> Session<'a> {
         tally.execution.output.extend([output.as_str(), "\n"]);
         if let Ending::Exited(status) = ending {
             tally.execution.exit_code = status.code();
-            tally.abandon_running(FailureKind::Crash, &format!("the runner ended during this test ({status})"), &output);
+            tally.abandon_running(
+                FailureKind::Crash,
+                &format!("the runner ended during this test ({status})"),
+                &output,
+            );
         } else {
             (tally.execution.exit_code, tally.execution.timed_out) = (None, true);
             tally.abandon_running(FailureKind::Hang, "still running when the time was up", "");

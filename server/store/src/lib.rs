@@ -6,6 +6,7 @@ mod columns;
 mod legacy;
 mod open;
 mod results;
+mod run_parts;
 mod snapshots;
 mod standing;
 mod tests_table;

@@ -12,6 +12,7 @@ use crate::import::Import;
 use crate::query::Query;
 use crate::register::Register;
 use crate::report::Report;
+use crate::run::{Discover, GetFailures, GetTestDetail, ListRuns, RerunFailed, RunTests};
 use crate::status::ProjectStatus;
 use crate::trace::Trace;
 use crate::validate::Validate;
@@ -67,6 +68,17 @@ pub(super) fn all() -> Vec<Tool> {
             "Write the HTML, JUnit and JSON reports, and give their paths.",
         )
         .ignoring(&["project_id", "cwd"]),
+        Tool::of::<Discover>("run", "discover", "List the project's test runners, and whether each is installed."),
+        Tool::of::<RunTests>(
+            "run",
+            "run_tests",
+            "Run tests, record the results, and give a short summary. Then call get_failures.",
+        )
+        .ignoring(&["language"]),
+        Tool::of::<GetFailures>("run", "get_failures", "A run's failures by cause, with values, source and contract."),
+        Tool::of::<GetTestDetail>("run", "get_test_detail", "One test of a run, with its whole trace and output."),
+        Tool::of::<RerunFailed>("run", "rerun_failed", "Run again just the cases that failed in a run."),
+        Tool::of::<ListRuns>("run", "list_runs", "Recent runs, newest first."),
         health(),
     ]
 }

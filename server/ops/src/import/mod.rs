@@ -2,7 +2,7 @@
 
 mod files;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -13,10 +13,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utf_engine::words::counted;
 use utf_model::TestOutcome;
-use utf_store::{Standing, Store};
 
 use crate::change_times::ChangeTimes;
-use crate::ledger::{Bases, Entry, Ledger, requirement_hash};
+use crate::ledger::Ledger;
 use crate::matching::{Matcher, Matches};
 use crate::operation::one_or_many;
 use crate::style::{BAD, GOOD, UNSURE, printable};
@@ -101,10 +100,17 @@ impl Operation for Import {
             if !new.is_empty() {
                 ledger.join(store)?;
                 ledger.record_tests(store, None, now)?;
-                record_run(&mut ledger, store, &new, &times, now, &mut imported)?;
+                let run = store.add_run(now)?;
+                new.iter().try_for_each(|(report, _)| store.add_source(run, &report.digest, &report.name))?;
+                let cases = new.iter().flat_map(|(report, matches)| {
+                    report.cases.iter().zip(&matches.tests).map(|(case, test)| (case, *test, report.time_of(case)))
+                });
+                let recorded = ledger.record_results(store, run, cases, &times)?;
+                (imported.stale, imported.failures_replaced, imported.still_failing) =
+                    (recorded.stale, recorded.failures_replaced, recorded.still_failing);
                 let in_doubt = new.iter().flat_map(|(_, matches)| &matches.in_doubt).copied().collect();
-                imported.in_doubt = withdraw_passes(&mut ledger, store, in_doubt)?;
-                imported.unloaded = withdraw_passes(&mut ledger, store, kept_from_running(&new))?;
+                imported.in_doubt = ledger.withdraw_passes(store, in_doubt)?;
+                imported.unloaded = ledger.withdraw_passes(store, kept_from_running(&new))?;
                 ledger.record_requirements(store)?;
                 ledger.figures().record(store, now)?;
             }
@@ -141,73 +147,6 @@ fn match_reports(reports: &mut Vec<Report>, ledger: &Ledger) -> Vec<Matches> {
     reports.par_iter().map(|report| matcher.match_report(&report.cases, package_of(report).as_deref())).collect()
 }
 
-/// Stores the cases and each test's new standing. Counts in `imported` the tests whose standing may surprise.
-fn record_run(
-    ledger: &mut Ledger,
-    store: Store<'_>,
-    reports: &[(&Report, &Matches)],
-    times: &ChangeTimes,
-    now: Timestamp,
-    imported: &mut Imported,
-) -> Result<()> {
-    let run = store.add_run(now)?;
-    // For each test, its results and when the oldest of them came about.
-    let mut results = BTreeMap::<usize, (Standing, Timestamp)>::new();
-    for (report, matches) in reports {
-        store.add_source(run, &report.digest, &report.name)?;
-        for (case, position) in report.cases.iter().zip(&matches.tests) {
-            store.add_case(run, position.and_then(|position| ledger.entries[position].row()), case)?;
-            if let Some(position) = position {
-                let time = report.time_of(case);
-                let (standing, oldest) = results.entry(*position).or_insert_with(|| (Standing::default(), time));
-                standing.add(case);
-                standing.written_at = standing.written_at.max(time.as_microsecond());
-                *oldest = time.min(*oldest);
-            }
-        }
-    }
-
-    let bases = Bases::new(&ledger.project);
-    let last_changes = crate::project::Memo::<String, Timestamp>::default();
-    let with_basis = |(position, (standing, written_at)): (usize, (Standing, Timestamp))| {
-        let entry: &Entry = &ledger.entries[position];
-        let file = &entry.key.file;
-        let code_changed = last_changes.get(file, || {
-            bases.closure(file).files.iter().chain([file]).map(|file| times.of(file)).max().unwrap_or_default()
-        });
-        let cited =
-            entry.test().requirements().iter().map(|cited| (cited.id.clone(), ledger.requirements.get(&cited.id)));
-        let unchanged = cited.filter(|(_, requirement)| {
-            requirement.is_none_or(|requirement| times.of(&requirement.place.file) <= written_at)
-        });
-        let requirements = unchanged.map(|(id, requirement)| (id, requirement_hash(requirement))).collect();
-        let (basis, declaration) = (bases.of(entry), Some(Bases::of_declaration(entry)));
-        (
-            position,
-            basis,
-            Standing { basis: (code_changed <= written_at).then_some(basis), declaration, requirements, ..standing },
-        )
-    };
-    let updates: Vec<(usize, u64, Standing)> = results.into_par_iter().map(with_basis).collect();
-
-    for (position, basis, standing) in updates {
-        let entry = &mut ledger.entries[position];
-        imported.stale +=
-            usize::from(standing.basis.is_none() || standing.requirements.len() < entry.test().requirements().len());
-        let (has_passed, was_failing) = (standing.outcome() == TestOutcome::Passed, entry.has_failed_on_todays_code());
-        let standing = match entry.standing.take() {
-            Some(earlier) => earlier.followed_by(standing),
-            None => standing,
-        };
-        imported.failures_replaced += usize::from(was_failing && standing.outcome() == TestOutcome::Passed);
-        imported.still_failing += usize::from(has_passed && standing.outcome().is_failure());
-        entry.row().map(|row| store.put_standing(row, &standing)).transpose()?;
-        entry.is_fresh = standing.basis == Some(basis);
-        entry.standing = Some(standing);
-    }
-    Ok(())
-}
-
 /// The tests whose file, class or package failed to load, unless they have a result in this run after all.
 fn kept_from_running(reports: &[(&Report, &Matches)]) -> BTreeSet<usize> {
     let mut tests: BTreeSet<usize> = reports.iter().flat_map(|(_, matches)| &matches.unloaded).copied().collect();
@@ -215,21 +154,6 @@ fn kept_from_running(reports: &[(&Report, &Matches)]) -> BTreeSet<usize> {
     tests
 }
 
-/// Makes the passes of these tests stale, since a failure may be theirs. Gives how many had a pass to lose.
-fn withdraw_passes(ledger: &mut Ledger, store: Store<'_>, positions: BTreeSet<usize>) -> Result<usize> {
-    let mut withdrawn = 0;
-    for position in positions {
-        let entry = &mut ledger.entries[position];
-        let has_passed = entry.is_fresh && entry.outcome() == Some(TestOutcome::Passed);
-        if let (true, Some(row), Some(standing)) = (has_passed, entry.row(), &mut entry.standing) {
-            standing.basis = None;
-            store.put_standing(row, standing)?;
-            entry.is_fresh = false;
-            withdrawn += 1;
-        }
-    }
-    Ok(withdrawn)
-}
 
 impl Imported {
     fn tally(reports: &[Report], matches: &[Matches], paging: Paging) -> Self {

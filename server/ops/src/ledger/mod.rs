@@ -5,6 +5,7 @@ mod content;
 mod dependencies;
 mod figures;
 mod pairing;
+mod results;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -215,6 +216,11 @@ impl Ledger {
 
     pub fn project_id(&self) -> String {
         self.project.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Whether a class in some other file inherits tests from this one.
+    pub fn is_inherited(&self, file: &str) -> bool {
+        self.census.inherited_files().any(|inherited| inherited == file)
     }
 
     pub fn is_whole_project(&self) -> bool {

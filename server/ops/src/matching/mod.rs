@@ -25,6 +25,7 @@ use crate::project::Project;
 use paths::Root;
 pub use report::Matches;
 use script::Templates;
+pub use script::title_pattern;
 
 /// Positions among the matcher's tests.
 type Fits = Vec<usize>;

@@ -1,7 +1,7 @@
 //! JavaScript's runners, which each join a test's title to those of its suites in a way of their own.
 
 use rustc_hash::FxHashMap;
-use utf_engine::{Language, Naming};
+use utf_engine::{Language, Naming, Outline, Test};
 use utf_model::Case;
 
 use super::paths::{Paths, Reported, Root};
@@ -56,10 +56,7 @@ impl Index {
     pub fn new<'a>(tests: impl Iterator<Item = Declared<'a>>) -> Self {
         let mut index = Self::default();
         for Declared { position, outline, test, naming } in tests {
-            let suites = std::iter::successors(test.suite, |suite| outline.suites[*suite].parent);
-            let suites = suites.map(|suite| template(&outline.suites[suite].name, &outline.namings.suites[suite]));
-            let mut titles: Vec<Template> = std::iter::once(template(&test.name, naming)).chain(suites).collect();
-            titles.reverse();
+            let mut titles = titles(outline, test, naming);
             for joined in [index.files.entry(&outline.path), &mut index.anywhere] {
                 joined.spaced.add(Template::joined(&titles, " "), position);
                 joined.nested.add(Template::joined(&titles, NESTING), position);
@@ -119,6 +116,20 @@ impl Index {
         let narrowed: Fits = fits.iter().copied().filter(has_title).collect();
         if narrowed.is_empty() { fits } else { narrowed }
     }
+}
+
+/// Outermost first.
+fn titles(outline: &Outline, test: &Test, naming: &Naming) -> Vec<Template> {
+    let suites = std::iter::successors(test.suite, |suite| outline.suites[*suite].parent);
+    let suites = suites.map(|suite| template(&outline.suites[suite].name, &outline.namings.suites[suite]));
+    let mut titles: Vec<Template> = std::iter::once(template(&test.name, naming)).chain(suites).collect();
+    titles.reverse();
+    titles
+}
+
+/// A regular expression for the whole titles of the cases of one of a file's tests.
+pub fn title_pattern(outline: &Outline, index: usize) -> String {
+    Template::joined(&titles(outline, &outline.tests[index], &outline.namings.tests[index]), " ").pattern()
 }
 
 fn own_template(name: &str, naming: &Naming) -> Template {

@@ -93,6 +93,18 @@ impl Template {
         self.0.contains(BLANKS)
     }
 
+    /// A regular expression, for JavaScript, that fits at least the titles that this does.
+    pub fn pattern(&self) -> String {
+        let part = |letter: char| match letter {
+            ANYTHING | WORD => "[^]*".to_owned(),
+            ' ' => r"[\s>]*".to_owned(),
+            '>' => "[>›]".to_owned(),
+            _ if r"\^$.|?*+()[]{}/".contains(letter) => format!("\\{letter}"),
+            _ => letter.to_string(),
+        };
+        self.0.chars().map(part).collect()
+    }
+
     /// Whether it says more than that there are blanks and suites.
     pub fn has_text(&self) -> bool {
         self.0.contains(|letter| !BLANKS.contains(&letter) && !matches!(letter, ' ' | '>'))

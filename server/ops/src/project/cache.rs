@@ -29,12 +29,15 @@ pub struct Cache {
     creation: Once,
 }
 
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    let chosen = std::env::var_os("UTF_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    chosen.or_else(|| Some(dirs::cache_dir()?.join("utf")))
+}
+
 impl Cache {
     pub fn of(root: &Path, settings: &Settings) -> Option<Self> {
-        let chosen = std::env::var_os("UTF_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let base = chosen.or_else(|| Some(dirs::cache_dir()?.join("utf")))?;
         Some(Self {
-            folder: base.join("utf-outlines").join(format!("{:016x}", hash_of(root))),
+            folder: cache_folder()?.join("utf-outlines").join(format!("{:016x}", hash_of(root))),
             conditions: hash_of(((*BUILD)?, serde_json::to_string(settings).ok()?)),
             creation: Once::new(),
         })

@@ -19,6 +19,7 @@ use utf_engine::{
 };
 use utf_model::Span;
 
+pub(crate) use cache::cache_folder;
 pub use memo::Memo;
 pub(crate) use modules::{go_module, join, upwards};
 pub use survey::{Judged, Survey};

@@ -18,7 +18,8 @@ pub(crate) const RULES_FOLDER: &str = ".utf/rules";
 /// Keys of Universal Test Framework 1.0.3 that mean nothing here.
 const WITHOUT_EFFECT: &[&str] = &[
     "coverage",
-    "execution",
+    "execution.auto_run_after_generate",
+    "execution.enabled",
     "feedback",
     "mutation",
     "registry.rest_api_key",

@@ -23,6 +23,24 @@ pub struct Settings {
     pub check: CheckSettings,
     pub registry: RegistrySettings,
     pub reporting: ReportingSettings,
+    pub execution: ExecutionSettings,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ExecutionSettings {
+    /// The time limit of a whole run.
+    pub timeout_seconds: f64,
+    /// How many runs keep their details. 0 keeps all.
+    pub keep_runs: u32,
+    /// Let Maven, Gradle, Go and CMake fetch what a build lacks.
+    pub allow_downloads: bool,
+}
+
+impl Default for ExecutionSettings {
+    fn default() -> Self {
+        Self { timeout_seconds: 600.0, keep_runs: 50, allow_downloads: false }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -128,6 +146,7 @@ impl Settings {
             ensure!((0.0..=1.0).contains(&score), "a score lies between 0 and 1, not at {score}");
         }
         ensure!(self.registry.backend.eq_ignore_ascii_case("sqlite"), "the only registry is `sqlite`; remove this key");
+        ensure!(self.execution.timeout_seconds > 0.0, "a time limit is more than 0 seconds");
         let prefix = &self.reporting.report_filename_prefix;
         ensure!(
             !prefix.is_empty() && !prefix.contains(['/', '\\']),

@@ -35,3 +35,11 @@ reporting:
   keep_last_n: 20
   formats: [html, junit, json]
   open_html: false
+
+execution:
+  # The time limit of a whole run.
+  timeout_seconds: 600
+  # How many runs keep their details. 0 keeps all.
+  keep_runs: 50
+  # Let Maven, Gradle, Go and CMake fetch what a build lacks.
+  allow_downloads: false

@@ -86,7 +86,8 @@ pub fn run(session: &mut Session<'_>) -> Result<()> {
     command.args(request.chosen.iter().map(|chosen| session.argument(&chosen.path)));
 
     let parts = request.chosen.iter().filter(|chosen| !chosen.is_whole).map(|chosen| {
-        let tests: Vec<_> = chosen.tests.iter().map(|test| [&test.suite[..], std::slice::from_ref(&test.name)].concat()).collect();
+        let tests: Vec<_> =
+            chosen.tests.iter().map(|test| [&test.suite[..], std::slice::from_ref(&test.name)].concat()).collect();
         (chosen.path.to_string_lossy().into_owned(), json!({"tests": tests, "cases": chosen.cases}))
     });
     let selection = json!({"pattern": request.name_pattern, "parts": parts.collect::<Map<_, _>>()});

@@ -85,7 +85,12 @@ pub fn supervise(mut command: Command, deadline: Instant, observer: &mut dyn Obs
     ending
 }
 
-fn follow(news: &Receiver<News>, deadline: Instant, family: &Family, observer: &mut dyn Observer) -> io::Result<Ending> {
+fn follow(
+    news: &Receiver<News>,
+    deadline: Instant,
+    family: &Family,
+    observer: &mut dyn Observer,
+) -> io::Result<Ending> {
     let (mut is_open, mut next_tick) = (true, Instant::now() + TICK);
     let ending = loop {
         match news.recv_timeout(next_tick.saturating_duration_since(Instant::now())) {

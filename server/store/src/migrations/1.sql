@@ -38,7 +38,22 @@ CREATE TABLE run_sources (
     name          TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
--- Every case ever reported. `test` is null for one that matched no declaration.
+-- The runs that can be looked into. Old ones are pruned, with their results.
+CREATE TABLE named_runs (
+    run           INTEGER PRIMARY KEY REFERENCES runs,
+    name          TEXT NOT NULL UNIQUE,
+    is_shard      INTEGER NOT NULL
+) STRICT;
+
+-- What is kept of such a run: its summary, its cases, its coverage.
+CREATE TABLE run_parts (
+    run           INTEGER NOT NULL REFERENCES named_runs,
+    part          TEXT NOT NULL,
+    content       TEXT NOT NULL,
+    PRIMARY KEY (run, part)
+) STRICT;
+
+-- Every case of every run. `test` is null for one that matched no declaration.
 CREATE TABLE results (
     run           INTEGER NOT NULL REFERENCES runs,
     test          INTEGER REFERENCES tests,

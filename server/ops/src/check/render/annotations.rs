@@ -7,16 +7,16 @@ use serde_json::{Value, json};
 use utf_model::Severity;
 
 use crate::check::{CheckReport, FindingRow};
+use crate::style::{github_property, github_text};
 
 pub fn github(report: &CheckReport, out: &mut dyn Write) -> io::Result<()> {
-    let escaped = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     for row in &report.findings {
         let command = match row.severity {
             Severity::Error => "error",
             Severity::Warning => "warning",
             Severity::Note => "notice",
         };
-        let file = escaped(&row.file).replace(':', "%3A").replace(',', "%2C");
+        let file = github_property(&row.file);
         // GitHub takes columns only within one line.
         let columns = if row.line == row.end_line {
             format!(",col={},endColumn={}", row.column, row.end_column)
@@ -29,7 +29,7 @@ pub fn github(report: &CheckReport, out: &mut dyn Write) -> io::Result<()> {
             row.line,
             row.end_line,
             row.rule.name(),
-            escaped(&row.message)
+            github_text(&row.message)
         )?;
     }
     Ok(())

@@ -1,0 +1,105 @@
+//! `rerun_failed`: just the cases that failed, with the runners that ran them.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use utf_runner::{Chosen, Problem, ProblemKind};
+
+use super::runners::absolute;
+use super::stored::PartRecord;
+use super::{CaseRecord, Job, Plan, Runners, Selection, StoredRun, Summary, time_limit};
+use crate::project::Project;
+use crate::{Context, Effect, Operation, Paging, Silent};
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct RerunFailed {
+    pub run_id: Option<String>,
+    /// In milliseconds.
+    pub timeout: Option<f64>,
+    pub timeout_seconds: Option<f64>,
+    #[serde(flatten)]
+    pub paging: Paging,
+}
+
+impl Operation for RerunFailed {
+    type Output = Summary;
+
+    const EFFECT: Effect = Effect::Execute;
+
+    fn run(self, context: &Context<'_>) -> Result<Summary> {
+        let run = StoredRun::find(self.run_id.as_deref(), context)?;
+        if run.summary.failed == 0 && !run.details.parts.iter().any(|part| part.needs_all) {
+            let message = Some("No test failed in that run, so nothing was run.".to_owned());
+            return Ok(Summary { message, ..run.summary });
+        }
+        let context = &Context { root: run.root.clone(), ..context.at_root() };
+        let project = context.open_project()?;
+        let limit = time_limit(self.timeout, self.timeout_seconds, &project)?;
+        let plan = plan(&run, &project)?;
+        let (finished, mut ledger) = plan.execute_beside_ledger(limit, None, context)?;
+        Ok(finished.record(&mut ledger, context)?.summary.shown(self.paging))
+    }
+}
+
+fn plan(run: &StoredRun, project: &Project) -> Result<Plan> {
+    let failed = || run.cases().iter().filter(|case| case.failure.is_some());
+    // Of a run from elsewhere, only the tests that its cases were matched to are known.
+    let foreign = || failed().filter(|case| run.details.parts[case.part].folder.is_none());
+    let selection = Selection {
+        tests: foreign().filter_map(|case| case.test.clone()).collect(),
+        paths: foreign()
+            .filter(|case| case.test.is_none())
+            .filter_map(|case| case.file.clone())
+            .filter(|file| is_there(file, project))
+            .collect(),
+        expects_tests: true,
+        ..Selection::default()
+    };
+    let mut plan = Plan::of(project, selection, &Silent)?;
+    let lost =
+        foreign().filter(|case| case.test.is_none() && !case.file.as_ref().is_some_and(|file| is_there(file, project)));
+    plan.problems.extend(lost.map(not_found));
+
+    let runners = Runners::of(project);
+    for (index, part) in run.details.parts.iter().enumerate() {
+        let PartRecord { framework: Some(framework), folder: Some(folder), .. } = part else { continue };
+        let is_it =
+            |runner: &utf_runner::Runner| runner.framework == *framework && runner.folder == absolute(project, folder);
+        if part.needs_all {
+            let first = Plan::of(project, run.details.selection.clone(), &Silent)?;
+            plan.jobs.extend(first.jobs.into_iter().filter(|job| is_it(&job.runner)));
+            continue;
+        }
+        let runner = runners.all.iter().find(|runner| is_it(runner));
+        let mut files = BTreeMap::<&str, Chosen>::new();
+        for case in failed().filter(|case| case.part == index) {
+            let file = case.file.as_deref().unwrap_or(folder);
+            if runner.is_none() || !is_there(file, project) {
+                plan.problems.push(not_found(case));
+                continue;
+            }
+            let chosen =
+                files.entry(file).or_insert_with(|| Chosen { path: absolute(project, file), ..Chosen::default() });
+            chosen.is_whole |= case.selector.is_none();
+            chosen.cases.extend(case.selector.clone());
+        }
+        plan.jobs
+            .extend(runner.filter(|_| !files.is_empty()).map(|it| Job::new(it.clone(), files.into_values().collect())));
+    }
+    ensure!(!plan.jobs.is_empty() || !plan.problems.is_empty(), "nothing that went wrong in that run can be run here");
+    // Should this run fail to build too, the next one falls back on the same.
+    plan.selection =
+        Selection { name_pattern: None, missing: Vec::new(), expects_tests: true, ..run.details.selection.clone() };
+    Ok(plan)
+}
+
+fn is_there(file: &str, project: &Project) -> bool {
+    !file.starts_with("..") && project.root.join(file).starts_with(&project.root) && project.root.join(file).exists()
+}
+
+fn not_found(case: &CaseRecord) -> Problem {
+    Problem { kind: ProblemKind::NotFound, message: format!("{} is not in this project any more", case.full_name()) }
+}
