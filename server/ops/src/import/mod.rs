@@ -154,7 +154,6 @@ fn kept_from_running(reports: &[(&Report, &Matches)]) -> BTreeSet<usize> {
     tests
 }
 
-
 impl Imported {
     fn tally(reports: &[Report], matches: &[Matches], paging: Paging) -> Self {
         let mut tally = Self::default();

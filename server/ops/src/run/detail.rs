@@ -67,12 +67,12 @@ impl Operation for GetTestDetail {
 fn named<'r>(given: &str, cases: &'r [CaseRecord]) -> Result<&'r CaseRecord> {
     let names: Vec<String> = cases.iter().map(CaseRecord::full_name).collect();
     let spelt = [given.to_owned(), given.trim().replace("::", " > ")];
-    let ways: [&dyn Fn(&str, &CaseRecord, &str) -> bool; 4] = [
-        &|name, _, given| name == given,
-        &|name, _, given| name.ends_with(&format!(" > {given}")),
-        &|_, case, given| case.test_id.as_deref().is_some_and(|id| id.eq_ignore_ascii_case(given)),
+    let ways: [fn(&str, &CaseRecord, &str) -> bool; 4] = [
+        |name, _, given| name == given,
+        |name, _, given| name.ends_with(&format!(" > {given}")),
+        |_, case, given| case.test_id.as_deref().is_some_and(|id| id.eq_ignore_ascii_case(given)),
         // Without its parameters, or as a summary has shortened it.
-        &|name, _, given| {
+        |name, _, given| {
             format!(" > {name}").contains(&format!(" > {given}["))
                 || given.strip_suffix('…').is_some_and(|start| name.starts_with(start))
         },
