@@ -21,6 +21,7 @@ use utf_engine::{
 };
 use utf_model::Span;
 
+pub(crate) use cache::cache_folder;
 pub(crate) use cache::hash_of;
 pub(crate) use consulted::consulting;
 pub use memo::Memo;

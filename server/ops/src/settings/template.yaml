@@ -36,6 +36,14 @@ reporting:
   formats: [html, junit, json]
   open_html: false
 
+execution:
+  # The time limit of a whole run.
+  timeout_seconds: 600
+  # How many runs keep their details. 0 keeps all.
+  keep_runs: 50
+  # Let Maven, Gradle, Go and CMake fetch what a build lacks.
+  allow_downloads: false
+
 # The most tests of each kind that `utf generate` writes for one function or route.
 scenario_counts:
   happy_path: 5
