@@ -1,10 +1,12 @@
 //! The command line: arguments in, an operation's outcome out.
 
 mod check;
+mod design;
 mod generate;
 mod hook;
 mod init;
 mod registry;
+mod run;
 mod terminal;
 
 use std::path::PathBuf;
@@ -58,10 +60,18 @@ enum Command {
         #[command(flatten)]
         output: OutputArgs,
     },
+    /// Design test cases
+    #[command(subcommand)]
+    Design(design::DesignCommand),
     #[command(flatten)]
     Generate(generate::GenerateCommand),
     #[command(flatten)]
     Registry(registry::RegistryCommand),
+    /// Run tests with the project's own runners, and record the results
+    Run(run::RunArgs),
+    /// Look into recorded runs
+    #[command(subcommand)]
+    Runs(run::RunsCommand),
 }
 
 #[derive(Args)]
@@ -108,6 +118,9 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
         Command::Check(arguments) => arguments.run(terminal),
         Command::Generate(command) => command.run(terminal),
         Command::Registry(command) => command.run(terminal),
+        Command::Run(arguments) => arguments.run(terminal),
+        Command::Runs(command) => command.run(terminal),
+        Command::Design(command) => command.run(terminal),
         Command::Hook => hook::run(terminal),
         Command::Init(arguments) => arguments.run(terminal),
         Command::Mcp(arguments) => crate::mcp::serve(arguments, terminal.project_dir.as_deref()),
