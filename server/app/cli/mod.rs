@@ -6,6 +6,7 @@ mod generate;
 mod hook;
 mod init;
 mod registry;
+mod run;
 mod terminal;
 
 use std::path::PathBuf;
@@ -66,6 +67,11 @@ enum Command {
     Generate(generate::GenerateCommand),
     #[command(flatten)]
     Registry(registry::RegistryCommand),
+    /// Run tests with the project's own runners, and record the results
+    Run(run::RunArgs),
+    /// Look into recorded runs
+    #[command(subcommand)]
+    Runs(run::RunsCommand),
 }
 
 #[derive(Args)]
@@ -112,6 +118,8 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
         Command::Check(arguments) => arguments.run(terminal),
         Command::Generate(command) => command.run(terminal),
         Command::Registry(command) => command.run(terminal),
+        Command::Run(arguments) => arguments.run(terminal),
+        Command::Runs(command) => command.run(terminal),
         Command::Design(command) => command.run(terminal),
         Command::Hook => hook::run(terminal),
         Command::Init(arguments) => arguments.run(terminal),
