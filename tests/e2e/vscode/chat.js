@@ -1,6 +1,6 @@
 // `@utf` in the real Chat view.
 const assert = require("node:assert/strict");
-const { shows, textOf } = require("./workbench");
+const { eventually, shows, textOf } = require("./workbench");
 
 const IMPORT = "from shop.cart import total\n\n\n";
 const contracted = (name, id, assertion) => `def ${name}():
@@ -44,11 +44,15 @@ module.exports = {
   },
 
   async "an attached file is taken before the editor's"(code) {
-    await code.open("tests/test_cart.py");
     await code.newChat();
-    await code.page.locator(".chat-attached-context-attachment.implicit", { hasText: "test_cart.py" }).click();
-    await code.page.locator(".chat-attached-context-attachment:not(.implicit)", { hasText: "test_cart.py" }).waitFor();
-    await code.open("shop/cart.py");
+    const pill = (kind) => code.page.locator(`.chat-attached-context-attachment${kind}`, { hasText: "test_cart.py" });
+    // A new chat may still be clearing its input, and would drop the attachment.
+    await eventually(async () => {
+      await code.open("tests/test_cart.py");
+      await pill(".implicit").click({ timeout: 5000 });
+      await code.open("shop/cart.py");
+      await pill(":not(.implicit)").waitFor({ timeout: 5000 });
+    });
     const { response } = await code.send("@utf /validate-contract");
     await shows(response, /3 of 3 tests accepted/);
   },

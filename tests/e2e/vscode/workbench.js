@@ -97,6 +97,7 @@ class Workbench {
       .getByRole("button", { name: /^New Chat( \(|$)/ })
       .first()
       .click();
+    await this.page.locator(".interactive-response").waitFor({ state: "hidden" });
   }
 
   async chat(message, ...answers) {
@@ -107,7 +108,6 @@ class Workbench {
   /** Sends a chat's first message, with the model's answers. Gives the finished response, and what the model was asked. */
   async send(message, ...answers) {
     fs.writeFileSync(this.script, JSON.stringify({ answers, asked: [] }));
-    await this.page.locator(".interactive-response").waitFor({ state: "hidden" });
     const input = this.page.locator(".interactive-input-part .monaco-editor");
     await input.click();
     await this.page.keyboard.press("Control+a");
