@@ -64,7 +64,7 @@ async function main(kind, project) {
   const { matrix } = await call("build_traceability_matrix");
   assert.equal(matrix.find((row) => row.requirement_id === "REQ-1").status, "verified");
   assert.equal((await call("query_registry", { requirement_id: "REQ-1" })).total_matching, 1);
-  assert.equal((await call("analyze_coverage", { file_path: "shop/cart.py" })).total_tests_analyzed, 1);
+  assert.equal((await call("analyze_coverage", { paths: ["shop"] })).total_tests_analyzed, 1);
   assert.equal((await call("suggest_test_types", { source_code: "def f(x):\n    return x\n" })).detected_language, "python");
   assert.equal((await call("detect_language_framework", { source_code: sound })).framework, "pytest");
 
