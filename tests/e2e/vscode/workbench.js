@@ -93,6 +93,8 @@ class Workbench {
       await this.page.mouse.move(x + width - CHAT_WIDTH, y + 200);
       await this.page.mouse.up();
     }
+    // Nothing would show when an empty chat had been replaced, and the new one might swallow the message.
+    if ((await this.page.locator(".interactive-response").count()) === 0) return;
     await view
       .getByRole("button", { name: /^New Chat( \(|$)/ })
       .first()
