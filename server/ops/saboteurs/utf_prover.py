@@ -1,0 +1,120 @@
+"""A pytest plugin that makes imports load the copy of the project, and tells which of its code each test runs."""
+
+from __future__ import annotations
+
+import ast
+import importlib.util
+import json
+import os
+import sys
+import threading
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+import pytest
+import utf_sabotage
+
+if TYPE_CHECKING:
+    from collections.abc import Generator, Iterator
+    from importlib.machinery import ModuleSpec
+    from types import FrameType
+
+ORIGINAL = os.environ["UTF_ORIGINAL"]
+COPY = os.environ["UTF_COPY"]
+TRACE = os.environ.get("UTF_TRACE")
+WANTS_LINES = "UTF_TRACE_LINES" in os.environ
+
+
+def in_copy(path: str) -> str:
+    real = os.path.realpath(path)
+    twin = COPY + real[len(ORIGINAL) :]
+    return twin if (real + os.sep).startswith(ORIGINAL + os.sep) and os.path.exists(twin) else path
+
+
+class Redirector:
+    """An editable install may have a finder of its own, which knows only the original."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        found = (finder.find_spec(name, path, target) for finder in later if hasattr(finder, "find_spec"))
+        spec = next((spec for spec in found if spec), None)
+        if spec is None:
+            return None
+        if spec.has_location and spec.origin and in_copy(spec.origin) != spec.origin:
+            return importlib.util.spec_from_file_location(name, in_copy(spec.origin))
+        folders = list(spec.submodule_search_locations or ())
+        if spec.origin is None and folders != [*map(in_copy, folders)]:
+            spec.submodule_search_locations = [*map(in_copy, folders)]
+        return spec
+
+
+sys.path[:] = map(in_copy, sys.path)
+sys.meta_path.insert(0, Redirector())
+
+
+def key_of(item: pytest.Item) -> str:
+    return f"{item.path}::{item.nodeid.partition('::')[2]}"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    utf_sabotage.begin(f"around\t{key_of(item)}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item: pytest.Item) -> None:
+    utf_sabotage.begin(f"call\t{key_of(item)}")
+
+
+def statements_of(node: ast.AST, function: str = "") -> Iterator[tuple[int, int, str]]:
+    """The first and last line of each, and the function that it stands in. Outer ones come first."""
+    for child in ast.iter_child_nodes(node):
+        is_text = isinstance(child, ast.Expr) and isinstance(child.value, ast.Constant)
+        if isinstance(child, (ast.stmt, ast.ExceptHandler)) and not is_text:
+            yield child.lineno, child.end_lineno or child.lineno, function
+        is_function = isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef))
+        yield from statements_of(child, function or (getattr(child, "name", "") if is_function else ""))
+
+
+class Tracer:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.tests: dict[str, dict[str, set[int]]] = {}
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
+        lines = self.tests.setdefault(key_of(item), defaultdict(set))
+
+        def on_line(frame: FrameType, _event: str, _argument: Any) -> Any:
+            lines[frame.f_code.co_filename].add(frame.f_lineno or 0)
+            return on_line
+
+        def on_call(frame: FrameType, _event: str, _argument: Any) -> Any:
+            if not frame.f_code.co_filename.startswith(COPY):
+                return None
+            lines[frame.f_code.co_filename].add(0)
+            return on_line if WANTS_LINES else None
+
+        earlier = sys.gettrace()
+        threading.settrace(on_call)
+        sys.settrace(on_call)
+        yield
+        sys.settrace(earlier)
+        threading.settrace(earlier)
+
+    def pytest_sessionfinish(self) -> None:
+        statements = {}
+        for path in {path for files in self.tests.values() for path in files if WANTS_LINES}:
+            try:
+                with open(path, "rb") as file:
+                    statements[path] = list(statements_of(ast.parse(file.read())))
+            except (OSError, SyntaxError, ValueError):
+                continue  # A template gives its name to the code that is made of it.
+        tests = {test: {path: sorted(hit) for path, hit in files.items()} for test, files in self.tests.items()}
+        with open(self.path, "ab", buffering=0) as trace:
+            trace.write(json.dumps({"tests": tests, "statements": statements}).encode() + b"\n")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if TRACE:
+        config.pluginmanager.register(Tracer(TRACE))

@@ -1,0 +1,91 @@
+// What instrumented Go calls. UTF_SABOTAGE is the site that is on, and UTF_REACHED a file for those that run.
+// Each package gets a copy, so no name here may be one of its own.
+
+package sabotaged
+
+import (
+	utfmath "math"
+	utfos "os"
+	utfreflect "reflect"
+	utfstrconv "strconv"
+	utfsync "sync"
+	utfunsafe "unsafe"
+)
+
+var (
+	utfActive, _ = utfstrconv.Atoi(utfos.Getenv("UTF_SABOTAGE"))
+	utfLog, _    = utfos.OpenFile(utfos.Getenv("UTF_REACHED"), utfos.O_WRONLY|utfos.O_APPEND, 0)
+	utfSeen      utfsync.Map
+)
+
+func utfAt(site int) bool {
+	if utfLog != nil {
+		if _, known := utfSeen.LoadOrStore(site, true); !known {
+			utfLog.WriteString(utfstrconv.Itoa(site) + "\n")
+		}
+	}
+	return site == utfActive
+}
+
+// utfChange takes pointers to a function's results. A site counts as run only where it makes a difference.
+func utfChange(site int, results ...interface{}) {
+	if site != utfActive && utfLog == nil {
+		return
+	}
+	for _, result := range results {
+		value := utfreflect.ValueOf(result).Elem()
+		if utfWrong(value, 3, false) && utfAt(site) {
+			utfWrong(value, 3, true)
+		}
+	}
+}
+
+// utfWrong says whether it can change a value, and does so if asked. What the value points to is copied first.
+func utfWrong(value utfreflect.Value, depth int, does bool) bool {
+	if depth < 0 {
+		return false
+	}
+	var other interface{}
+	switch kind := value.Kind(); {
+	case kind == utfreflect.Bool:
+		other = !value.Bool()
+	case kind >= utfreflect.Int && kind <= utfreflect.Int64:
+		other = value.Int() + 1
+	case kind >= utfreflect.Uint && kind <= utfreflect.Uint64:
+		other = value.Uint() + 1
+	case kind == utfreflect.Float32 || kind == utfreflect.Float64:
+		other = value.Float() + utfmath.Abs(value.Float()) + 1
+	case kind == utfreflect.String:
+		other = "~" + value.String() + "~"
+	case kind == utfreflect.Slice:
+		if does {
+			longer := utfreflect.AppendSlice(utfreflect.MakeSlice(value.Type(), 0, 0), value)
+			value.Set(utfreflect.Append(longer, utfreflect.Zero(value.Type().Elem())))
+			for index := 0; index < value.Len(); index++ {
+				utfWrong(value.Index(index), depth-1, true)
+			}
+		}
+		return true
+	case kind == utfreflect.Ptr && !value.IsNil() && depth == 3:
+		if does {
+			twin := utfreflect.New(value.Type().Elem())
+			twin.Elem().Set(value.Elem())
+			value.Set(twin)
+			return utfWrong(value.Elem(), depth-1, true)
+		}
+		return utfWrong(utfreflect.New(value.Type().Elem()).Elem(), depth-1, false)
+	case kind == utfreflect.Struct && value.Type().PkgPath() != "sync":
+		can := false
+		for index := 0; index < value.NumField(); index++ {
+			field := value.Field(index)
+			can = utfWrong(utfreflect.NewAt(field.Type(), utfunsafe.Pointer(field.UnsafeAddr())).Elem(), depth-1, does) || can
+		}
+		return can
+	default:
+		return false
+	}
+	if does {
+		value.Set(utfreflect.ValueOf(other).Convert(value.Type()))
+	}
+	return true
+}
