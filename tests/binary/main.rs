@@ -27,6 +27,7 @@ mod registry;
 mod report;
 mod requirements;
 mod results;
+mod run;
 mod sandbox;
 mod settings;
 mod since;

@@ -88,6 +88,7 @@ class Reporter:
         self.events = open(path, "ab", buffering=0)  # noqa: SIM115
         self.encode = json.JSONEncoder().encode
         self.running: dict[str, dict[str, Any]] = {}
+        self.collecting: set[str] = set()
         self.failed_once: set[str] = set()
 
     def send(self, event: str, **fields: object) -> None:
@@ -107,7 +108,15 @@ class Reporter:
             case.update(classname=".".join([module, *titles[:-1]]), name=titles[-1], selector="::".join(titles))
         return {**case, "titles": titles}
 
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        if isinstance(collector, pytest.Module):
+            self.collecting.add(collector.nodeid)
+            self.send("start", **self.case(collector.nodeid))
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.nodeid in self.collecting:
+            self.collecting.remove(report.nodeid)
+            self.send("forget", key=report.nodeid)
         if report.failed:
             trace = report.longreprtext
             said = [line[1:].strip() for line in trace.splitlines() if line.startswith("E ")]
@@ -119,6 +128,9 @@ class Reporter:
             self.send("finish", **self.case(report.nodeid), outcome="skipped", reason=reason(report))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        # A file that is only looked into for one of its tests gets no report.
+        for node in self.collecting:
+            self.send("forget", key=node)
         self.send("plan", cases=len(session.items))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:

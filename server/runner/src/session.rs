@@ -53,6 +53,11 @@ impl Tally<'_> {
         self.running.insert(key, case);
     }
 
+    /// It is not running any more, and has no result of its own.
+    pub fn forget(&mut self, key: &str) {
+        self.running.remove(key);
+    }
+
     /// Replaces what was said under the same key.
     pub fn finish(&mut self, key: String, result: CaseResult) {
         self.running.remove(&key);
@@ -80,7 +85,11 @@ impl Tally<'_> {
     }
 
     fn abandon_running(&mut self, kind: FailureKind, message: &str, trace: &str) {
-        for (key, mut case) in std::mem::take(&mut self.running) {
+        let mut running = std::mem::take(&mut self.running);
+        // A file stands for itself only while none of its tests is running.
+        let busy: Vec<_> = running.values().filter(|it| !it.titles.is_empty()).map(|it| it.file.clone()).collect();
+        running.retain(|_, case| !case.titles.is_empty() || !busy.contains(&case.file));
+        for (key, mut case) in running {
             let known = case.failure.take().unwrap_or_else(|| Failure::of_text(kind, trace));
             case.fail(Failure { kind, message: message.to_owned(), ..known });
             self.finish(key, case);
@@ -155,6 +164,16 @@ impl<'a> Session<'a> {
         if let (Ending::Exited(status), false) = (ending, ending.is_success() || self.tally.is_explained()) {
             let kind = if status.code().is_none() { ProblemKind::Crashed } else { kind };
             self.blame_output(kind, &status.to_string());
+        }
+    }
+
+    /// Says how to get what a build could not download.
+    pub fn blame_offline(&mut self, sign: &str, remedy: &str) {
+        let problems = self.tally.execution.problems.iter_mut();
+        for problem in problems.filter(|it| it.kind == ProblemKind::BuildFailed && it.message.contains(sign)) {
+            let advice = format!("utf downloads nothing; run `{remedy}` once, or set execution.allow_downloads");
+            problem.kind = ProblemKind::ToolMissing;
+            problem.message = format!("the build lacks a dependency, and {advice}\n{}", problem.message);
         }
     }
 

@@ -16,6 +16,7 @@ environment:
   UTF_BENCH_ROUNDS       timed runs of each side (default: 5)
   UTF_BENCH_SUITES       only these suites, with commas between, such as flask,zod (default: all)
   UTF_BENCH_GO_PACKAGES  how many packages `go test -list` compiles, or `all` (default: 36)
+  UTF_BENCH_RUN_PATH     the folder of networkx that `run-counts` runs (default: networkx)
 
 exit codes: 0 every target was met, 1 one was missed, 2 a check could not be run
 """

@@ -88,6 +88,8 @@ impl Finished {
         for part in &self.parts {
             let cases: Vec<Case> = part.execution.cases.iter().map(|result| result.case.clone()).collect();
             let matches = matcher.match_report(&cases, part.folder.as_deref().filter(|folder| !folder.is_empty()));
+            let ran: BTreeSet<usize> = matches.tests.iter().flatten().copied().collect();
+            in_doubt.extend(matches.unloaded.into_iter().filter(|test| !ran.contains(test)));
             positions.extend(matches.tests);
             in_doubt.extend(matches.in_doubt);
         }

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use utf_model::TestOutcome;
 use utf_runner::{Chosen, Problem, ProblemKind};
 
 use super::runners::absolute;
 use super::stored::PartRecord;
-use super::{CaseRecord, Job, Plan, Runners, Selection, StoredRun, Summary, time_limit};
+use super::{CaseRecord, Finished, Job, Plan, Runners, Selection, StoredRun, Summary, time_limit};
 use crate::project::Project;
 use crate::{Context, Effect, Operation, Paging, Silent};
 
@@ -39,7 +41,8 @@ impl Operation for RerunFailed {
         let project = context.open_project()?;
         let limit = time_limit(self.timeout, self.timeout_seconds, &project)?;
         let plan = plan(&run, &project)?;
-        let (finished, mut ledger) = plan.execute_beside_ledger(limit, None, context)?;
+        let (mut finished, mut ledger) = plan.execute_beside_ledger(limit, None, context)?;
+        note_vanished(&run, &mut finished);
         Ok(finished.record(&mut ledger, context)?.summary.shown(self.paging))
     }
 }
@@ -91,9 +94,28 @@ fn plan(run: &StoredRun, project: &Project) -> Result<Plan> {
     }
     ensure!(!plan.jobs.is_empty() || !plan.problems.is_empty(), "nothing that went wrong in that run can be run here");
     // Should this run fail to build too, the next one falls back on the same.
-    plan.selection =
-        Selection { name_pattern: None, missing: Vec::new(), expects_tests: true, ..run.details.selection.clone() };
+    plan.selection = Selection { missing: Vec::new(), expects_tests: true, ..run.details.selection.clone() };
     Ok(plan)
+}
+
+/// A failure that did not run again, since its test was renamed or removed, has not passed.
+fn note_vanished(run: &StoredRun, finished: &mut Finished) {
+    for part in finished.parts.iter_mut().filter(|part| part.execution.problems.is_empty() && !part.execution.timed_out)
+    {
+        let results = &part.execution.cases;
+        if results.iter().any(|result| result.case.outcome == TestOutcome::Errored) {
+            continue;
+        }
+        let ran: FxHashSet<&String> = results.iter().filter_map(|result| result.selector.as_ref()).collect();
+        let is_vanished = |case: &&CaseRecord| {
+            let before = &run.details.parts[case.part];
+            (before.framework, &before.folder, before.needs_all) == (part.framework, &part.folder, false)
+                && case.status == TestOutcome::Failed
+                && case.test.is_some()
+                && case.selector.as_ref().is_some_and(|selector| !ran.contains(selector))
+        };
+        part.execution.problems = run.cases().iter().filter(is_vanished).map(not_found).collect();
+    }
 }
 
 fn is_there(file: &str, project: &Project) -> bool {

@@ -95,7 +95,10 @@ impl Summary {
         let mut problems: Vec<Problem> = Vec::new();
         for problem in executions().flat_map(|execution| execution.problems.iter().cloned()).chain(of_cases) {
             if problems.iter().all(|known| known.kind != problem.kind) {
-                problems.push(Problem { message: shortened(&gist(&problem.message), CAUSE_BYTES), ..problem });
+                let is_ours = matches!(problem.kind, ProblemKind::ToolMissing | ProblemKind::NotFound);
+                let said = if is_ours { problem.message.lines().next().unwrap_or_default() } else { &problem.message };
+                let message = gist(said).replace(&format!("{}{}", root.display(), std::path::MAIN_SEPARATOR), "");
+                problems.push(Problem { message: shortened(&message, CAUSE_BYTES), ..problem });
             }
         }
         let passed = count(TestOutcome::Passed);

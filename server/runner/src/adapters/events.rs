@@ -18,6 +18,7 @@ enum Event {
     Plan { cases: usize },
     Start(Reported),
     Finish(Reported),
+    Forget { key: String },
     Problem { kind: ProblemKind, message: String },
     End,
 }
@@ -107,6 +108,7 @@ impl Reader for Events {
                     tally.finish(key, result);
                 }
                 Ok(Event::Problem { kind, message }) => tally.problem(kind, &without_colours(&message)),
+                Ok(Event::Forget { key }) => tally.forget(&key),
                 Ok(Event::End) => self.has_ended = true,
                 Err(error) => tally.problem(ProblemKind::RunnerError, &format!("a result could not be read: {error}")),
             }

@@ -1,7 +1,15 @@
 //! How each framework is started, and how its results are read.
 
+mod cmake;
+mod ctest_log;
 mod events;
+mod go;
+mod gradle;
+mod java;
+mod maven;
+mod node;
 mod pytest;
+mod script;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -46,12 +54,21 @@ fn on_path(name: &str) -> Option<PathBuf> {
     which::which(name).ok()
 }
 
+fn tool_on_path(name: &str, remedy: &str) -> Result<Tool> {
+    let program = on_path(name).ok_or_else(|| missing(format!("{name} is not on PATH; {remedy}")))?;
+    Ok(Tool { program, arguments: Vec::new() })
+}
+
 impl Runner {
     /// Fails, saying how to get it, if it is not installed.
     pub fn tool(&self) -> Result<Tool> {
         match self.framework {
             Framework::Pytest => pytest::tool(self),
-            other => anyhow::bail!("utf cannot run {}", other.name()),
+            Framework::Vitest | Framework::Jest | Framework::Playwright => node::tool(self),
+            Framework::Maven => maven::tool(self, false),
+            Framework::Gradle => gradle::tool(self, false),
+            Framework::Go => go::tool(),
+            Framework::Ctest => cmake::tool(),
         }
     }
 
@@ -59,7 +76,7 @@ impl Runner {
     pub fn package_manager(&self) -> Option<&'static str> {
         match self.framework {
             Framework::Pytest => Some(pytest::manager(self)),
-            _ => None,
+            other => other.is_script().then(|| node::manager(self)),
         }
     }
 
@@ -69,7 +86,11 @@ impl Runner {
         let mut session = Session::new(self, request, watcher)?;
         let ran = match self.framework {
             Framework::Pytest => pytest::run(&mut session),
-            other => anyhow::bail!("utf cannot run {}", other.name()),
+            Framework::Vitest | Framework::Jest | Framework::Playwright => script::run(&mut session),
+            Framework::Maven => maven::run(&mut session),
+            Framework::Gradle => gradle::run(&mut session),
+            Framework::Go => go::run(&mut session),
+            Framework::Ctest => cmake::run(&mut session),
         };
         match ran {
             Err(error) if error.is::<Missing>() => session.tally.problem(ProblemKind::ToolMissing, &error.to_string()),

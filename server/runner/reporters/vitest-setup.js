@@ -1,0 +1,17 @@
+// Runs in each of Vitest's workers. They send results in batches, and a test that never yields would hold its batch back.
+import { createRequire } from "node:module";
+import { beforeEach } from "vitest";
+
+const require = createRequire(process.env.UTF_EVENTS ?? "");
+/** @type {typeof import("./events.cjs")} */
+const { finish, start } = require("./events.cjs");
+/** @type {typeof import("./vitest-tasks.cjs")} */
+const { ended, named } = require("./vitest-tasks.cjs");
+
+/** @typedef {{ task: import("./vitest-tasks.cjs").Task, onTestFinished?: (hook: () => void) => void }} Context */
+
+beforeEach((/** @type {Context} */ { task, onTestFinished }) => {
+  if (!onTestFinished) return;
+  start(named(task));
+  onTestFinished(() => finish(ended(task)));
+});
