@@ -86,11 +86,11 @@ module.exports = class Reporter {
     for (const key of [wholeFile(file).key, ...(this.early.get(wholeFile(file).key) ?? [])]) send("forget", { key });
     if (!testExecError || testExecError.message?.includes("must contain at least one test")) return;
 
-    const trace = (failureMessage ?? testExecError.stack ?? "").replace(/^.*Test suite failed to run.*\s*/, "");
+    const trace = (failureMessage ?? testExecError.stack ?? "").replace(/^[^]*Test suite failed to run.*\s*/, "");
     const hasDied = /^(Jest worker encountered|A jest worker process)/.test(testExecError.message);
     const kind = hasDied ? "crash" : testResults.length ? "exception" : "load_error";
     // What is wrong with a file's syntax comes after a page of advice.
-    const message = /^ *SyntaxError: .*/m.exec(trace)?.[0] ?? testExecError.message;
+    const message = /^ *SyntaxError: .*/m.exec(trace)?.[0] ?? (testExecError.message || trace.split("\n")[0]);
     finish({ ...wholeFile(file), outcome: "errored", failure: { kind, message, trace } });
   }
 

@@ -4,7 +4,7 @@ import { beforeEach } from "vitest";
 
 const require = createRequire(process.env.UTF_EVENTS ?? "");
 /** @type {typeof import("./events.cjs")} */
-const { finish, start } = require("./events.cjs");
+const { finish, send, start } = require("./events.cjs");
 /** @type {typeof import("./vitest-tasks.cjs")} */
 const { ended, named } = require("./vitest-tasks.cjs");
 
@@ -13,5 +13,6 @@ const { ended, named } = require("./vitest-tasks.cjs");
 beforeEach((/** @type {Context} */ { task, onTestFinished }) => {
   if (!onTestFinished) return;
   start(named(task));
-  onTestFinished(() => finish(ended(task)));
+  // The outcome of a test that is meant to fail is turned round only later.
+  onTestFinished(() => (task.fails ? send("forget", named(task)) : finish(ended(task))));
 });

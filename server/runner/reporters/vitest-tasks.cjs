@@ -10,7 +10,7 @@ const { kindOf } = require("./events.cjs");
 /**
  * @typedef {{
  *   id: string, name: string, type: string, mode: string, suite?: Task, file?: Task, filepath?: string, tasks?: Task[],
- *   location?: { line: number }, logs?: { content: string }[],
+ *   fails?: boolean, location?: { line: number }, logs?: { content: string }[],
  *   result?: { state: string, duration?: number, retryCount?: number, note?: string, errors?: Thrown[] }
  * }} Task
  */

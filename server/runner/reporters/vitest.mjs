@@ -11,7 +11,12 @@ const { ended, failure, named } = require("./vitest-tasks.cjs");
 
 /** @typedef {import("./vitest-tasks.cjs").Task} Task */
 /** @typedef {import("./vitest-tasks.cjs").Thrown} Thrown */
-/** @typedef {{ config: { pool: string, browser?: { enabled: boolean }, setupFiles: string[] } }} Project */
+/** @typedef {{ config: { server: { fs: { allow: string[] } } } }} Vite */
+/**
+ * @typedef {{
+ *   config: { pool: string, browser?: { enabled: boolean }, setupFiles: string[] }, vite?: Vite, server?: Vite
+ * }} Project
+ */
 
 const POOLS_WITH_FILES = ["forks", "threads", "vmForks", "vmThreads"];
 
@@ -32,9 +37,13 @@ export default class Reporter {
 
   onTestRunStart() {
     const setup = join(dirname(events), "vitest-setup.js");
-    for (const { config } of this.vitest?.projects ?? []) {
+    for (const project of this.vitest?.projects ?? []) {
+      const { config } = project;
       const canWrite = POOLS_WITH_FILES.includes(config.pool) && !config.browser?.enabled;
-      if (canWrite && !config.setupFiles.includes(setup)) config.setupFiles.unshift(setup);
+      if (!canWrite || config.setupFiles.includes(setup)) continue;
+      config.setupFiles.unshift(setup);
+      // For a DOM environment, Vite loads nothing from outside the project unless it is allowed.
+      (project.vite ?? project.server)?.config.server.fs.allow.push(setup.replaceAll("\\", "/"));
     }
   }
 

@@ -208,6 +208,9 @@ impl Observer for Relay<'_, '_> {
 
 fn shown(command: &Command) -> String {
     let words = std::iter::once(command.get_program()).chain(command.get_args()).map(OsStr::to_string_lossy);
-    let quoted = words.map(|word| shlex::try_quote(&word).map_or_else(|_| word.to_string(), Into::into));
+    let quoted = words.map(|word| {
+        let is_plain = !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_=./:,".contains(it));
+        shlex::try_quote(&word).ok().filter(|_| !is_plain).map_or_else(|| word.to_string(), Into::into)
+    });
     quoted.collect::<Vec<_>>().join(" ")
 }

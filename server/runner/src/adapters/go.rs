@@ -1,6 +1,6 @@
 //! `go test -json`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -99,6 +99,8 @@ struct Stream {
     outputs: HashMap<String, Transcript>,
     /// For a package or a test, the selector of a test inside it that has failed.
     failed_inside: HashMap<String, String>,
+    /// The tests that have printed a verdict of their own.
+    concluded: HashSet<String>,
 }
 
 /// It is the case's selector as well. That of a subtest begins with that of its parent.
@@ -115,12 +117,17 @@ impl Reader for Stream {
             ("build-output", _) => self.outputs.entry(event.import_path).or_default().add(text),
             ("output", _) => {
                 tally.output.add(text);
+                if ["--- PASS: ", "--- FAIL: ", "--- SKIP: "].iter().any(|verdict| text.contains(verdict)) {
+                    self.concluded.insert(key.clone());
+                }
                 if !["=== ", "--- "].iter().any(|mark| text.trim_start().starts_with(mark)) {
                     self.outputs.entry(key).or_default().add(text.strip_prefix("    ").unwrap_or(text));
                 }
             }
             ("run" | "cont", false) => tally.start(key, result(&event, TestOutcome::Errored)),
             ("pause", false) => tally.forget(&key),
+            // If a test ends its process, Go gives it the verdict of the package, which may be a pass.
+            ("pass" | "fail", false) if !self.concluded.remove(&key) => self.end_package(&event, tally),
             ("pass" | "fail" | "skip", false) => self.end_test(key, &event, tally),
             ("fail" | "pass", true) => self.end_package(&event, tally),
             _ => {}
