@@ -22,12 +22,15 @@ function send(event, fields) {
 }
 
 /**
- * Runners report the cases that were not chosen as skipped, and apply one pattern to all files. A failure always counts.
+ * Runners report the cases that were not chosen as skipped, and apply one pattern to all files.
+ * A failure always counts.
  * @type {(result: Case, title?: string) => void}
  */
 function finish(result, title = result.titles.join(" ")) {
-  const isChosen = (parts.get(result.file)?.test(title) ?? true) && (result.outcome !== "skipped" || pattern.test(title));
-  if (isChosen || result.failure) send("finish", { ...result, selector: result.titles.length ? selector(title) : null });
+  const isChosen =
+    (parts.get(result.file)?.test(title) ?? true) && (result.outcome !== "skipped" || pattern.test(title));
+  if (isChosen || result.failure)
+    send("finish", { ...result, selector: result.titles.length ? selector(title) : null });
   else send("forget", result);
 }
 
@@ -37,7 +40,11 @@ function start(result, title = result.titles.join(" ")) {
 }
 
 /** In the form of the patterns that utf makes of declarations. @type {(title: string) => string} */
-const selector = (title) => title.trim().replace(/[\\^$.|?*+()[\]{}/]/g, "\\$&").replace(/\s+/g, "[\\s>]*");
+const selector = (title) =>
+  title
+    .trim()
+    .replace(/[\\^$.|?*+()[\]{}/]/g, "\\$&")
+    .replace(/\s+/g, "[\\s>]*");
 
 /** @type {(text: string, isAssertion: boolean) => string} */
 function kindOf(text, isAssertion) {

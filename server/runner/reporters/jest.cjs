@@ -22,7 +22,12 @@ const { finish, kindOf, send, start } = require("./events.cjs");
 const OUTCOMES = { passed: "passed", failed: "failed" };
 
 /** @param {File} file */
-const wholeFile = (file) => ({ key: `${file.context.config.id} ${file.path}`, file: file.path, name: file.path, titles: [] });
+const wholeFile = (file) => ({
+  key: `${file.context.config.id} ${file.path}`,
+  file: file.path,
+  name: file.path,
+  titles: [],
+});
 
 /** Named as jest-junit does. @param {File} file @param {Named} test @param {number} repeat */
 function named(file, { ancestorTitles, title }, repeat) {
@@ -38,7 +43,8 @@ function failure({ failureMessages, failureDetails }) {
   const isComparison = /^to(Be|Equal|StrictEqual)$/.test(matcher?.name ?? "") && !/\.not\./.test(trace.split("\n")[0]);
   // Jest prints a difference in place of values that take several lines.
   const show = (/** @type {unknown} */ value) => inspect(value, { depth: 6, breakLength: Infinity });
-  const values = isComparison && trace.includes("- Expected") && { expected: show(matcher?.expected), actual: show(matcher?.actual) };
+  const values = isComparison &&
+    trace.includes("- Expected") && { expected: show(matcher?.expected), actual: show(matcher?.actual) };
   return { kind: kindOf(trace, matcher !== undefined), trace, ...values };
 }
 

@@ -46,7 +46,14 @@ module.exports = class Reporter {
     const kind = hasDied ? "crash" : status === "timedOut" ? "hang" : kindOf(trace, /^.*expect\S*\(/m.test(trace));
     const failed = outcome === "failed" && { failure: { kind, trace }, output: [...stdout, ...stderr].join("") };
     const reason = outcome === "skipped" ? test.annotations.find((note) => note.description)?.description : undefined;
-    const result = { ...named(test), outcome, reason, seconds: duration / 1000, flaky: test.outcome() === "flaky", ...failed };
+    const result = {
+      ...named(test),
+      outcome,
+      reason,
+      seconds: duration / 1000,
+      flaky: test.outcome() === "flaky",
+      ...failed,
+    };
     finish(result, test.titlePath().join(" "));
   }
 

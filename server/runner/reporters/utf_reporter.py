@@ -6,6 +6,7 @@ import json
 import os
 import re
 import traceback
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -18,11 +19,12 @@ SELECTION = "UTF_SELECTION"
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    # One file that does not load must not stop the others.
+    config.option.continue_on_collection_errors = True
     config.pluginmanager.register(Explainer())
     # pytest-xdist's workers pick tests as well, but only their controller reports.
     if SELECTION in os.environ:
-        with open(os.environ[SELECTION], encoding="utf-8") as file:
-            config.pluginmanager.register(Picker(**json.load(file)))
+        config.pluginmanager.register(Picker(**json.loads(Path(os.environ[SELECTION]).read_bytes())))
     if EVENTS in os.environ and not hasattr(config, "workerinput"):
         config.pluginmanager.register(Reporter(config, os.environ.pop(EVENTS)))
 
@@ -62,7 +64,7 @@ class Explainer:
     def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
         try:
             self.compared = {"actual": repr(left), "expected": repr(right)} if op in ("==", "is") else {}
-        except Exception:
+        except Exception:  # noqa: BLE001 - a value's own __repr__ may raise anything
             self.compared = {}
 
     @pytest.hookimpl(hookwrapper=True)
@@ -85,7 +87,7 @@ class Reporter:
     def __init__(self, config: pytest.Config, path: str) -> None:
         self.root = config.rootpath
         # Opened now, since a test may replace `open` or the whole file system.
-        self.events = open(path, "ab", buffering=0)  # noqa: SIM115
+        self.events = Path(path).open("ab", buffering=0)  # noqa: SIM115
         self.encode = json.JSONEncoder().encode
         self.running: dict[str, dict[str, Any]] = {}
         self.collecting: set[str] = set()
@@ -169,7 +171,9 @@ class Reporter:
         if case is not None:
             self.send("finish", **{"outcome": "skipped", **case})
 
-    def pytest_sessionfinish(self, exitstatus: int) -> None:
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        if session.shouldfail or session.shouldstop:
+            self.send("stopped_early")
         if exitstatus not in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR):
             self.send("end")
 

@@ -1,5 +1,6 @@
-// Runs in each of Vitest's workers. They send results in batches, and a test that never yields would hold its batch back.
+// Runs in each of Vitest's workers. They send results in batches, which a test that never yields holds back.
 import { createRequire } from "node:module";
+// @ts-expect-error: it is the tested project that has Vitest.
 import { beforeEach } from "vitest";
 
 const require = createRequire(process.env.UTF_EVENTS ?? "");

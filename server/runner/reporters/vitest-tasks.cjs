@@ -42,9 +42,19 @@ function failure(errors) {
 /** @param {Task} test */
 function ended(test) {
   const { state = "skip", duration = 0, retryCount, note, errors = [] } = test.result ?? {};
-  const failed = state === "fail" && { failure: failure(errors), output: test.logs?.map((log) => log.content).join("") };
+  const failed = state === "fail" && {
+    failure: failure(errors),
+    output: test.logs?.map((log) => log.content).join(""),
+  };
   const flaky = state === "pass" && Boolean(retryCount);
-  return { ...named(test), outcome: OUTCOMES[state] ?? "skipped", seconds: duration / 1000, reason: note, flaky, ...failed };
+  return {
+    ...named(test),
+    outcome: OUTCOMES[state] ?? "skipped",
+    seconds: duration / 1000,
+    reason: note,
+    flaky,
+    ...failed,
+  };
 }
 
 module.exports = { ended, failure, named };

@@ -59,7 +59,10 @@ export default class Reporter {
 
   /** @param {{ task: Task }[]} modules @param {Thrown[]} errors */
   onTestRunEnd(modules, errors) {
-    this.onFinished(modules.map(({ task }) => task), errors);
+    this.onFinished(
+      modules.map(({ task }) => task),
+      errors,
+    );
   }
 
   /** Before Vitest 3, only this and onFinished are called. */

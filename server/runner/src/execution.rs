@@ -15,6 +15,8 @@ pub struct Execution {
     /// What went wrong outside any case.
     pub problems: Vec<Problem>,
     pub timed_out: bool,
+    /// The runner gave up after some failures, as its configuration says.
+    pub stopped_early: bool,
     /// Each command as it was run.
     pub commands: Vec<String>,
     /// That of the last command. Absent if it was stopped.

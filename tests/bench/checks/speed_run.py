@@ -20,7 +20,7 @@ _TABLE = Table(
 def run() -> Iterator[Row]:
     with scratch() as root:
         runs.small_project(root)
-        bare = runs.pytest(root, "-p", "utf_reporter", "--continue-on-collection-errors")
+        bare = runs.pytest(root, "-p", "utf_reporter")
         plugin = (CHECKOUT / "server/runner/reporters/utf_reporter.py").read_text()
         (root / ".utf/utf_reporter.py").write_text(plugin)
         reporting = {"PYTHONPATH": str(root / ".utf"), "UTF_EVENTS": str(root / ".utf/events")}

@@ -31,7 +31,8 @@ def scenario(*runners: str) -> Callable[[Callable[[], None]], None]:
 
 def utf(code: int, *arguments: str, trouble: str = "", folder: str = ".", **wanted: object) -> Any:
     command = ["utf", *arguments, "--format", "json"]
-    done = subprocess.run(command, cwd=folder, env={**os.environ, "TROUBLE": trouble}, capture_output=True, text=True)
+    environment = {**os.environ, "TROUBLE": trouble}
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
     print(*command, done.stdout, done.stderr)
     assert done.returncode == code, f"exit {done.returncode}, not {code}"
     result = json.loads(done.stdout)
@@ -189,7 +190,7 @@ def many_failures_of_one_cause_are_one_item_and_the_summary_stays_small() -> Non
 
 @scenario("pytest")
 def an_agent_finds_a_run_by_its_id_alone_and_can_cancel_one() -> None:
-    here = os.getcwd()
+    here = str(Path.cwd())
     run = utf(1, "run", trouble="throw")
     environment = {**os.environ, "TROUBLE": "hang"}
     pipe = subprocess.PIPE

@@ -101,7 +101,9 @@ impl<'p> Runners<'p> {
 
     /// The test files that belong to a runner.
     pub fn files_of<'a>(&'a self, runner: &'a Runner) -> impl Iterator<Item = &'a String> {
-        self.test_files.iter().filter(move |file| self.owner(file, Some(runner.framework)) == Some(runner))
+        let folder = self.project.name_of(&runner.folder);
+        let inside = self.test_files.iter().filter(move |file| file.starts_with(&folder));
+        inside.filter(move |file| self.owner(file, Some(runner.framework)) == Some(runner))
     }
 
     /// A manifest at the top of a monorepo may only hold the tool for the packages inside.

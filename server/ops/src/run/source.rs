@@ -93,7 +93,8 @@ impl<'a> Sources<'a> {
 
 fn snippet(text: &str, line: usize) -> String {
     let (first, last) = (line.saturating_sub(LINES_EACH_SIDE).max(1), line + LINES_EACH_SIDE);
-    let lines = (1..=last).zip(text.lines()).skip(first - 1).map(|(number, code)| {
+    let code = textwrap::dedent(&text.lines().take(last).skip(first - 1).collect::<Vec<_>>().join("\n"));
+    let lines = (first..).zip(code.split('\n')).map(|(number, code)| {
         let (mark, width) = (if number == line { '>' } else { ' ' }, last.ilog10() as usize + 1);
         format!("{mark}{number:width$}|{}", shortened(code.trim_end(), LINE_BYTES))
     });

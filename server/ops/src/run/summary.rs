@@ -13,7 +13,6 @@ use utf_runner::{FailureKind, Problem, ProblemKind, shortened};
 use super::per_file::PerFile;
 use super::stored::Details;
 use super::{CaseRecord, Finished};
-use crate::ledger::iso_time;
 use crate::style::{BAD, GOOD, UNSURE, printable};
 use crate::{Exit, Outcome, Page, Paging};
 
@@ -126,10 +125,10 @@ impl Summary {
             failed_tests,
             timed_out,
             hung_tests: hung.map(|(case, _)| case.full_name()).collect(),
-            partial: timed_out || !problems.is_empty(),
+            partial: timed_out || !problems.is_empty() || executions().any(|execution| execution.stopped_early),
             problems,
             duration: finished.duration.as_millis() as u64,
-            timestamp: iso_time(finished.started_at),
+            timestamp: format!("{:.3}", finished.started_at),
             project_dir: root.display().to_string(),
             command: executions().flat_map(|it| &it.commands).last().map(|it| short_command(it)).unwrap_or_default(),
             exit_code: codes().find(|code| *code != 0).or_else(|| codes().next()),

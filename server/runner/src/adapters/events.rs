@@ -20,6 +20,7 @@ enum Event {
     Finish(Reported),
     Forget { key: String },
     Problem { kind: ProblemKind, message: String },
+    StoppedEarly,
     End,
 }
 
@@ -109,6 +110,7 @@ impl Reader for Events {
                 }
                 Ok(Event::Problem { kind, message }) => tally.problem(kind, &without_colours(&message)),
                 Ok(Event::Forget { key }) => tally.forget(&key),
+                Ok(Event::StoppedEarly) => tally.execution.stopped_early = true,
                 Ok(Event::End) => self.has_ended = true,
                 Err(error) => tally.problem(ProblemKind::RunnerError, &format!("a result could not be read: {error}")),
             }

@@ -60,10 +60,10 @@ fn tool_on_path(name: &str, remedy: &str) -> Result<Tool> {
 }
 
 impl Runner {
-    /// Fails, saying how to get it, if it is not installed.
+    /// Fails, saying how to get it, if it is not installed. It starts nothing.
     pub fn tool(&self) -> Result<Tool> {
         match self.framework {
-            Framework::Pytest => pytest::tool(self),
+            Framework::Pytest => pytest::tool_at_a_glance(self),
             Framework::Vitest | Framework::Jest | Framework::Playwright => node::tool(self),
             Framework::Maven => maven::tool(self, false),
             Framework::Gradle => gradle::tool(self, false),

@@ -9,6 +9,7 @@ use serde_json::{Map, json};
 
 use super::events::Events;
 use super::{Tool, missing, on_path};
+use crate::framework::holds_any;
 use crate::session::Session;
 use crate::{ProblemKind, Runner, Transcript, supervise};
 
@@ -34,8 +35,23 @@ fn absent(runner: &Runner, place: &str) -> anyhow::Error {
     missing(format!("pytest is not installed {place}; get it with `{remedy}`"))
 }
 
+/// As far as can be told without starting anything: Poetry would load the project's plugins.
+pub fn tool_at_a_glance(runner: &Runner) -> Result<Tool> {
+    let tool = tool(runner, |_| None)?;
+    let settings = tool.program.ancestors().nth(2).map(|environment| environment.join("pyvenv.cfg"));
+    let is_closed = settings.as_ref().is_some_and(|it| holds_any(it, &["include-system-site-packages = false"]));
+    if is_closed && !["pytest", "pytest.exe"].iter().any(|name| tool.program.with_file_name(name).exists()) {
+        return Err(absent(runner, &format!("for {}", tool.program.display())));
+    }
+    let manager =
+        Some(manager(runner)).filter(|it| !settings.is_some_and(|it| it.exists()) && ["poetry", "pipenv"].contains(it));
+    Ok(manager
+        .and_then(on_path)
+        .map_or(tool, |program| Tool { program, arguments: vec!["run".into(), "pytest".into()] }))
+}
+
 /// The project's own environment, else the one that is active, else what is on `PATH`.
-pub fn tool(runner: &Runner) -> Result<Tool> {
+fn tool(runner: &Runner, managed_environment: fn(&Runner) -> Option<PathBuf>) -> Result<Tool> {
     let python_in = |environment: PathBuf| {
         ["bin/python", "Scripts/python.exe"].map(|name| environment.join(name)).into_iter().find(|path| path.is_file())
     };
@@ -74,14 +90,14 @@ fn managed_environment(runner: &Runner) -> Option<PathBuf> {
 
 pub fn run(session: &mut Session<'_>) -> Result<()> {
     let (runner, request) = (session.runner, session.request);
-    let tool = tool(runner)?;
+    let tool = tool(runner, managed_environment)?;
     let mut command = tool.command(session);
     let plugin = session.scratch_file("utf_reporter.py", include_str!("../../reporters/utf_reporter.py"))?;
     let given = request.environment.iter().find(|(name, _)| name == "PYTHONPATH").map(|(_, paths)| paths.clone());
     let paths = given.or_else(|| std::env::var_os("PYTHONPATH")).filter(|paths| !paths.is_empty());
     let paths = paths.iter().flat_map(std::env::split_paths).chain(plugin.parent().map(Path::to_owned));
     command.env("PYTHONPATH", std::env::join_paths(paths)?);
-    command.args(["-p", "utf_reporter", "--continue-on-collection-errors", "--color=no"]).args(&request.options);
+    command.args(["-p", "utf_reporter"]).args(&request.options);
     command.args(runner.excluded.iter().map(|folder| format!("--ignore={}", folder.display())));
     command.args(request.chosen.iter().map(|chosen| session.argument(&chosen.path)));
 
