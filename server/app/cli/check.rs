@@ -68,6 +68,7 @@ impl CheckArgs {
             since,
             select,
             ignore,
+            buffer: None,
             fix,
             no_cache,
             leaves_fixes_out,
