@@ -111,7 +111,14 @@ impl Reader for Events {
                 Ok(Event::Problem { kind, message }) => tally.problem(kind, &without_colours(&message)),
                 Ok(Event::Forget { key }) => tally.forget(&key),
                 Ok(Event::StoppedEarly) => tally.execution.stopped_early = true,
-                Ok(Event::End) => self.has_ended = true,
+                Ok(Event::End) => {
+                    self.has_ended = true;
+                    // A runner that bails out after a failure drops the tests that its other workers were in.
+                    if tally.is_explained() && tally.execution.problems.is_empty() && !tally.running.is_empty() {
+                        tally.running.clear();
+                        tally.execution.stopped_early = true;
+                    }
+                }
                 Err(error) => tally.problem(ProblemKind::RunnerError, &format!("a result could not be read: {error}")),
             }
             self.line.clear();
