@@ -156,11 +156,14 @@ impl<'a> Planner<'a> {
 
     fn add_folder(&mut self, runner: &'a Runner, folder: &str) {
         let (path, runners) = (absolute(self.project, folder), self.runners);
-        let mut files = runners.files_of(runner).filter(|file| Path::new(file).starts_with(folder));
+        let mut files = runners
+            .files_if_wanted(runner, self.selection.framework)
+            .filter(|file| Path::new(file).starts_with(folder));
         if runner.framework.matches_names() || (self.pattern.is_none() && runner.folder.starts_with(&path)) {
-            if runner.folder.starts_with(&path) && runners.has_work(runner) {
+            let has_files = files.next().is_some();
+            if runner.folder.starts_with(&path) && (has_files || runners.has_work(runner)) {
                 self.chosen(runner, runner.folder.clone()).is_whole = true;
-            } else if files.next().is_some() {
+            } else if has_files {
                 self.chosen(runner, path).is_whole = true;
             }
         } else {

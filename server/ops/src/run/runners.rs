@@ -101,9 +101,18 @@ impl<'p> Runners<'p> {
 
     /// The test files that belong to a runner.
     pub fn files_of<'a>(&'a self, runner: &'a Runner) -> impl Iterator<Item = &'a String> {
+        self.files_if_wanted(runner, None)
+    }
+
+    /// The same, when a caller has asked for one framework.
+    pub fn files_if_wanted<'a>(
+        &'a self,
+        runner: &'a Runner,
+        wanted: Option<Framework>,
+    ) -> impl Iterator<Item = &'a String> {
         let folder = self.project.name_of(&runner.folder);
         let inside = self.test_files.iter().filter(move |file| file.starts_with(&folder));
-        inside.filter(move |file| self.owner(file, Some(runner.framework)) == Some(runner))
+        inside.filter(move |file| self.owner(file, wanted) == Some(runner))
     }
 
     /// A manifest at the top of a monorepo may only hold the tool for the packages inside.
@@ -111,7 +120,9 @@ impl<'p> Runners<'p> {
         let is_own_file =
             |name: &str| name.starts_with(runner.framework.name()) || name.contains(".gradle") || name == "pom.xml";
         let is_meant = runner.excluded.is_empty() && runner.config_file.as_deref().is_some_and(is_own_file);
-        is_meant || self.all.len() == 1 || self.files_of(runner).next().is_some()
+        let is_maven_here = |other: &Runner| other.framework == Framework::Maven && other.folder == runner.folder;
+        let is_second_build = runner.framework == Framework::Gradle && self.all.iter().any(is_maven_here);
+        (is_meant && !is_second_build) || self.all.len() == 1 || self.files_of(runner).next().is_some()
     }
 }
 
