@@ -3,6 +3,8 @@
 mod baseline;
 mod cache;
 mod check;
+mod design_package;
+mod design_package_llm;
 mod docs;
 mod files;
 mod formats;
@@ -23,6 +25,7 @@ mod mcp;
 mod mcp_client;
 mod mcp_http;
 mod migration;
+mod model_server;
 mod registry;
 mod report;
 mod requirements;

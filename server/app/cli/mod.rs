@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use utf_ops::explain::Explain;
-use utf_ops::{Exit, Operation, Outcome, Paging, Refusal};
+use utf_ops::{Collision, Exit, Operation, Outcome, Paging, Refusal};
 
 use terminal::Terminal;
 
@@ -102,7 +102,7 @@ pub fn run() -> ExitCode {
     let terminal = Terminal::new(project_dir);
     let exit = dispatch(command, &terminal).unwrap_or_else(|error| {
         terminal.error(&error);
-        if error.is::<Refusal>() { Exit::Refused } else { Exit::CouldNotRun }
+        if error.is::<Refusal>() || error.is::<Collision>() { Exit::Refused } else { Exit::CouldNotRun }
     });
     ExitCode::from(exit as u8)
 }

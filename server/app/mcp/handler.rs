@@ -54,8 +54,10 @@ impl Server {
 }
 
 fn described(tool: &catalogue::Tool) -> Tool {
-    let annotations =
-        ToolAnnotations::new().read_only(tool.effect == Effect::Read).destructive(false).open_world(false);
+    let annotations = ToolAnnotations::new()
+        .read_only(tool.effect == Effect::Read)
+        .destructive(false)
+        .open_world(tool.effect == Effect::Network);
     Tool::new(tool.name, tool.description, tool.input_schema())
         .with_raw_output_schema(Arc::new(tool.output_schema()))
         .with_annotations(annotations)

@@ -1,4 +1,5 @@
 //! Test design. Nothing here does I/O.
 
 pub mod covering;
+pub mod package;
 pub mod space;

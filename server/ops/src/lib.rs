@@ -10,6 +10,7 @@ pub mod explain;
 pub mod generate;
 mod git;
 pub mod guidance;
+mod http;
 pub mod import;
 pub mod init;
 pub mod ledger;
@@ -32,4 +33,6 @@ mod yaml;
 
 /// The names of the JUnit XML that `report` and `check` write, by which `import` knows not to take it for a run.
 const OWN_JUNIT_NAMES: [&str; 2] = ["UTF Contract Report", "utf check"];
-pub use operation::{Context, Effect, Exit, Operation, Outcome, Page, Paging, Progress, Refusal, Silent, chosen_root};
+pub use operation::{
+    Collision, Context, Effect, Exit, Operation, Outcome, Page, Paging, Progress, Refusal, Silent, chosen_root,
+};

@@ -31,6 +31,8 @@ pub trait Operation: DeserializeOwned + JsonSchema {
 pub enum Effect {
     Read,
     Write,
+    /// It asks another machine, and may record the answer.
+    Network,
 }
 
 pub trait Outcome: Serialize + JsonSchema {
@@ -67,6 +69,18 @@ impl std::fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
+
+/// The error for an output that is also an input or another output, which `--force` does not allow.
+#[derive(Debug)]
+pub struct Collision(pub PathBuf);
+
+impl std::fmt::Display for Collision {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} clashes with an input or another output; give each a path of its own", self.0.display())
+    }
+}
+
+impl std::error::Error for Collision {}
 
 /// How a long operation talks to whoever started it.
 pub trait Progress: Sync {

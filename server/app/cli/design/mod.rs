@@ -1,5 +1,7 @@
 //! `utf design`.
 
+mod package;
+
 use anyhow::Result;
 use clap::Subcommand;
 use utf_ops::Exit;
@@ -7,10 +9,15 @@ use utf_ops::Exit;
 use super::Terminal;
 
 #[derive(Subcommand)]
-pub enum DesignCommand {}
+pub enum DesignCommand {
+    /// Turn acceptance criteria into linked test cases, and export them for a runner
+    Package(Box<package::PackageArgs>),
+}
 
 impl DesignCommand {
-    pub fn run(self, _: &Terminal) -> Result<Exit> {
-        match self {}
+    pub fn run(self, terminal: &Terminal) -> Result<Exit> {
+        match self {
+            Self::Package(arguments) => arguments.run(terminal),
+        }
     }
 }

@@ -8,6 +8,7 @@ use super::{Answer, Tool, schema};
 use crate::Effect;
 use crate::check::Check;
 use crate::coverage::Coverage;
+use crate::design::package::{BuildTraceability, DesignPackage};
 use crate::detect::Detect;
 use crate::generate::{Generate, Suggest};
 use crate::import::Import;
@@ -81,6 +82,16 @@ pub(super) fn all() -> Vec<Tool> {
             "Write the HTML, JUnit and JSON reports, and give their paths.",
         )
         .ignoring(&["project_id", "cwd"]),
+        Tool::of::<DesignPackage>(
+            "design",
+            "design_test_package",
+            "Turn acceptance criteria into linked test cases, and export them.",
+        ),
+        Tool::of::<BuildTraceability>(
+            "design",
+            "build_traceability",
+            "Link criteria and planned cases both ways, and gate on it.",
+        ),
         health(),
     ]
 }

@@ -1,12 +1,12 @@
 //! Where a design is written. It is claimed before the work, so that a refusal costs nothing.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
 use crate::text_file::write_atomically;
-use crate::{Context, Refusal};
+use crate::{Collision, Context, Refusal};
 
 pub struct Destination {
     path: PathBuf,
@@ -24,8 +24,23 @@ impl Destination {
         Ok(destination)
     }
 
+    /// Fails if `given` is one of `others` by another name, or would be a folder of one, or lie in one.
+    pub fn require_apart<'p>(
+        given: &Path,
+        others: impl IntoIterator<Item = &'p PathBuf>,
+        context: &Context<'_>,
+    ) -> Result<()> {
+        context.confine(&context.working_dir.join(given))?;
+        let path = resolved(&context.working_dir.join(given));
+        let mut others = others.into_iter().map(|other| resolved(&context.working_dir.join(other)));
+        ensure!(!others.any(|other| other.starts_with(&path) || path.starts_with(&other)), Collision(given.to_owned()));
+        Ok(())
+    }
+
     fn require_free(&self) -> Result<()> {
-        ensure!(self.force || self.path.symlink_metadata().is_err(), Refusal(self.given.clone()));
+        // `new/../file` names a file that exists only once the folder is made.
+        let is_free = [&self.path, &resolved(&self.path)].iter().all(|path| path.symlink_metadata().is_err());
+        ensure!(self.force || is_free, Refusal(self.given.clone()));
         Ok(())
     }
 
@@ -37,4 +52,16 @@ impl Destination {
         write_atomically(&self.path, bytes)?;
         Ok(self.given.display().to_string())
     }
+}
+
+/// With its links followed, as far as it exists.
+fn resolved(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut path, part| {
+        if part == Component::ParentDir {
+            _ = path.pop()
+        } else {
+            path.push(part)
+        }
+        if path.has_root() { dunce::canonicalize(&path).unwrap_or(path) } else { path }
+    })
 }

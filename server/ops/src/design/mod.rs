@@ -1,3 +1,4 @@
 //! The operations of `utf design`.
 
 pub mod destination;
+pub mod package;

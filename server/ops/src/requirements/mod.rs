@@ -11,7 +11,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use line_index::LineIndex;
 use utf_engine::contract::RequirementPattern;
-use utf_engine::rules::{duplicate_requirement, unreadable_file};
+use utf_engine::rules::{Rule, duplicate_requirement, unreadable_file};
 use utf_engine::words::{is_any_of, words};
 use utf_engine::{Finding, Place, Requirement, Requirements, position};
 use utf_model::Span;
@@ -36,6 +36,8 @@ pub struct RequirementFiles {
     pub requirements: Arc<Requirements>,
     pub files: Vec<RequirementFile>,
     pub warnings: Vec<String>,
+    /// The ID of each second definition.
+    pub repeated: Vec<String>,
 }
 
 pub struct RequirementFile {
@@ -82,7 +84,21 @@ impl RequirementFiles {
         Arc::new(all)
     }
 
-    fn of_texts(texts: impl IntoIterator<Item = (Result<Arc<str>>, String)>, pattern: &RequirementPattern) -> Self {
+    /// Each finding with its place, and whether it is a second definition and not a file that could not be read.
+    pub(crate) fn problems(&self) -> impl Iterator<Item = (bool, String)> {
+        self.files.iter().flat_map(|file| {
+            file.findings.iter().map(move |finding| {
+                let line = file.lines().map(|lines| format!(":{}", position(lines, finding.span.start).0));
+                let message = format!("{}{}: {}", file.path, line.unwrap_or_default(), finding.message);
+                (finding.rule == Rule::DuplicateRequirement, message)
+            })
+        })
+    }
+
+    pub(crate) fn of_texts(
+        texts: impl IntoIterator<Item = (Result<Arc<str>>, String)>,
+        pattern: &RequirementPattern,
+    ) -> Self {
         let (mut read, mut requirements, mut tentative) = (Self::default(), Requirements::default(), Vec::new());
         for (text, path) in texts {
             let mut file = RequirementFile { path, lines: None, findings: Vec::new() };
@@ -109,6 +125,7 @@ impl RequirementFiles {
                         if is_tentative {
                             tentative.push(requirement);
                         } else if let Err(first) = requirements.define(requirement) {
+                            read.repeated.push(first.id.clone());
                             file.findings.push(duplicate_requirement::finding(span, first));
                         }
                     }

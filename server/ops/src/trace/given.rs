@@ -2,27 +2,29 @@
 
 use anyhow::{Context as _, Result};
 use serde_json::{Map, Value};
-use utf_engine::Library;
 use utf_engine::contract::Section;
+use utf_engine::{Library, Requirements};
 
 use super::{Matrix, RequirementRow, Rows, TracedTest};
 use crate::Context;
 use crate::ledger::Status;
 use crate::validate::as_text;
 
+pub(crate) struct PlannedTest {
+    pub test_id: String,
+    pub requirement_ids: Vec<String>,
+    /// What it admits to leaving out.
+    pub gap: Option<String>,
+}
+
 impl Matrix {
     /// Each of `wanted` is an ID, perhaps with its text. With none, the project's requirements are wanted.
     pub(super) fn of_given(tests: &[Map<String, Value>], wanted: &[String], context: &Context<'_>) -> Result<Self> {
         let project = context.open_project()?;
         let (pattern, defined) = (&project.settings.compiled.options.requirement_pattern, project.requirements());
-        let mut rows = Rows::new(&defined, context);
-        if wanted.is_empty() {
-            rows.add_defined();
-        }
-        for text in wanted {
-            rows.of(pattern.find(text).first().copied().unwrap_or(text.trim()));
-        }
-        let mut traced = Vec::new();
+        let ids: Vec<&str> =
+            wanted.iter().map(|text| pattern.find(text).first().copied().unwrap_or(text.trim())).collect();
+        let mut planned = Vec::new();
         for (position, members) in tests.iter().enumerate() {
             let section = |wanted| {
                 members.iter().find(|(key, _)| Section::labelled(key) == Some(wanted)).map(|(_, value)| as_text(value))
@@ -36,6 +38,26 @@ impl Matrix {
                 pattern.find(&mapping).into_iter().chain(words).map(str::to_owned).collect();
             requirement_ids.sort();
             requirement_ids.dedup();
+            let gap = section(Section::Gaps).filter(|gaps| !gaps.trim().is_empty());
+            planned.push(PlannedTest { test_id, requirement_ids, gap });
+        }
+        Ok(Self::of_planned(planned, &ids, &defined, context))
+    }
+
+    /// With no ID wanted, all that are defined are.
+    pub(crate) fn of_planned(
+        tests: Vec<PlannedTest>,
+        wanted: &[&str],
+        defined: &Requirements,
+        context: &Context<'_>,
+    ) -> Self {
+        let mut rows = Rows::new(defined, context);
+        if wanted.is_empty() {
+            rows.add_defined();
+        }
+        wanted.iter().for_each(|id| _ = rows.of(id));
+        let mut traced = Vec::new();
+        for (position, PlannedTest { test_id, requirement_ids, gap }) in tests.into_iter().enumerate() {
             let test = TracedTest {
                 name: test_id.clone(),
                 test_id,
@@ -47,7 +69,7 @@ impl Matrix {
                 position,
             };
             for id in &test.requirement_ids {
-                rows.of(id).add(test.clone(), section(Section::Gaps).filter(|gaps| !gaps.trim().is_empty()));
+                rows.of(id).add(test.clone(), gap.clone());
             }
             traced.push(test);
         }
@@ -55,6 +77,6 @@ impl Matrix {
         let rows: Vec<RequirementRow> = rows.finish();
         let matrix = Self::summed_up(rows, traced, untraced, Vec::new());
         // A plan can only be complete, never verified.
-        Ok(Self { blocks_release: matrix.summary.not_covered > 0 || matrix.matrix.is_empty(), ..matrix })
+        Self { blocks_release: matrix.summary.not_covered > 0 || matrix.matrix.is_empty(), ..matrix }
     }
 }

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use utf_engine::words::{listed, nearest};
 use utf_model::TestOutcome;
 
+pub(crate) use given::PlannedTest;
 pub use render::TraceFormat;
 pub use rows::RequirementRow;
 use rows::Rows;
