@@ -49,9 +49,13 @@ pub(super) fn without_keyword(keyword: &str, steps: Vec<String>) -> Vec<String> 
     steps.into_iter().map(bare).collect()
 }
 
+pub(super) fn id_stem(title: &str) -> String {
+    FreeIds::stem_for_path(&title.replace(['/', '.'], " "))
+}
+
 /// Hands out IDs that a contract accepts and that no other test has.
 pub struct Ids {
-    pub stem: String,
+    stem: String,
     free: FreeIds,
     taken: FxHashSet<String>,
 }
@@ -59,7 +63,7 @@ pub struct Ids {
 impl Ids {
     pub fn new(title: &str, taken: &[&str]) -> Self {
         Self {
-            stem: FreeIds::stem_for_path(&title.replace(['/', '.'], " ")),
+            stem: id_stem(title),
             free: FreeIds::after(taken.iter().copied()),
             taken: taken.iter().copied().map(str::to_owned).collect(),
         }

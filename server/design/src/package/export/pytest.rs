@@ -59,8 +59,12 @@ fn section(section: Section, case: &TestCase) -> String {
         }
         Section::Requirement => case.covers_ac.join(", "),
         Section::How => format!(
-            "TODO: fill each {HOLE}. GIVEN {},\nWHEN {},\nTHEN the test checks that {}.",
-            if case.preconditions.is_empty() { "no set-up".to_owned() } else { all(&case.preconditions) },
+            "TODO: fill each {HOLE}. GIVEN the system with {},\nWHEN the test takes these steps: {},\nTHEN it checks the outcome: {}.",
+            if case.preconditions.is_empty() {
+                "no set-up of its own".to_owned()
+            } else {
+                format!("this set-up: {}", all(&case.preconditions))
+            },
             all(&case.steps),
             all(&case.expected_results)
         ),

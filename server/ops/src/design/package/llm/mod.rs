@@ -81,7 +81,7 @@ impl<'a> Client<'a> {
         for (batch, number) in batches.zip(1..) {
             let (question, redacted) = question(title, batch, &self.redactor);
             redacted_texts += redacted;
-            let body = match self.ask(&self.request_body(&ids.stem, &question))? {
+            let body = match self.ask(&self.request_body(title, &question))? {
                 Ok(body) => body,
                 Err(cause) => {
                     diagnostics.push(Fault::RequestFailed.saying(format!("request {number}: {cause}")));
@@ -103,10 +103,10 @@ impl<'a> Client<'a> {
         Ok((cases, Provenance { backend: "llm", provider, model, redaction: true, redacted_texts }))
     }
 
-    fn request_body(&self, id_stem: &str, question: &str) -> String {
+    fn request_body(&self, title: &str, question: &str) -> String {
         let mut body = json!({
             "model": self.model,
-            "messages": [{"role": "system", "content": instructions(id_stem)}, {"role": "user", "content": question}],
+            "messages": [{"role": "system", "content": instructions(title, &self.redactor)}, {"role": "user", "content": question}],
             "response_format": {"type": "json_object"},
         });
         if let Some(most) = self.tuning.max_tokens {
