@@ -156,6 +156,8 @@ fn an_agents_own_cases_pass_the_same_gate() {
     );
     assert_eq!((&result["is_complete"], &result["test_cases"][0]["proposed_id"]), (&json!(false), &json!("1")));
     assert_eq!(result["traceability"]["pages"]["uncovered_ac"]["total"], 2);
+    let document = agent.call("design_test_package", json!({"criteria": "AC-1: One.\nAC-2: Two."}));
+    assert_eq!(document["traceability"]["total_ac"], 2);
     let outside = json!({"criteria_path": "a.json", "robot": project.beside("a.robot")});
     assert!(agent.error("design_test_package", outside).contains("outside the folders"));
 }

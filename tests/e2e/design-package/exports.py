@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 from xml.etree import ElementTree
 
 from robot.api import ExecutionResult
@@ -95,10 +96,12 @@ def robot() -> None:
     result = ExecutionResult("output.xml")
     assert not result.errors.messages, result.errors.messages
     for scenario, test in zip(scenarios(), result.suite.tests, strict=True):
-        assert (test.name, test.status) == (scenario["name"], "FAIL"), test.name
+        # Robot composes the accents in a name.
+        assert (test.name, test.status) == (normalize("NFC", scenario["name"]), "FAIL"), test.name
         assert set(test.tags) >= set(scenario["tags"]) - {"none"}, test.tags
         for (_, text), keyword in zip(steps(scenario), test.body, strict=True):
-            assert (keyword.status, keyword.body[0].message) == ("FAIL", failure(text)), keyword.body[0].message
+            message = keyword.body[0].message
+            assert (keyword.status, message) == ("FAIL", failure(text)), message
 
 
 def robot_implemented() -> None:

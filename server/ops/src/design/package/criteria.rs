@@ -17,7 +17,7 @@ use crate::text_file::TextFile;
 use crate::yaml::Yaml;
 
 const ID: &[&str] = &["id", "ac_id", "criterion_id", "requirement_id", "key"];
-const LIST: &[&str] = &["criteria", "acceptance_criteria"];
+const LIST: &[&str] = &["criteria", "acceptance_criteria", "requirements"];
 const TITLE: &[&str] = &["title", "name", "summary"];
 const WORDING: &[&str] = &["description", "text", "criterion", "statement", "requirement", "details"];
 
@@ -44,6 +44,10 @@ impl Criteria {
         let pattern = &project.settings.compiled.options.requirement_pattern;
         let mut criteria = match (items, path) {
             (Some(_), Some(_)) => bail!("give criteria or criteria_path, not both"),
+            // An agent may pass a whole document, whose criteria must not count as one.
+            (Some([Value::String(text)]), None) if text.trim().contains('\n') && pattern.find(text).len() > 1 => {
+                Self::of_text(text, "criteria.md", pattern)?
+            }
             (Some(items), None) if is_plain(items, pattern) => Self::of_list(items, "criteria", project, context)?,
             (Some(items), None) => Self::of_text(&serde_json::to_string_pretty(items)?, "criteria.json", pattern)?,
             (None, Some(path)) => Self::of_file(path, project, context)?,
