@@ -37,7 +37,12 @@ pub struct Generate {
     pub requirements_text: Option<String>,
     pub language: Option<String>,
     pub framework: Option<String>,
+    /// [first, last] of the source.
+    #[schemars(with = "Option<Vec<usize>>")]
+    pub lines: Option<(usize, usize)>,
     pub output_path: Option<PathBuf>,
+    /// Suggest a path that is free.
+    pub new_file: bool,
     /// Save to suggested_path. Overwrites only with force.
     pub write: bool,
     pub force: bool,
@@ -197,8 +202,14 @@ impl Job<'_> {
         let Self { project, context, request, test_type, .. } = *self;
         let module = has_code.then(|| source.module(project, true)).transpose()?;
         let are_given = filled(&request.requirements_text).is_some();
-        let plan =
+        let mut plan =
             plan(test_type, module.as_ref(), &self.requirements, are_given, &project.settings.values.scenario_counts);
+        // A header's spans are those of its body.
+        let lines = request.lines.filter(|_| !source.has_body(project));
+        if let Some((first, last)) = lines {
+            let line = |offset: usize| source.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
+            plan.keep_to(|span| line(span.start) <= last && first <= line(span.end));
+        }
         let shown = context.shown(&source.name);
         self.gaps.extend(plan.gaps.iter().map(|gap| format!("{shown}: {gap}")));
         let broken_line = module.as_ref().and_then(|module| module.broken_line);
@@ -206,7 +217,8 @@ impl Job<'_> {
             broken_line.map(|line| format!("{shown}:{line}: this cannot be parsed, so something may be missed.")),
         );
         if plan.is_empty() {
-            self.gaps.push(format!("{shown} has no public function, method or route."));
+            let place = if lines.is_some() { " in those lines" } else { "" };
+            self.gaps.push(format!("{shown} has no public function, method or route{place}."));
             return Ok(None);
         }
         let mut detection = detect(project, &source.text, Some(&source.name));
@@ -226,7 +238,8 @@ impl Job<'_> {
         }
         let path = match &request.output_path {
             Some(path) => project.name_of(&context.working_dir.join(path)),
-            None => placer.path(framework),
+            None if request.new_file => placer.free_path(framework),
+            None => placer.path(framework, None),
         };
         let fits = |other: Language| other == language || (other.is_script() && language.is_script());
         let written_as = Dialect::of_path(Path::new(&path)).map(Dialect::language).filter(|other| fits(*other));

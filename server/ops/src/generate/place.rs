@@ -75,12 +75,19 @@ impl Placer<'_> {
         }
     }
 
-    /// From the project root.
-    pub fn path(&self, framework: Framework) -> String {
+    /// The usual path, or if that is taken, one like `test_cart_more.py`.
+    pub fn free_path(&self, framework: Framework) -> String {
+        let marks =
+            [None, Some("more".to_owned())].into_iter().chain((2..).map(|number| Some(format!("more{number}"))));
+        let mut paths = marks.map(|mark| self.path(framework, mark.as_deref()));
+        paths.find(|path| self.project.root.join(path).symlink_metadata().is_err()).expect("the names do not end")
+    }
+
+    /// From the project root. `mark` sets it apart from another file of the same source and type.
+    pub fn path(&self, framework: Framework, mark: Option<&str>) -> String {
         let (folder, stem) = (folder_of(&self.source.name), self.stem());
-        let kind = |joint: &str| {
-            if self.test_type == TestType::Unit { String::new() } else { format!("{joint}{}", self.test_type.name()) }
-        };
+        let words = || (self.test_type != TestType::Unit).then(|| self.test_type.name()).into_iter().chain(mark);
+        let kind = |joint: &str| words().map(|word| format!("{joint}{word}")).collect::<String>();
         let tests_in = |home: &str, usual: &'static str| {
             ["tests", "test"].into_iter().find(|name| self.has(home, name)).unwrap_or(usual)
         };
@@ -109,7 +116,7 @@ impl Placer<'_> {
                 }
             }
             Language::Java => {
-                let name = format!("{}{}Test.java", stem.to_upper_camel_case(), kind("").to_upper_camel_case());
+                let name = format!("{}{}Test.java", stem.to_upper_camel_case(), kind("_").to_upper_camel_case());
                 let package =
                     self.module.and_then(|module| module.package.as_deref()).unwrap_or_default().replace('.', "/");
                 let home = folder.split_once("src/main/").map_or_else(
@@ -118,11 +125,13 @@ impl Placer<'_> {
                 );
                 joined(&[home, "src/test/java", &package, &name])
             }
-            Language::Go if self.module.is_none() => joined(&["e2e", &format!("{stem}_test.go")]),
+            Language::Go if self.module.is_none() => {
+                joined(&["e2e", &format!("{stem}{}_test.go", mark.unwrap_or_default())])
+            }
             // The type comes first, since a name that ends in a system's, as `file_linux` does, is built only there.
             Language::Go => joined(&[
                 folder,
-                &format!("{}{stem}_test.go", kind("") + if self.test_type == TestType::Unit { "" } else { "_" }),
+                &format!("{}{stem}_test.go", words().map(|word| format!("{word}_")).collect::<String>()),
             ]),
             Language::Cpp => {
                 let name = format!("{stem}{}_test.cc", kind("_"));
