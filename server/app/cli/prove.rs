@@ -41,7 +41,8 @@ impl ProveArgs {
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
         let Self { paths, name, since, shard, timeout, jobs, no_cache, output, paging } = self;
         let (test_name_pattern, timeout_seconds, paging) = (name, timeout, paging.into());
-        let operation = Prove { paths, test_name_pattern, since, shard, timeout_seconds, jobs, no_cache, only: None, paging };
+        let operation =
+            Prove { paths, test_name_pattern, since, shard, timeout_seconds, jobs, no_cache, only: None, paging };
         output.show(operation, terminal)
     }
 }

@@ -8,9 +8,10 @@ use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::request::{ApplyWorkspaceEdit, Request};
 use tower_lsp::lsp_types::{
-    Command, ExecuteCommandOptions, ExecuteCommandParams, Position, TextDocumentIdentifier, TextDocumentPositionParams,
-    Url, WorkspaceEdit,
+    Command, ExecuteCommandOptions, ExecuteCommandParams, MessageType, Position, TextDocumentIdentifier,
+    TextDocumentPositionParams, Url, WorkspaceEdit,
 };
+use utf_model::Span;
 use utf_ops::live::Action;
 
 use super::edits;
@@ -67,18 +68,46 @@ pub async fn execute(
             spellings.restore(&mut params);
             client.send_request::<ApplyRespelt>(params).await.map(drop)
         }
+        Action::Prove => {
+            let order =
+                on_test(target, |session, _, key, cursor| Poll::Ready(session.workspace.proof_order(key, cursor)));
+            let Some(order) = worker.ask(order).await? else { return Ok(()) };
+            let (sender, verdict) = tokio::sync::oneshot::channel();
+            std::thread::spawn(move || sender.send(order.carry_out()).is_ok());
+            // The request is answered at once, so that it holds up no other.
+            let client = client.clone();
+            tokio::spawn(async move {
+                match verdict
+                    .await
+                    .unwrap_or_else(|_| Err(anyhow::anyhow!("proving failed, which is a fault to report")))
+                {
+                    Ok(verdict) => client.show_message(MessageType::INFO, format!("utf: {verdict}")).await,
+                    Err(error) => client.show_message(MessageType::ERROR, format!("utf: {error:#}")).await,
+                }
+            });
+            Ok(())
+        }
     }
 }
 
-fn draft(Target { uri, version, position }: Target) -> impl Question<WorkspaceEdit> {
+fn draft(target: Target) -> impl Question<WorkspaceEdit> {
+    on_test(target, |session, uri, key, cursor| {
+        let changes = ready!(session.workspace.draft(key, cursor));
+        let document = session.workspace.document(key).filter(|_| !changes.is_empty());
+        Poll::Ready(document.map(|document| edits::in_document(session, uri, document, &changes)))
+    })
+}
+
+fn on_test<T>(
+    Target { uri, version, position }: Target,
+    ask: impl Fn(&mut Session, &Url, &str, Span) -> Poll<Option<T>> + Send + 'static,
+) -> impl Question<T> {
     let place = TextDocumentPositionParams::new(TextDocumentIdentifier::new(uri.clone()), position);
     at_cursor(place, move |session, key, cursor| {
         // The lens is of an older text, where another test may have stood.
         if session.workspace.document(key).is_some_and(|document| document.version() != version) {
             return Poll::Ready(Err(Error::content_modified()));
         }
-        let changes = ready!(session.workspace.draft(key, cursor));
-        let document = session.workspace.document(key).filter(|_| !changes.is_empty());
-        Poll::Ready(Ok(document.map(|document| edits::in_document(session, &uri, document, &changes))))
+        ask(session, &uri, key, cursor).map(Ok)
     })
 }

@@ -167,6 +167,6 @@ fn waive(ignore: &Ignore, findings: &mut [Finding], selection: &Selection) -> Op
         finding.waived = true;
         is_used = true;
     }
-    let was_checked = rules.iter().all(|rule| selection.has(*rule) && is_lasting(rule));
+    let was_checked = rules.iter().all(|rule| selection.has(*rule) && is_lasting(rule) && !rule.needs_proof());
     (!is_used && was_checked).then(|| unused_ignore::finding(ignore))
 }

@@ -2,11 +2,13 @@
 
 mod identity;
 mod pairing;
+mod proof;
 mod result;
 mod span;
 
 pub use identity::TestKey;
 pub use pairing::Pairing;
+pub use proof::{Evidence, FileCoverage, Proof, ProofVerdict, Sabotage, SabotageKind};
 pub use result::{Case, TestOutcome};
 pub use span::{Edit, Span};
 

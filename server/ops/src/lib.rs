@@ -18,6 +18,7 @@ pub mod live;
 pub mod matching;
 mod operation;
 pub mod project;
+pub mod prove;
 pub mod query;
 pub mod register;
 pub mod report;

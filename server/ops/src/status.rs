@@ -13,6 +13,7 @@ use utf_engine::contract::Section;
 use utf_engine::words::counted;
 
 use crate::ledger::{Entry, Figures, Ledger, Status};
+use crate::prove::ProofTotals;
 use crate::requirements::RequirementFiles;
 use crate::style::{BAD, GOOD, STRONG, UNSURE, printable};
 use crate::trace::Matrix;
@@ -50,6 +51,9 @@ pub struct StatusReport {
     pub delta: Delta,
     /// The tests that have both passed and failed on the same code.
     pub flaky_tests: Vec<String>,
+    /// Absent until some test has been through `prove`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proofs: Option<ProofTotals>,
     pub weakest_section: Option<Section>,
     /// The mean share of its weight that it earns.
     pub weakest_section_avg: Option<f64>,
@@ -146,6 +150,8 @@ impl Operation for ProjectStatus {
         };
         let mut delta = Delta::of(&requirements, &known, &ledger);
         let mut flaky_tests = labels(&|entry| entry.standing.as_ref().is_some_and(|standing| standing.flaky));
+        let mut proofs = ProofTotals::of(&ledger);
+        let unproven_page = proofs.as_mut().and_then(|proofs| self.paging.cut(&mut proofs.unproven_tests));
         let lists = [
             ("at_risk_requirements", &mut health.at_risk_requirements),
             ("failed_tests", &mut gaps.failed_tests),
@@ -156,13 +162,15 @@ impl Operation for ProjectStatus {
             ("unchanged_requirements", &mut delta.unchanged_requirements),
             ("flaky_tests", &mut flaky_tests),
         ];
-        let pages = Page::by_list(lists.map(|(name, list)| (name, self.paging.cut(list))));
+        let pages = lists.map(|(name, list)| (name, self.paging.cut(list)));
+        let pages = Page::by_list(pages.into_iter().chain([("unproven_tests", unproven_page)]));
         Ok(StatusReport {
             project_id: ledger.project_id(),
             coverage_health: self.check_gaps.then_some(health),
             gap_analysis: self.check_gaps.then_some(gaps),
             delta,
             flaky_tests,
+            proofs,
             weakest_section: figures.weakest_section(),
             weakest_section_avg: figures.weakest_section().map(|section| figures.share(section)),
             trend: self.compute_trend.then_some(trend),
@@ -287,6 +295,10 @@ impl Outcome for StatusReport {
         list(out, "New", &self.delta.new_requirements)?;
         list(out, "Changed", &self.delta.changed_requirements)?;
         list(out, "Flaky", &self.flaky_tests)?;
+        if let Some(proofs) = &self.proofs {
+            line(out, "Proofs", &proofs.sentence())?;
+            list(out, "Unproven", &proofs.unproven_tests)?;
+        }
         if let Some((section, share)) =
             self.weakest_section.zip(self.weakest_section_avg).filter(|(_, share)| *share < 1.0)
         {

@@ -52,7 +52,8 @@ fn names(value: &str) -> Vec<&str> {
 
 /// By its own name, or by its folder's where a folder is a module.
 fn is_named(file: &str, name: &str) -> bool {
-    let folder = file.rsplit('/').nth(1).filter(|_| file.ends_with(".go") || ["__init__", "index"].contains(&stem(file)));
+    let folder =
+        file.rsplit('/').nth(1).filter(|_| file.ends_with(".go") || ["__init__", "index"].contains(&stem(file)));
     name.split(['.', '/']).any(|part| part.eq_ignore_ascii_case(stem(file)) || Some(part) == folder)
 }
 
@@ -87,7 +88,10 @@ fn wrong_figure(entry: &Entry, proof: &Proof) -> Option<Finding> {
     let has_word = |known: &[&str]| tokens(value).any(|word| is_any_of(word, known));
     let is_other_kind = has_word(&["branch", "branches", "path", "paths", "mutation", "equivalence", "boundary"]);
     let is_other_whole = has_word(&["project", "package", "codebase", "suite", "overall", "adds", "additional"]);
-    if is_other_whole || value.matches('%').count() != 1 || (is_other_kind && !has_word(&["line", "lines", "statement"])) {
+    if is_other_whole
+        || value.matches('%').count() != 1
+        || (is_other_kind && !has_word(&["line", "lines", "statement"]))
+    {
         return None;
     }
     let before = value.split('%').next()?.trim_end();
@@ -105,7 +109,8 @@ fn wrong_figure(entry: &Entry, proof: &Proof) -> Option<Finding> {
     }
     // It may be about a module, with or without what its import runs, or about a function.
     let functions = meant.iter().flat_map(|covered| &covered.functions);
-    let functions: Vec<_> = functions.filter(|(name, _)| is_mentioned(name) && !has_word(&["module", "file"])).collect();
+    let functions: Vec<_> =
+        functions.filter(|(name, _)| is_mentioned(name) && !has_word(&["module", "file"])).collect();
     let fits = |low: f64, high: f64| (low - TOLERANCE..=high + TOLERANCE).contains(&claimed);
     if meant.iter().any(|it| fits(it.without_import, it.whole)) || functions.iter().any(|(_, it)| fits(*it, *it)) {
         return None;
@@ -114,7 +119,8 @@ fn wrong_figure(entry: &Entry, proof: &Proof) -> Option<Finding> {
         Some((name, measured)) => (name, *measured),
         None => meant.first().map(|covered| (&covered.file, covered.whole))?,
     };
-    let (span, message) = (entry.span_of(figure), format!("the test runs {measured:.0}% of the lines of {subject}, not {figure}%"));
+    let (span, message) =
+        (entry.span_of(figure), format!("the test runs {measured:.0}% of the lines of {subject}, not {figure}%"));
     let edit = Edit::replace(span, format!("{measured:.0}"));
     Some(Finding::new(Rule::CoverageMismatch, span, message).offering(format!("Write {measured:.0}%"), vec![edit]))
 }

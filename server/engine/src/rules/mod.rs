@@ -2,6 +2,7 @@
 
 pub(crate) mod constant_assertion;
 pub(crate) mod copied_contract;
+pub mod coverage_mismatch;
 pub mod deleted_test;
 pub(crate) mod duplicate_body;
 pub(crate) mod duplicate_id;
@@ -28,6 +29,7 @@ pub(crate) mod syntax_error;
 pub(crate) mod unawaited_assertion;
 pub mod undefined_requirement;
 pub(crate) mod unfinished_assertion;
+pub mod unproven_test;
 pub(crate) mod unreachable_assertion;
 pub mod unreadable_file;
 pub(crate) mod unused_ignore;
@@ -118,6 +120,8 @@ rules! {
     stub_assertion => StubAssertion,
     unawaited_assertion => UnawaitedAssertion,
     outcome_mismatch => OutcomeMismatch,
+    coverage_mismatch => CoverageMismatch,
+    unproven_test => UnprovenTest,
     copied_contract => CopiedContract,
     duplicate_body => DuplicateBody,
     shadowed_test => ShadowedTest,
@@ -137,6 +141,11 @@ rules! {
 impl Rule {
     pub fn name(self) -> &'static str {
         self.about().name
+    }
+
+    /// Whether it reads the verdicts of `utf prove`, which not every machine has.
+    pub fn needs_proof(self) -> bool {
+        matches!(self, Self::CoverageMismatch | Self::UnprovenTest)
     }
 
     /// The rule of this name, or the rules of this group.
@@ -252,6 +261,7 @@ mod tests {
         // These need a second revision, a disk or a baseline, and are tested through the binary.
         let needs_more = |rule: &Rule| {
             rule.about().group == Group::Weakening
+                || rule.needs_proof()
                 || matches!(
                     rule,
                     Rule::UnreadableFile

@@ -43,7 +43,8 @@ fn claim(value: &str) -> Option<&str> {
 mod tests {
     #[test]
     fn only_a_first_verdict_that_is_not_denied_is_a_claim() {
-        let values = ["This is MEANINGFUL, not redundant", "Not very meaningful", "Redundant, if meaningful once", "Fine"];
+        let values =
+            ["This is MEANINGFUL, not redundant", "Not very meaningful", "Redundant, if meaningful once", "Fine"];
         assert_eq!(values.map(super::claim), [Some("MEANINGFUL"), None, None, None]);
     }
 }

@@ -8,6 +8,7 @@ mod exports;
 mod macros;
 mod mentions;
 mod routes;
+mod sabotage;
 mod signature;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use utf_model::Span;
 pub use cases::{Case, Ending, Purpose, is_credential};
 pub use mentions::Mentions;
 pub use routes::{Route, Status};
+pub use sabotage::{Function, Instrumented, MOST_SITES, Site, instrument};
 pub use value::{Sort, Value};
 
 use crate::discover::Source;

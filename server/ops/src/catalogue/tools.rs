@@ -12,6 +12,7 @@ use crate::design::package::{BuildTraceability, DesignPackage};
 use crate::detect::Detect;
 use crate::generate::{Generate, Suggest};
 use crate::import::Import;
+use crate::prove::Prove;
 use crate::query::Query;
 use crate::register::Register;
 use crate::report::Report;
@@ -104,6 +105,11 @@ pub(super) fn all() -> Vec<Tool> {
         Tool::of::<GetTestDetail>("run", "get_test_detail", "One test of a run, with its whole trace and output."),
         Tool::of::<RerunFailed>("run", "rerun_failed", "Run again just the cases that failed in a run."),
         Tool::of::<ListRuns>("run", "list_runs", "Recent runs, newest first."),
+        Tool::of::<Prove>(
+            "measure",
+            "prove_tests",
+            "Sabotage the code in a copy, to see if each test notices. Tighten the unproven ones.",
+        ),
         health(),
     ]
 }

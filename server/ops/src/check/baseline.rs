@@ -271,7 +271,11 @@ fn stem(path: &str) -> &str {
 fn tally(judged: &[Judged]) -> BTreeMap<Key, usize> {
     // A file that cannot be read may hide anything, and an entry for a weakening would excuse every later one.
     let may_be_recorded = |finding: &Finding| {
-        !finding.waived && finding.rule != Rule::UnreadableFile && finding.rule.about().group != Group::Weakening
+        // One for a proof would be stale on every machine that lacks the proof.
+        !finding.waived
+            && !finding.rule.needs_proof()
+            && finding.rule != Rule::UnreadableFile
+            && finding.rule.about().group != Group::Weakening
     };
     let mut counts = BTreeMap::new();
     for file in judged {

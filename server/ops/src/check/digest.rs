@@ -52,7 +52,8 @@ impl Digester<'_> {
         let (requirements, baseline) = (project.requirements(), std::fs::read(project.root.join(BASELINE_FILE)).ok());
         let ids: Vec<&str> = requirements.all().iter().map(|requirement| requirement.id.as_str()).collect();
         let rules: Vec<&Rule> = Rule::ALL.iter().filter(|rule| self.selection.has(**rule)).collect();
-        let inputs = hash_of((&listing.files, ids, baseline, rules, self.context.allowed));
+        let proofs = project.stored_proofs().fingerprint();
+        let inputs = hash_of((&listing.files, ids, baseline, rules, proofs, self.context.allowed));
 
         let updated = cache.load(ENTRY, inputs).map(|earlier| self.update(earlier, &listing.files)).transpose()?;
         let Some(mut digest) = updated.flatten().map_or_else(|| self.afresh(), |digest| Ok(Some(digest)))? else {

@@ -20,14 +20,16 @@ pub struct Lens {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Draft,
+    Prove,
 }
 
 impl Action {
-    pub const ALL: [Action; 1] = [Self::Draft];
+    pub const ALL: [Action; 2] = [Self::Draft, Self::Prove];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Draft => "draft",
+            Self::Prove => "prove",
         }
     }
 }
@@ -41,7 +43,7 @@ pub struct Hint {
 type TestLens = fn(&View, &Verdict, &Test) -> Option<(String, Option<Action>)>;
 
 /// From left to right.
-const TEST_LENSES: [TestLens; 2] = [score_lens, draft_lens];
+const TEST_LENSES: [TestLens; 3] = [score_lens, draft_lens, proof_lens];
 
 fn score_lens(_: &View, verdict: &Verdict, test: &Test) -> Option<(String, Option<Action>)> {
     test.contract.as_ref().map(|_| (format!("Contract {} · {}", test.score(), gate(verdict)), None))
@@ -53,6 +55,12 @@ fn draft_lens(view: &View, verdict: &Verdict, test: &Test) -> Option<(String, Op
     let is_lacking = verdict.findings.iter().any(|finding| is_draft(finding) && !finding.waived);
     (is_lacking && (test.contract.is_some() || view.project.is_set_up()))
         .then(|| (title.to_owned(), Some(Action::Draft)))
+}
+
+fn proof_lens(view: &View, _: &Verdict, test: &Test) -> Option<(String, Option<Action>)> {
+    let title = view.proof_of(test).map(|known| format!("Proof: {} · Prove again", known.word()));
+    let is_offered = test.contract.is_some() || view.project.is_set_up();
+    Some((title.or_else(|| is_offered.then(|| "Prove".to_owned()))?, Some(Action::Prove)))
 }
 
 /// What `utf check` makes of a test.

@@ -33,7 +33,7 @@ struct TestSubject<'a> {
 }
 
 /// From top to bottom.
-const TEST_PARTS: [fn(&TestSubject<'_>) -> Option<String>; 3] = [heading, last_result, sections];
+const TEST_PARTS: [fn(&TestSubject<'_>) -> Option<String>; 4] = [heading, last_result, proof, sections];
 
 impl Workspace {
     /// The word, and what there is to say of it.
@@ -89,6 +89,10 @@ fn sections(TestSubject { view, test, .. }: &TestSubject<'_>) -> Option<String> 
         format!("| {} | {} of {} | {remark} |", section.label(), card.earned(section), section.weight())
     });
     Some(format!("| Section | Score | |\n|---|---|---|\n{}", rows.join("\n")))
+}
+
+fn proof(TestSubject { view, test, .. }: &TestSubject<'_>) -> Option<String> {
+    view.proof_of(test).map(|known| format!("Proof {}", markdown_text(&known.sentence())))
 }
 
 fn last_result(TestSubject { view, verdict, tracing, .. }: &TestSubject<'_>) -> Option<String> {

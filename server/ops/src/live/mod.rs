@@ -14,6 +14,7 @@ mod hover;
 mod index;
 mod marks;
 mod navigation;
+mod proving;
 mod rename;
 mod root;
 mod symbols;
@@ -41,6 +42,7 @@ pub use traced::Patience;
 use crate::project::Judged;
 use document::Staleness;
 use home::{Home, Homes, real_path};
+pub use proving::ProofOrder;
 use root::Root;
 
 /// Called from another thread when [`Workspace::catch_up`] has something new to take in.
@@ -131,6 +133,8 @@ impl Workspace {
                     _ = root.traced();
                 }
                 self.has_new_annotations |= shows_trace && has_new_trace;
+                self.has_new_annotations |=
+                    effect.reaches(&document.consulted) && !root.project.stored_proofs().is_empty();
                 if effect.reaches(&document.consulted) || (shows_trace && has_new_trace) {
                     document.staleness = document.staleness.max(Staleness::Surroundings);
                 }

@@ -35,7 +35,8 @@ impl ProofOrder {
         let (name, paths) = (test.name.clone(), vec![root.join(&test.file)]);
         let prove = Prove { paths, only: Some(test), no_cache: true, ..Prove::default() };
         let report = Context::new(&root, Some(&root), &Silent)?.run(prove)?;
-        let evidence = &report.tests.first().ok_or_else(|| anyhow::anyhow!("{name} is not run by its framework"))?.evidence;
+        let evidence =
+            &report.tests.first().ok_or_else(|| anyhow::anyhow!("{name} is not run by its framework"))?.evidence;
         Ok(format!("{name} is {}: {}", evidence.verdict.name(), evidence.reason))
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
-use utf_engine::{Census, Collects, Contribution, File, Finding, Outline, Surroundings, judge};
+use utf_engine::{Census, Collects, Contribution, File, Finding, Outline, Surroundings};
 use utf_model::Severity;
 use utf_store::Registry;
 
@@ -229,6 +229,7 @@ impl Root {
         let (mut sources, mut changes) = (FxHashSet::default(), Vec::new());
         if Registry::files(&real_path(&self.project.registry_path())).iter().any(|file| paths.contains(file)) {
             self.tracer.outdate();
+            self.effect.is_on_all |= self.project.reread_proofs();
         }
         for path in paths {
             let name = self.project.name_of(path);
@@ -370,8 +371,9 @@ impl Root {
                     self.index.census.set(&name, Contribution::of(&outline, &*self.project));
                 }
                 let census = &self.index.census;
-                let (judgement, consulted) =
-                    consulting(&self.project, |library| judge(&outline, Surroundings { library, census }));
+                let (judgement, consulted) = consulting(&self.project, |library| {
+                    self.project.judge_outline(&outline, Surroundings { library, census })
+                });
                 if is_guest {
                     self.index.recount(&self.project, &FxHashSet::from_iter([name.clone()]), &self.open);
                 }

@@ -6,6 +6,7 @@ use utf_engine::{Outline, Requirement, Test, Verdict};
 
 use super::Workspace;
 use crate::project::{Judged, Project};
+use crate::prove::{Known, Proofs};
 use crate::requirements::RequirementFiles;
 
 pub(super) struct View {
@@ -32,6 +33,10 @@ impl View {
 
     pub fn tests(&self) -> impl Iterator<Item = (&Verdict, &Test)> {
         self.judged.judgement.tests.iter().filter_map(|verdict| Some((verdict, &self.outline()?.tests[verdict.index])))
+    }
+
+    pub fn proof_of(&self, test: &Test) -> Option<Known> {
+        Proofs::of(&self.project).of_test(&*self.project, self.outline()?, test)
     }
 
     /// The requirements that this document defines.

@@ -30,6 +30,7 @@ pub use survey::{Judged, Survey};
 pub use walk::Listing;
 pub(crate) use witness::{Testimony, Witness};
 
+use crate::prove::Stored;
 use crate::requirements::RequirementFiles;
 use crate::settings::Loaded;
 use crate::text_file::{TextFile, write_atomically};
@@ -68,6 +69,7 @@ pub struct Project {
     pytest: Memo<String, Arc<PytestConfig>>,
     modules: modules::Modules,
     requirements: Memo<(), Arc<RequirementFiles>>,
+    proofs: Memo<(), Arc<Stored>>,
 }
 
 /// What a glance at a file's text tells, without a parse.
@@ -128,6 +130,7 @@ impl Project {
             pytest: Memo::default(),
             modules: modules::Modules::default(),
             requirements: Memo::default(),
+            proofs: Memo::default(),
         }
     }
 
@@ -223,6 +226,17 @@ impl Project {
 
     pub fn requirement_files(&self) -> Arc<RequirementFiles> {
         self.requirements.get(&(), || Arc::new(RequirementFiles::read(self)))
+    }
+
+    pub(crate) fn stored_proofs(&self) -> Arc<Stored> {
+        self.proofs.get(&(), || Arc::new(Stored::read(self)))
+    }
+
+    /// Says whether the registry holds other verdicts than were known.
+    pub(crate) fn reread_proofs(&self) -> bool {
+        let known = self.proofs.get(&(), Arc::default).fingerprint();
+        self.proofs.clear();
+        self.stored_proofs().fingerprint() != known
     }
 
     pub fn read(&self, path: &str) -> Reading {

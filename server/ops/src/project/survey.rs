@@ -13,6 +13,7 @@ use utf_model::Span;
 
 use super::Project;
 use crate::Progress;
+use crate::prove::Proofs;
 
 pub struct Survey {
     /// The selected files that may hold tests, in order.
@@ -136,12 +137,19 @@ impl Project {
         self.judge_through(self, path, census)
     }
 
+    /// By the source, and by what `utf prove` has measured.
+    pub(crate) fn judge_outline(&self, outline: &Arc<Outline>, around: Surroundings<'_>) -> Judgement {
+        let mut judgement = judge(outline, around);
+        Proofs::of(self).judge_claims(around.library, outline, &mut judgement);
+        judgement
+    }
+
     /// `library` is some view of this project.
     pub(crate) fn judge_through(&self, library: &dyn utf_engine::Library, path: &str, census: &Census) -> Judged {
         match self.read(path) {
             Ok(outline) => Judged {
                 path: path.to_owned(),
-                judgement: judge(&outline, Surroundings { library, census }),
+                judgement: self.judge_outline(&outline, Surroundings { library, census }),
                 outline: Some(outline),
                 other_lines: None,
             },

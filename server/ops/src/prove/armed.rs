@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use rayon::prelude::*;
 use regex::Regex;
 use utf_engine::source::{Function, Instrumented, MOST_SITES, Site, instrument};
-use utf_engine::{Dialect, Language};
+use utf_engine::{Dialect, Language, hash_text};
 use utf_model::Sabotage;
 
 use crate::project::{Project, folder_of, join};
@@ -26,11 +26,12 @@ pub struct ArmedFile {
     pub code: Instrumented,
     first_site: SiteId,
     original: Arc<str>,
+    hash: u64,
     spared: Vec<u32>,
 }
 
 impl Armed {
-    /// Leaves out what is a test's own code, a tool's configuration, or unreadable.
+    /// `paths` are in order. Leaves out what is a test's own code, a tool's configuration, or unreadable.
     pub fn of(project: &Project, paths: &[String]) -> Self {
         let read = |path: &String| {
             let (dialect, text) = (Dialect::of_path(Path::new(path))?, project.text(path).ok()?);
@@ -43,7 +44,15 @@ impl Armed {
         let arm = |(index, (path, dialect, original)): (usize, (String, Dialect, Arc<str>))| {
             let first_site = SiteId::try_from(i32::try_from(1 + index * MOST_SITES as usize).ok()?).ok()?;
             let code = instrument(dialect, &original, first_site, &[]).ok()?;
-            Some(ArmedFile { path, dialect, code, first_site, original, spared: Vec::new() })
+            Some(ArmedFile {
+                path,
+                dialect,
+                code,
+                first_site,
+                hash: hash_text(&original),
+                original,
+                spared: Vec::new(),
+            })
         };
         Self { files: sources.into_par_iter().enumerate().filter_map(arm).collect() }
     }
@@ -60,6 +69,12 @@ impl Armed {
         Some(Sabotage { kind: *kind, function, file, line: *line, change: change.clone() })
     }
 
+    /// Of a file's text before it was armed.
+    pub fn hash_of(&self, path: &str) -> Option<u64> {
+        let at = self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
+        Some(self.files[at].hash)
+    }
+
     /// What a copy must hold, by its path. A compiled language needs the runtime beside its sources.
     pub fn texts(&self) -> BTreeMap<String, String> {
         let mut texts = BTreeMap::new();
@@ -68,11 +83,17 @@ impl Armed {
             let runtime = match file.dialect.language() {
                 Language::Go => {
                     let line = format!("package {}", package.unwrap_or("main"));
-                    Some(("utf_sabotage.go", include_str!("../../saboteurs/utf_sabotage.go").replace("package sabotaged", &line)))
+                    Some((
+                        "utf_sabotage.go",
+                        include_str!("../../saboteurs/utf_sabotage.go").replace("package sabotaged", &line),
+                    ))
                 }
                 Language::Java => {
                     let line = package.map(|name| format!("package {name};")).unwrap_or_default();
-                    Some(("UtfSabotage.java", include_str!("../../saboteurs/UtfSabotage.java").replace("package sabotaged;", &line)))
+                    Some((
+                        "UtfSabotage.java",
+                        include_str!("../../saboteurs/UtfSabotage.java").replace("package sabotaged;", &line),
+                    ))
                 }
                 Language::Cpp => Some(("utf_sabotage.h", include_str!("../../saboteurs/utf_sabotage.h").to_owned())),
                 _ => None,

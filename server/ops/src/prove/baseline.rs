@@ -25,6 +25,7 @@ pub struct Baseline {
     /// The sets of tests that have passed together.
     pub sound_batches: BTreeSet<Vec<usize>>,
     pub trace: Trace,
+    pub first_time: Duration,
     /// The longest that a run took once all was built.
     pub usual_time: Duration,
 }
@@ -50,6 +51,7 @@ impl Baseline {
         let is_python = rig.runner.framework == Framework::Pytest;
         rig.progress.stage("Running the tests", 0);
         let first = if is_python { baseline.trace_and_arm(rig, tests, bases)? } else { arm_and_build(rig, tests)? };
+        baseline.first_time = first.iter().map(|ran| ran.took).sum();
         let passing = baseline.keep_passing(tests, &first, "it fails already");
 
         let file_of = |test: &usize| &rig.ledger.entries[*test].key.file;
@@ -63,7 +65,9 @@ impl Baseline {
                 for test in passing.iter().filter(|test| ran.fates.contains_key(test)) {
                     let reach = match batch {
                         [_] => Reach::alone(ran),
-                        _ if is_python => Reach { sites: own.remove(test).unwrap_or_default(), precision: Precision::AmongOthers },
+                        _ if is_python => {
+                            Reach { sites: own.remove(test).unwrap_or_default(), precision: Precision::AmongOthers }
+                        }
                         _ => Reach { precision: Precision::OfFile, ..Reach::alone(ran) },
                     };
                     baseline.reaches.insert(*test, reach);
@@ -79,7 +83,8 @@ impl Baseline {
     /// Python loses its bytecode for each file that is instrumented, so only those that are needed are.
     fn trace_and_arm(&mut self, rig: &mut Rig<'_>, tests: &[usize], bases: &Bases<'_>) -> Result<Vec<Ran>> {
         let entries = || tests.iter().map(|test| &rig.ledger.entries[*test]);
-        let runs = run_all(rig, 0, tests, Mode::Trace { lines: entries().any(|entry| entry.test().contract.is_some()) })?;
+        let runs =
+            run_all(rig, 0, tests, Mode::Trace { lines: entries().any(|entry| entry.test().contract.is_some()) })?;
         for ran in &runs {
             self.trace.add(ran, &rig.lane(0)?.root);
         }
@@ -142,7 +147,8 @@ fn run_all(rig: &Rig<'_>, lane: usize, tests: &[usize], mode: Mode) -> Result<Ve
         // One test that hangs must leave time for the others.
         let ran = rig.run(lane, &left, mode, rig.time_left() / if left.len() > 1 { 2 } else { 1 })?;
         left.retain(|test| !ran.fates.contains_key(test));
-        let is_over = left.is_empty() || ran.build_failed || (ran.fates.is_empty() && (!ran.timed_out || runs.len() > 1));
+        let is_over =
+            left.is_empty() || ran.build_failed || (ran.fates.is_empty() && (!ran.timed_out || runs.len() > 1));
         runs.push(ran);
         if is_over {
             return Ok(runs);

@@ -41,8 +41,10 @@ impl Proofs<'_> {
 
     /// Only such a file can be seen to be reached.
     fn has_functions(&self, file: &str, tests: &Outline) -> bool {
-        let (own, read) = (tests.language(), |dialect| Module::read(dialect, &self.project.text(file).ok()?, None).ok());
-        let is_akin = |dialect: &Dialect| dialect.language() == own || (dialect.language().is_script() && own.is_script());
+        let (own, read) =
+            (tests.language(), |dialect| Module::read(dialect, &self.project.text(file).ok()?, None).ok());
+        let is_akin =
+            |dialect: &Dialect| dialect.language() == own || (dialect.language().is_script() && own.is_script());
         let dialect = Dialect::of_path(Path::new(file)).filter(is_akin).filter(|_| !self.project.is_support(file));
         dialect.and_then(read).is_some_and(|module| !module.symbols.is_empty())
     }

@@ -122,6 +122,8 @@ impl ProofTotals {
 
     pub fn sentence(&self) -> String {
         let Self { proven, unproven, inconclusive, stale, not_tried, .. } = self;
-        format!("{proven} proven, {unproven} unproven, {inconclusive} inconclusive, {stale} stale, {not_tried} not tried.")
+        format!(
+            "{proven} proven, {unproven} unproven, {inconclusive} inconclusive, {stale} stale, {not_tried} not tried."
+        )
     }
 }

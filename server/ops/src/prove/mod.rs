@@ -121,5 +121,6 @@ impl Operation for Prove {
 
 fn store(ledger: &Ledger, proofs: &BTreeMap<usize, Proof>) -> Result<()> {
     let mut registry = ledger.open_registry()?;
-    registry.write(|store| proofs.iter().try_for_each(|(test, proof)| store.put_proof(&ledger.entries[*test].key, proof)))
+    registry
+        .write(|store| proofs.iter().try_for_each(|(test, proof)| store.put_proof(&ledger.entries[*test].key, proof)))
 }

@@ -67,7 +67,13 @@ impl ProofRow {
 }
 
 impl ProofReport {
-    pub(super) fn new(mut tests: Vec<ProofRow>, runs: usize, took: Duration, is_incomplete: bool, paging: Paging) -> Self {
+    pub(super) fn new(
+        mut tests: Vec<ProofRow>,
+        runs: usize,
+        took: Duration,
+        is_incomplete: bool,
+        paging: Paging,
+    ) -> Self {
         let count = |verdict| tests.iter().filter(|row| row.evidence.verdict == verdict).count();
         let summary = Summary {
             tests: tests.len(),
@@ -89,7 +95,12 @@ impl Outcome for ProofReport {
         for ProofRow { name, file, line, suite, evidence, .. } in &self.tests {
             let style = [GOOD, BAD, UNSURE][evidence.verdict as usize];
             let title = printable(&[&suite[..], std::slice::from_ref(name)].concat().join(" > "));
-            writeln!(out, "{style}{}{style:#} {title} {FAINT}{}:{line}{FAINT:#}", evidence.verdict.name(), printable(file))?;
+            writeln!(
+                out,
+                "{style}{}{style:#} {title} {FAINT}{}:{line}{FAINT:#}",
+                evidence.verdict.name(),
+                printable(file)
+            )?;
             let said = evidence.failure.iter().flat_map(|failure| failure.lines()).map(|line| format!("  {line}"));
             let details: Vec<String> = match (&evidence.caught, evidence.verdict) {
                 (Some(caught), _) => vec![format!("caught: {caught}")],

@@ -46,7 +46,9 @@ pub struct Rig<'a> {
 pub enum Mode {
     Plain,
     /// pytest's plugin tells which files each test runs, and maybe which lines.
-    Trace { lines: bool },
+    Trace {
+        lines: bool,
+    },
     /// The instrumented code tells which sites run.
     Reach,
     Sabotage(SiteId),
@@ -73,6 +75,7 @@ pub struct Ran {
     /// What went wrong outside any test.
     pub problem: String,
     pub build_failed: bool,
+    pub has_died: bool,
     pub timed_out: bool,
     pub took: Duration,
 }
@@ -87,7 +90,8 @@ impl<'a> Rig<'a> {
         progress: &'a dyn Progress,
     ) -> Self {
         // Each copy of these would need a long build, and Playwright's would share a server.
-        let is_heavy = matches!(runner.framework, Framework::Maven | Framework::Gradle | Framework::Ctest | Framework::Playwright);
+        let is_heavy =
+            matches!(runner.framework, Framework::Maven | Framework::Gradle | Framework::Ctest | Framework::Playwright);
         let lanes = (0..if is_heavy { 1 } else { jobs.min(256) }).map(|_| OnceLock::new()).collect();
         Self { ledger, runner, progress, deadline, armed: Armed::default(), matcher, lanes, runs: AtomicUsize::new(0) }
     }
@@ -102,6 +106,11 @@ impl<'a> Rig<'a> {
 
     pub fn time_left(&self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// A new copy must first be built.
+    pub fn is_warm(&self, lane: usize) -> bool {
+        self.lanes[lane].get().is_some()
     }
 
     pub fn lane(&self, lane: usize) -> Result<&Scratch> {
@@ -120,12 +129,18 @@ impl<'a> Rig<'a> {
     }
 
     fn write_sources(&self, scratch: &Scratch) -> Result<()> {
-        let is_new = |(file, text): &(String, String)| !fs::read(scratch.root.join(file)).is_ok_and(|old| old == text.as_bytes());
+        let is_new = |(file, text): &(String, String)| {
+            !fs::read(scratch.root.join(file)).is_ok_and(|old| old == text.as_bytes())
+        };
         self.armed.texts().into_iter().filter(is_new).try_for_each(|(file, text)| scratch.write(&file, &text))
     }
 
     /// Does each job in some lane, and gives the results in order.
-    pub fn side_by_side<J: Sync, T: Send>(&self, jobs: &[J], work: impl Fn(usize, &J) -> Result<T> + Sync) -> Result<Vec<T>> {
+    pub fn side_by_side<J: Sync, T: Send>(
+        &self,
+        jobs: &[J],
+        work: impl Fn(usize, &J) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         let (next, done) = (AtomicUsize::new(0), Mutex::new(BTreeMap::new()));
         let serve = |lane| {
             let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
@@ -153,7 +168,11 @@ impl<'a> Rig<'a> {
         let mut chosen = BTreeMap::<&str, Chosen>::new();
         for entry in tests.iter().map(|test| &self.ledger.entries[*test]) {
             let file = || Chosen { path: scratch.root.join(&entry.key.file), ..Chosen::default() };
-            chosen.entry(&entry.key.file).or_insert_with(file).tests.push(chosen_test(&entry.outline, entry.verdict.index));
+            chosen
+                .entry(&entry.key.file)
+                .or_insert_with(file)
+                .tests
+                .push(chosen_test(&entry.outline, entry.verdict.index));
         }
         let request = Request {
             chosen: chosen.into_values().collect(),
@@ -177,6 +196,7 @@ impl<'a> Rig<'a> {
             log: String::from_utf8_lossy(&fs::read(&log)?).into_owned(),
             problem: problems.join("\n"),
             build_failed: execution.problems.iter().any(|problem| problem.kind == ProblemKind::BuildFailed),
+            has_died: execution.problems.iter().any(|problem| problem.kind == ProblemKind::Crashed),
             timed_out: execution.timed_out,
             took: start.elapsed(),
             ..Ran::default()

@@ -90,7 +90,9 @@ impl Copier<'_> {
                 () => Ok(()),
             };
             match copied {
-                Err(error) if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::NotFound) => Ok(()),
+                Err(error) if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::NotFound) => {
+                    Ok(())
+                }
                 copied => copied.with_context(|| format!("cannot copy {}", from.display())),
             }
         })

@@ -30,10 +30,18 @@ struct Search<'r, 'a> {
     sound_batches: BTreeSet<Vec<usize>>,
     /// After this long a sabotaged run is taken to hang.
     patience: Duration,
+    /// How long the first run took, with its build.
+    first_time: Duration,
 }
 
-pub fn prove(rig: &mut Rig<'_>, tests: &[usize], proofs: &Proofs<'_>, bases: &Bases<'_>) -> Result<BTreeMap<usize, Proof>> {
-    let Baseline { mut refused, mut reaches, sound_batches, trace, usual_time } = Baseline::of(rig, tests, bases)?;
+pub fn prove(
+    rig: &mut Rig<'_>,
+    tests: &[usize],
+    proofs: &Proofs<'_>,
+    bases: &Bases<'_>,
+) -> Result<BTreeMap<usize, Proof>> {
+    let Baseline { mut refused, mut reaches, sound_batches, trace, first_time, usual_time } =
+        Baseline::of(rig, tests, bases)?;
     let (rig, project) = (&*rig, &*rig.ledger.project);
     let entries: Vec<&Entry> = tests.iter().map(|test| &rig.ledger.entries[*test]).collect();
     let codes = rig.ledger.with_contents(&entries, |_, content| content.bare_code)?;
@@ -41,7 +49,8 @@ pub fn prove(rig: &mut Rig<'_>, tests: &[usize], proofs: &Proofs<'_>, bases: &Ba
         Some((*test, Trial::new(&entry.key.file, code, reaches.remove(test)?, &rig.armed)))
     };
     let trials = tests.iter().zip(&entries).zip(&codes).filter_map(trial).collect();
-    let mut search = Search { rig, trials, sound_batches, patience: 3 * usual_time + Duration::from_secs(5) };
+    let mut search =
+        Search { rig, trials, sound_batches, first_time, patience: 3 * usual_time + Duration::from_secs(5) };
     search.run()?;
 
     let proof = |(test, entry): (&usize, &&Entry)| {
@@ -102,7 +111,8 @@ impl Search<'_, '_> {
                 own.all(|job| job.site != site && trial.tried_count() >= TRIES_ONE_BY_ONE)
             };
             let asked = open.iter().find_map(|(test, trial)| {
-                let mut sites = trial.steps().map(|step| if let Step::Sabotage(site) = step { Some(site) } else { None });
+                let mut sites =
+                    trial.steps().map(|step| if let Step::Sabotage(site) = step { Some(site) } else { None });
                 Some((*test, *trial, sites.find(|site| is_free(*test, trial, *site))?))
             });
             let Some((asker, asking, site)) = asked else { break };
@@ -118,7 +128,7 @@ impl Search<'_, '_> {
 
     /// A failure counts only if the same tests pass together with no sabotage, which the second run shows.
     fn work(&self, lane: usize, job: &Job) -> Result<(Ran, Option<Ran>)> {
-        let limit = self.patience + if self.rig.is_warm(lane) { Duration::ZERO } else { self.rig.time_left() / 4 };
+        let limit = self.patience + if self.rig.is_warm(lane) { Duration::ZERO } else { self.first_time };
         let ran = self.rig.run(lane, &job.tests, job.site.map_or(Mode::Reach, Mode::Sabotage), limit)?;
         let has_catch = job.site.is_some() && ran.fates.values().any(|fate| matches!(fate, Fate::Asserted(_)));
         let needs_control = has_catch && !self.sound_batches.contains(&job.tests);
@@ -139,10 +149,12 @@ impl Search<'_, '_> {
                 continue;
             };
             match ran.fates.get(test) {
-                Some(Fate::Asserted(failure)) => match control.and_then(|control| complaint(control, *test, UNSTEADY)) {
-                    Some(evidence) => trial.evidence = Some(evidence),
-                    None => trial.prove_by(site, failure, armed),
-                },
+                Some(Fate::Asserted(failure)) => {
+                    match control.and_then(|control| complaint(control, *test, UNSTEADY)) {
+                        Some(evidence) => trial.evidence = Some(evidence),
+                        None => trial.prove_by(site, failure, armed),
+                    }
+                }
                 Some(Fate::Passed) => trial.record(site, true),
                 _ if is_cut_off => {}
                 // Another test ended the run, and this one gets its turn again.

@@ -73,7 +73,9 @@ fn keep_affected(tests: &mut Vec<usize>, revision: &str, ledger: &Ledger) -> Res
         has_changed(&entry.key.file)
             || !earlier.outline(&entry.key.file).is_some_and(is_as_before)
             || bases.closure(&entry.key.file).files.iter().any(has_changed)
-            || proofs.of_entry(entry).is_some_and(|known| known.proof.rests_on.iter().any(|(file, _)| has_changed(file)))
+            || proofs
+                .of_entry(entry)
+                .is_some_and(|known| known.proof.rests_on.iter().any(|(file, _)| has_changed(file)))
     });
     Ok(())
 }

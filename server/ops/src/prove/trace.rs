@@ -31,7 +31,9 @@ impl Trace {
         let name = |path: String| relative(Path::new(&path), root);
         for written in ran.log.lines().filter_map(|line| serde_json::from_str::<Written>(line).ok()) {
             self.statements.extend(written.statements.into_iter().map(|(path, statements)| (name(path), statements)));
-            for (test, files) in written.tests.into_iter().filter_map(|(case, files)| Some((*ran.cases.get(&case)?, files))) {
+            for (test, files) in
+                written.tests.into_iter().filter_map(|(case, files)| Some((*ran.cases.get(&case)?, files)))
+            {
                 let known = self.lines.entry(test).or_default();
                 files.into_iter().for_each(|(path, lines)| known.entry(name(path)).or_default().extend(lines));
             }

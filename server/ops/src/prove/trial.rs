@@ -107,7 +107,8 @@ impl Trial {
         let Some(caught) = armed.sabotage(site) else { return };
         let reason = format!("an assertion fails when {caught}");
         let failure = Some(utf_runner::shortened(failure, 300));
-        self.evidence = Some(Evidence { caught: Some(caught), failure, ..self.so_far(ProofVerdict::Proven, reason, armed) });
+        self.evidence =
+            Some(Evidence { caught: Some(caught), failure, ..self.so_far(ProofVerdict::Proven, reason, armed) });
     }
 
     pub fn so_far(&self, verdict: ProofVerdict, reason: String, armed: &Armed) -> Evidence {
@@ -141,7 +142,8 @@ impl Trial {
             return Some("it reaches none of the project's functions that can be sabotaged".to_owned());
         };
         let is_ignored = |function: &Function| {
-            let mut own = sites().filter(|(id, (_, other, _))| std::ptr::eq(*other, function) && self.tried.get(id) == Some(&true));
+            let mut own = sites()
+                .filter(|(id, (_, other, _))| std::ptr::eq(*other, function) && self.tried.get(id) == Some(&true));
             own.any(|(_, (file, _, site))| match site.kind {
                 SabotageKind::FlipCondition => false,
                 // The zero that a compiled function then gives may be the right answer.
@@ -151,7 +153,8 @@ impl Trial {
         };
         let called = sites().take(self.near_count).map(|(_, (_, function, _))| function);
         if let Some(function) = called.filter(|it| !it.is_constructor).chain([nearest]).find(|it| !is_ignored(it)) {
-            let has_crashed = sites().any(|(id, (_, other, _))| std::ptr::eq(other, function) && self.tried.get(&id) == Some(&false));
+            let has_crashed =
+                sites().any(|(id, (_, other, _))| std::ptr::eq(other, function) && self.tried.get(&id) == Some(&false));
             return Some(match has_crashed {
                 true => format!("sabotaging {} only made it crash", function.title),
                 false => format!("no sabotage of {} is sure to change what it gives", function.title),
@@ -160,9 +163,11 @@ impl Trial {
         let stems: BTreeSet<String> = self.files.iter().map(|file| stem(file)).collect();
         let mut files = armed.files.iter().filter(|file| is_compiled(file) && stems.contains(&stem(&file.path)));
         files.find_map(|file| {
-            let is_armed = |index| file.code.sites.iter().any(|it| it.function == index && it.kind != SabotageKind::FlipCondition);
+            let is_armed =
+                |index| file.code.sites.iter().any(|it| it.function == index && it.kind != SabotageKind::FlipCondition);
             let mut functions = file.code.functions.iter().enumerate();
-            let (_, bare) = functions.find(|(index, it)| !it.is_constructor && self.mentions.contains(&it.name) && !is_armed(*index))?;
+            let (_, bare) = functions
+                .find(|(index, it)| !it.is_constructor && self.mentions.contains(&it.name) && !is_armed(*index))?;
             Some(format!("{} cannot be sabotaged", bare.title))
         })
     }

@@ -11,6 +11,7 @@ use utf_model::{Severity, TestOutcome};
 use utf_store::StoredCase;
 
 use crate::ledger::{Content, Entry, Figures, Ledger, Status, iso_time, rounded};
+use crate::prove::{Known, Proofs};
 use crate::trace::{Matrix, MatrixSummary, RequirementRow};
 use crate::trend::Trend;
 use crate::{Context, Exit, Outcome};
@@ -112,6 +113,11 @@ pub struct TestCard<'l> {
     pub is_flaky: bool,
     pub is_blocked: bool,
     pub is_hollow: bool,
+    /// The verdict of `prove`, or stale.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof_detail: Option<String>,
     pub violations: Vec<&'l str>,
     pub findings: Vec<CardFinding<'l>>,
     pub gaps: String,
@@ -136,6 +142,7 @@ impl<'l> Document<'l> {
     ) -> Result<Self> {
         // A report is read elsewhere, so its paths do not depend on where it was made.
         let matrix = Matrix::of(ledger, &context.at_root());
+        let proofs = Proofs::of(&ledger.project);
         let ran =
             || ledger.entries.iter().filter_map(Entry::outcome).filter(|outcome| *outcome != TestOutcome::Skipped);
         let passed = ran().filter(|outcome| *outcome == TestOutcome::Passed).count();
@@ -176,14 +183,14 @@ impl<'l> Document<'l> {
                 })
                 .collect(),
             tests: ledger.with_contents(&ledger.entries.iter().collect::<Vec<_>>(), |entry, content| {
-                TestCard::new(entry, content, ledger)
+                TestCard::new(entry, content, ledger, proofs.of_entry(entry))
             })?,
         })
     }
 }
 
 impl<'l> TestCard<'l> {
-    fn new(entry: &'l Entry, content: Content, ledger: &Ledger) -> Self {
+    fn new(entry: &'l Entry, content: Content, ledger: &Ledger, proof: Option<Known>) -> Self {
         let result = entry.last_result(&ledger.requirements);
         let findings = entry.verdict.findings.iter().map(|finding| CardFinding {
             rule: finding.rule,
@@ -215,6 +222,8 @@ impl<'l> TestCard<'l> {
             exec_output: result.and_then(|result| result.message),
             is_blocked: entry.is_blocked(),
             is_hollow: entry.verdict.hollow,
+            proof: proof.as_ref().map(Known::word),
+            proof_detail: proof.as_ref().map(Known::sentence),
             violations: entry.violations(),
             findings: findings.collect(),
         }

@@ -31,16 +31,18 @@ pub use discover::Discover;
 pub use execute::time_limit;
 pub use failures::GetFailures;
 pub use list::ListRuns;
+pub(crate) use plan::chosen_test;
 pub use plan::{Job, Plan, Selection};
 pub use record::{Finished, Part};
 pub use rerun::RerunFailed;
 pub use runners::Runners;
+pub(crate) use runners::{language_of, reads};
+pub(crate) use shard::Shard;
 pub use stored::{CaseRecord, StoredRun};
 pub use summary::{RunOutcome, Summary};
 
 use crate::ledger::{Bases, Ledger};
 use crate::{Context, Effect, Operation, Paging};
-use shard::Shard;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -215,7 +215,7 @@ impl<'a> Planner<'a> {
     }
 }
 
-fn chosen_test(outline: &Outline, index: usize) -> ChosenTest {
+pub(crate) fn chosen_test(outline: &Outline, index: usize) -> ChosenTest {
     let TestKey { suite, name, .. } = outline.key(&outline.tests[index]);
     let title_pattern = outline.language().is_script().then(|| crate::matching::title_pattern(outline, index));
     let package = outline.package.as_ref().map(ToString::to_string);

@@ -16,11 +16,11 @@ pub struct Runners<'p> {
     pub test_files: Vec<String>,
 }
 
-fn language_of(file: &str) -> Option<Language> {
+pub(crate) fn language_of(file: &str) -> Option<Language> {
     Dialect::of_path(Path::new(file)).map(Dialect::language)
 }
 
-fn reads(framework: Framework, language: Language) -> bool {
+pub(crate) fn reads(framework: Framework, language: Language) -> bool {
     match framework {
         Framework::Pytest => language == Language::Python,
         Framework::Vitest | Framework::Jest | Framework::Playwright => language.is_script(),

@@ -13,7 +13,7 @@ use crate::ledger::Ledger;
 const GUESS_MICROSECONDS: i64 = 10_000;
 
 #[derive(Clone, Copy)]
-pub(super) struct Shard {
+pub(crate) struct Shard {
     /// From 0.
     index: usize,
     count: usize,
@@ -61,7 +61,7 @@ impl Shard {
     }
 
     /// The longest file goes to the lightest shard, and so on.
-    fn share(self, weights: BTreeMap<String, i64>) -> Vec<String> {
+    pub fn share(self, weights: BTreeMap<String, i64>) -> Vec<String> {
         let mut files: Vec<(String, i64)> = weights.into_iter().collect();
         files.sort_by_key(|(_, weight)| std::cmp::Reverse(*weight));
         let mut loads = vec![0; self.count.min(files.len())];

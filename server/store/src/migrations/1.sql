@@ -72,6 +72,15 @@ CREATE TABLE standings (
     standing      TEXT NOT NULL
 ) STRICT;
 
+-- The latest verdict of `utf prove` on each test, with the code that it holds for.
+CREATE TABLE proofs (
+    file          TEXT NOT NULL,
+    suite         TEXT NOT NULL,
+    name          TEXT NOT NULL,
+    proof         TEXT NOT NULL,
+    PRIMARY KEY (file, suite, name)
+) STRICT;
+
 -- Each requirement's text as it was when tests were last registered or results imported.
 CREATE TABLE requirements (
     id            TEXT PRIMARY KEY,

@@ -2,7 +2,10 @@ use super::*;
 use crate::source::Module;
 
 const SOURCES: [(Dialect, &str); 5] = [
-    (Dialect::Python, "def fee(n):\n    'Doc.'\n    if(n): return(1), 2\n    yield 3 if n else 4\ndef one(): return 1\n"),
+    (
+        Dialect::Python,
+        "def fee(n):\n    'Doc.'\n    if(n): return(1), 2\n    yield 3 if n else 4\ndef one(): return 1\n",
+    ),
     (Dialect::TypeScript, "const fee = (n: number) => n ? { a: 1 } : 2;\nfunction one() { if (a) return[1]; }\n"),
     (Dialect::Java, "class A { long fee(int n) { return n > 0 ? 1 : 2; } void one() { run(() -> { return 1; }); } }"),
     (Dialect::Go, "package a\nfunc fee(n int) (chan int, error) { if n > 0 { panic(1) }; return nil, nil }\n"),

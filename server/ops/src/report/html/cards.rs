@@ -28,6 +28,8 @@ struct Card<'d> {
     flags: Vec<&'static str>,
     findings: Vec<(Rule, Severity, u32, Shown<'d>)>,
     result: Option<LatestResult<'d>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof: Option<Shown<'d>>,
 }
 
 #[derive(Serialize)]
@@ -59,6 +61,7 @@ impl<'d> Card<'d> {
             ("hollow", test.is_hollow),
             ("stale", test.is_stale),
             ("flaky", test.is_flaky),
+            ("unproven", test.proof == Some("unproven")),
             ("untraced", test.requirement_ids.is_empty()),
         ];
         let finding = |found: &'d CardFinding<'_>| (found.rule, found.severity, found.line, Shown(found.message));
@@ -78,6 +81,7 @@ impl<'d> Card<'d> {
             code: Shown(&test.bare_code),
             flags: flags.into_iter().filter_map(|(flag, applies)| applies.then_some(flag)).collect(),
             findings,
+            proof: test.proof_detail.as_deref().map(Shown),
             result: test.exec_status.map(|outcome| LatestResult {
                 outcome,
                 seconds: test.exec_duration_s,

@@ -22,6 +22,7 @@ pub struct Overview<'d> {
     untraced_count: usize,
     hollow_count: usize,
     flaky_count: usize,
+    unproven_count: usize,
     /// When the oldest and the newest of the tests' latest results were written.
     results_between: Option<(&'d str, &'d str)>,
     score: f64,
@@ -78,6 +79,7 @@ impl<'d> Overview<'d> {
             test_count: tests.len(),
             untraced_count: document.requirements_summary.untraced_tests,
             hollow_count: tests.iter().filter(|test| test.is_hollow).count(),
+            unproven_count: tests.iter().filter(|test| test.proof == Some("unproven")).count(),
             flaky_count: tests.iter().filter(|test| test.is_flaky).count(),
             results_between: times().min().zip(times().max()),
             score: document.suite_contract_score,

@@ -17,6 +17,7 @@
  * @property {string[]} flags
  * @property {[rule: string, severity: string, line: number, message: string][]} findings
  * @property {{outcome: string, seconds: ?number, at: ?string, output: ?string} | null} result
+ * @property {string} [proof]
  */
 
 /**
@@ -175,8 +176,8 @@ function rowListing(section) {
 }
 
 /** @param {Card} card */
-function searchedText({ id, title, file, line, language, sections, code, findings, result }) {
-  return [id, ...title, `${file}:${line}`, language, ...sections, code, ...findings.flat(), result?.output].join("\n");
+function searchedText({ id, title, file, line, language, sections, code, findings, result, proof }) {
+  return [id, ...title, `${file}:${line}`, language, ...sections, code, ...findings.flat(), result?.output, proof].join("\n");
 }
 
 /**
@@ -268,6 +269,7 @@ class Deck {
     });
     const output = card.result?.output;
     one(".result", body).append(make("p", "", resultText(card)), output ? make("pre", "", output) : "");
+    if (card.proof) one(".result", body).append(make("p", "proof", `Proof ${card.proof}.`));
     const cited = card.requirements.map((id) => this.requirement(id));
     const findings = card.findings.map(([rule, severity, line, message]) =>
       make("p", `finding ${severity}`, message, " ", make("small", "", `${severity} · ${rule} · line ${line}`)),
