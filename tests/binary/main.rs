@@ -3,6 +3,8 @@
 mod baseline;
 mod cache;
 mod check;
+mod design;
+mod design_tables;
 mod docs;
 mod files;
 mod formats;

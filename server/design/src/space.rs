@@ -15,3 +15,16 @@ pub type Row = Vec<usize>;
 
 /// Some parameters, in order, each with a value.
 pub type Target = Vec<(usize, usize)>;
+
+impl Space {
+    /// Every row, valid or not, with the last parameter changing fastest.
+    pub fn rows(&self) -> impl Iterator<Item = Row> {
+        std::iter::successors(Some(vec![0; self.sizes.len()]), |row| {
+            let turning = (0..row.len()).rfind(|at| row[*at] + 1 < self.sizes[*at])?;
+            let mut next = row.clone();
+            next[turning] += 1;
+            next[turning + 1..].fill(0);
+            Some(next)
+        })
+    }
+}

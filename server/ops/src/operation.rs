@@ -293,10 +293,21 @@ impl Page {
 impl Paging {
     /// Cuts `items` to the page. Gives nothing if that is all of them.
     pub fn cut<T>(self, items: &mut Vec<T>) -> Option<Page> {
-        let total = items.len();
-        let end = self.limit.map_or(total, |limit| self.offset.saturating_add(limit).min(total));
-        items.truncate(end);
-        items.drain(..self.offset.min(end));
-        (items.len() < total).then(|| Page { total, offset: self.offset, next_offset: (end < total).then_some(end) })
+        let page = self.page(items.len());
+        items.truncate(self.window().end);
+        items.drain(..self.offset.min(items.len()));
+        page
+    }
+
+    /// The positions that are wanted, of a list of any length.
+    pub fn window(self) -> std::ops::Range<usize> {
+        self.offset..self.limit.map_or(usize::MAX, |limit| self.offset.saturating_add(limit))
+    }
+
+    /// Gives nothing if the page is all of `total` items.
+    pub fn page(self, total: usize) -> Option<Page> {
+        let end = self.window().end.min(total);
+        let page = Page { total, offset: self.offset, next_offset: (end < total).then_some(end) };
+        (end.saturating_sub(self.offset) < total).then_some(page)
     }
 }

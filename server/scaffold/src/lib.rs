@@ -12,7 +12,7 @@ mod write;
 
 pub use plan::{Counts, Plan, TestType, plan};
 pub use target::{Framework, Target};
-pub use write::{Scaffold, Suite};
+pub use write::{Cases, Scaffold, Suite};
 
 /// Starts the message of everything that a person must still fill in.
 pub const HOLE: &str = "UTF-HOLE";

@@ -15,6 +15,7 @@ environment:
   UTF_BENCH_DIR          where suites, peers and results are kept (default: utf-bench in the user's cache folder)
   UTF_BENCH_ROUNDS       timed runs of each side (default: 5)
   UTF_BENCH_SUITES       only these suites, with commas between, such as flask,zod (default: all)
+  UTF_BENCH_MODELS       the folder with the five real models of the covering check
   UTF_BENCH_GO_PACKAGES  how many packages `go test -list` compiles, or `all` (default: 36)
 
 exit codes: 0 every target was met, 1 one was missed, 2 a check could not be run

@@ -1,4 +1,4 @@
-"""Holds a runner's JUnit XML against what `utf generate` said of the tests."""
+"""Holds a runner's JUnit XML against what `utf generate` and `utf design` said of the tests."""
 
 import json
 import sys
@@ -7,9 +7,10 @@ from xml.etree import ElementTree
 
 
 def main(generated: Path, reports: Path) -> None:
-    results = [json.loads(path.read_text()) for path in generated.glob("*.json")]
-    total = sum(result["total_tests_generated"] for result in results)
-    with_holes = sum(bool(test["needs"]) for result in results for test in result["blocked_tests"])
+    results = [json.loads(path.read_text()) for path in generated.glob("[0-9]*.json")]
+    designed = sum(json.loads(path.read_text())["row_count"] for path in generated.glob("designed.json"))
+    total = designed + sum(result["total_tests_generated"] for result in results)
+    with_holes = designed + sum(bool(test["needs"]) for result in results for test in result["blocked_tests"])
     cases = [case for path in reports.glob("*.xml") for case in ElementTree.parse(path).iter("testcase")]
     faults = [case.findall("failure") + case.findall("error") for case in cases]
     messages = [ElementTree.tostring(found[0], encoding="unicode") for found in faults if found]

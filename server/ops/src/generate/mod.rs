@@ -23,6 +23,7 @@ use crate::text_file::write_atomically;
 use crate::validate::validate_source;
 use crate::{Context, Effect, Operation, Paging, Refusal};
 use place::Placer;
+pub(crate) use place::target_at;
 use result::Generated;
 use sources::{SourceFile, dialect_named, production_files};
 

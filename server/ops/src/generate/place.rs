@@ -1,12 +1,13 @@
 //! Where a test file belongs, and how it names the code under test from there.
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use heck::{ToSnakeCase, ToUpperCamelCase};
-use utf_engine::Language;
-use utf_engine::source::Module;
+use utf_engine::source::{Module, tokens};
+use utf_engine::{Dialect, Language};
 use utf_scaffold::{Framework, Target, TestType};
 
 use super::sources::SourceFile;
+use crate::detect::detect;
 use crate::project::{Project, folder_of, relative, upwards};
 
 pub(super) struct Placer<'a> {
@@ -23,6 +24,33 @@ fn joined(parts: &[&str]) -> String {
 fn stem_of(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// For a test file at `path` that is about no source. `asked` is a framework, in place of the project's.
+pub(crate) fn target_at(project: &Project, path: &str, asked: Option<&str>) -> Result<Target> {
+    let dialect =
+        Dialect::of_path(Path::new(path)).with_context(|| format!("{path} is not the name of a source file"))?;
+    let source = SourceFile { name: path.to_owned(), is_named: false, dialect, text: "".into() };
+    let placer = Placer { project, source: &source, module: None, test_type: TestType::Unit };
+    let mut target = placer.target(path, placer.framework(asked, detect(project, "", Some(path)).framework)?);
+    match target.language {
+        Language::Java => {
+            let package = folder_of(path).rsplit_once("src/test/java/").map(|(_, inner)| inner.replace('/', "."));
+            let is_name = |name: &str| name.starts_with(char::is_alphabetic) && tokens(name).eq([name]);
+            let mut names = package.iter().flat_map(|package| package.split('.')).chain([target.suite.as_str()]);
+            ensure!(names.all(is_name), "{path} is not the path of a Java class");
+            target.package = package;
+        }
+        Language::Go => {
+            let folder = project.root.join(folder_of(path));
+            let files = project.list(std::slice::from_ref(&folder)).files.into_iter();
+            let mut beside = files.filter(|file| folder_of(file) == folder_of(path) && file.ends_with(".go"));
+            let package_of = |file: String| SourceFile::read(project, &file).ok()?.module(project, false).ok()?.package;
+            target.package = beside.find_map(package_of).or(target.package);
+        }
+        _ => target.suite = target.suite.trim_end_matches(".test").trim_end_matches(".spec").to_owned(),
+    }
+    Ok(target)
 }
 
 impl Placer<'_> {

@@ -159,8 +159,6 @@ impl Matrix {
     }
 }
 
-/// A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe comes first.
 fn cell_text(text: &str) -> String {
-    let text = printable(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+    utf_design::table::formula_safe(&printable(text))
 }

@@ -5,10 +5,11 @@ use utf_engine::source::{ErrorKind, Parameter, Symbol};
 use super::{Body, Expect, Request, Setting, Used, Writer, paragraphs, sorted_lines};
 use crate::syntax::hole_helper;
 
-const HEADERS: [(&str, &str); 6] = [
+const HEADERS: [(&str, &str); 7] = [
     ("std::chrono", "chrono"),
     ("Hole<", "stdexcept"),
     ("Hole<", "type_traits"),
+    ("std::ostream", "ostream"),
     ("std::string", "string"),
     ("std::move", "utility"),
     ("std::vector", "vector"),

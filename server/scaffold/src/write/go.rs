@@ -5,12 +5,13 @@ use utf_engine::source::{ErrorKind, Parameter, Route, Symbol};
 use super::{Body, Expect, Request, Setting, Used, Writer, paragraphs, sorted_lines};
 use crate::Framework;
 
-const STANDARD: [&str; 9] = [
+const STANDARD: [&str; 10] = [
     "encoding/json",
     "errors",
     "net/http",
     "net/http/httptest",
     "reflect",
+    "strconv",
     "strings",
     "testing",
     "time",

@@ -8,14 +8,19 @@ use crate::syntax::{hole_variable, without_strings};
 
 const JUNIT: [&str; 7] =
     ["assertDoesNotThrow", "assertEquals", "assertNull", "assertThrows", "assertTimeout", "assertTrue", "fail"];
-const STANDARD: [&str; 7] = [
+const STANDARD: [&str; 12] = [
     "java.net.URI",
     "java.net.http.HttpClient",
     "java.net.http.HttpRequest",
     "java.net.http.HttpResponse",
     "java.time.Duration",
+    "java.util.LinkedHashMap",
     "java.util.List",
+    "java.util.Map",
+    "java.util.stream.Stream",
     "org.junit.jupiter.api.Test",
+    "org.junit.jupiter.params.ParameterizedTest",
+    "org.junit.jupiter.params.provider.MethodSource",
 ];
 
 pub(super) struct Java<'a>(pub Setting<'a>);

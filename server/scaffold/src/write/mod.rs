@@ -1,5 +1,6 @@
 //! Scenarios to one test file. `steps` decides what a test does, and a [`Writer`] for each language spells it.
 
+mod cases;
 mod cpp;
 mod go;
 mod java;
@@ -13,8 +14,10 @@ use utf_engine::contract::Section;
 use utf_engine::source::{ErrorPath, Module, Parameter, Route, Symbol, tokens};
 use utf_engine::{Language, block_comment};
 
-use crate::plan::{Plan, Scenario};
+use crate::plan::Plan;
 use crate::{Target, contract, syntax};
+
+pub use cases::Cases;
 
 pub struct Suite {
     pub code: String,
@@ -144,24 +147,13 @@ impl Suite {
         next_id: &mut dyn FnMut() -> String,
     ) -> Self {
         let (setting, language) = (Setting { target, module }, target.language);
-        let writer: Box<dyn Writer + '_> = match language {
-            Language::Python => Box::new(python::Python(setting)),
-            Language::TypeScript | Language::JavaScript => Box::new(script::Script(setting)),
-            Language::Java => Box::new(java::Java(setting)),
-            Language::Go => Box::new(go::Go(setting)),
-            Language::Cpp => Box::new(cpp::Cpp(setting)),
-        };
+        let writer = setting.writer();
         let (depth, step) = writer.indentation();
         let (outer, inner) = (step.repeat(depth), step.repeat(depth + 1));
-        let indented = |code: &str, indent: &str| {
-            code.lines()
-                .map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{indent}{line}\n") })
-                .collect::<String>()
-        };
         let (mut tests, mut used, mut names) = (Vec::new(), String::new(), target.taken.iter().cloned().collect());
         for scenario in &plan.scenarios {
             let (body, id) = (steps::body(scenario, setting, &*writer), next_id());
-            let name = unique_name(scenario, language, &mut names);
+            let name = unique_name(format!("{} {}", scenario.subject, scenario.claim), language, &mut names);
             let value = |section| {
                 contract::section(section, scenario, &body)
                     .replace(|letter: char| letter.is_control() && letter != '\n', " ")
@@ -190,8 +182,11 @@ impl Suite {
     }
 }
 
-fn unique_name(scenario: &Scenario<'_>, language: Language, taken: &mut BTreeSet<String>) -> String {
-    let words = format!("{} {}", scenario.subject, scenario.claim);
+fn indented(code: &str, indent: &str) -> String {
+    code.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{indent}{line}\n") }).collect()
+}
+
+fn unique_name(words: String, language: Language, taken: &mut BTreeSet<String>) -> String {
     let (name, joint) = match language {
         _ if language.is_script() => (words, " #"),
         Language::Python => (syntax::test_name(&words, language), "_"),
@@ -201,7 +196,17 @@ fn unique_name(scenario: &Scenario<'_>, language: Language, taken: &mut BTreeSet
     numbered.find(|name| taken.insert(name.clone())).unwrap_or_default()
 }
 
-impl Setting<'_> {
+impl<'a> Setting<'a> {
+    fn writer(self) -> Box<dyn Writer + 'a> {
+        match self.target.language {
+            Language::Python => Box::new(python::Python(self)),
+            Language::TypeScript | Language::JavaScript => Box::new(script::Script(self)),
+            Language::Java => Box::new(java::Java(self)),
+            Language::Go => Box::new(go::Go(self)),
+            Language::Cpp => Box::new(cpp::Cpp(self)),
+        }
+    }
+
     fn string(self, text: &str) -> String {
         syntax::string(text, self.target.language)
     }
