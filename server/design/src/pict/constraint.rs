@@ -18,6 +18,9 @@ pub(super) struct Constraint {
 /// An error has its line.
 type Parsed<T> = Result<T, (usize, String)>;
 
+/// A sign, and the orders that it accepts.
+type Relation = (&'static str, fn(Ordering) -> bool);
+
 struct Parser<'a> {
     /// Each with its line. There is at least one.
     tokens: &'a [(usize, Token)],
@@ -133,7 +136,7 @@ impl<'a> Parser<'a> {
     }
 
     fn comparison(&mut self, parameter: usize) -> Parsed<Predicate> {
-        let relations: [(&str, fn(Ordering) -> bool); 6] = [
+        let relations: [Relation; 6] = [
             ("=", Ordering::is_eq),
             ("<>", Ordering::is_ne),
             ("<", Ordering::is_lt),

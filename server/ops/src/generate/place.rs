@@ -1,5 +1,7 @@
 //! Where a test file belongs, and how it names the code under test from there.
 
+use std::path::Path;
+
 use anyhow::{Context as _, Result, ensure};
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use utf_engine::source::{Module, tokens};
