@@ -97,7 +97,9 @@ impl GenerateArgs {
             requirements_text,
             language: self.language,
             framework: self.framework,
+            lines: None,
             output_path: self.output_path,
+            new_file: false,
             force: self.force,
             paging: self.paging.into(),
         };

@@ -124,6 +124,15 @@ impl Plan<'_> {
     pub fn is_empty(&self) -> bool {
         self.scenarios.is_empty()
     }
+
+    /// Keeps the scenarios of the functions and routes whose span is wanted, and those that have no code.
+    pub fn keep_to(&mut self, is_wanted: impl Fn(std::ops::Range<usize>) -> bool) {
+        self.scenarios.retain(|scenario| match scenario.action {
+            Action::Call(symbol, ..) => is_wanted(symbol.span.range()),
+            Action::Request(route, _) => is_wanted(route.span.range()),
+            Action::Journey => true,
+        });
+    }
 }
 
 impl<'a> Planner<'a> {
