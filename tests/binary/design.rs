@@ -41,8 +41,14 @@ fn what_constraints_only_imply_is_infeasible() {
         ("rules.json", r#"[{"a": "on", "b": "no"}, {"b": "yes", "c": 3.9}]"#),
     ]);
     let result = project.pairwise("model.yaml --constraints rules.json --format json").json();
-    assert_eq!(result["infeasible_targets"], json!([{"a": "on", "b": "no"}, {"a": "on", "c": 3.9}, {"b": "yes", "c": 3.9}]));
-    assert_eq!(result["diagnostics"], json!(["model.yaml:3: 3.10 is read as the number 3.1; quote it to keep it as text"]));
+    assert_eq!(
+        result["infeasible_targets"],
+        json!([{"a": "on", "b": "no"}, {"a": "on", "c": 3.9}, {"b": "yes", "c": 3.9}])
+    );
+    assert_eq!(
+        result["diagnostics"],
+        json!(["model.yaml:3: 3.10 is read as the number 3.1; quote it to keep it as text"])
+    );
 
     let result = project.pairwise("model.yaml --strength 9 --format json").json();
     assert_eq!(picked(&result, &["strength", "row_count", "optimal"]), json!([3, 8, true]));
@@ -124,7 +130,10 @@ fn the_audit_lists_what_is_missing_and_counts_no_invalid_row() {
     assert_eq!(page["missing_targets"], json!([{"A": "y", "B": 1}]));
     assert_eq!(page["pages"]["invalid_rows"], json!({"total": 3, "offset": 1, "next_offset": 2}));
     assert_eq!(project.design("audit model.pict empty.csv").code, 3);
-    assert_eq!(project.design("audit model.pict other.csv").err, "error: other.csv:1: the header has no column \"B\"\n");
+    assert_eq!(
+        project.design("audit model.pict other.csv").err,
+        "error: other.csv:1: the header has no column \"B\"\n"
+    );
 }
 
 #[test]
@@ -156,7 +165,9 @@ fn kept_rows_come_first_and_a_bad_one_stops_the_work() {
     let ran = project.pairwise("browsers.json --keep bad.csv");
     assert_eq!(ran.err, "error: bad.csv:3: row 2 cannot be kept: it breaks constraint 1 (browsers.json:9)\n");
     project.write("noted.csv", kept.replace("proxy", "proxy,expected"));
-    assert!(project.pairwise("browsers.json --keep noted.csv --output noted.csv --force").err.contains("would be lost"));
+    assert!(
+        project.pairwise("browsers.json --keep noted.csv --output noted.csv --force").err.contains("would be lost")
+    );
 }
 
 #[test]
@@ -188,7 +199,9 @@ fn a_parametrized_test_has_its_contract_and_is_blocked_until_it_is_filled() {
     let checked = project.check(&[]);
     assert_eq!(checked.column("tests", "blocked"), ["true"; 6]);
     assert!(checked.column("tests", "id").iter().all(|id| id.starts_with("TC-")), "{}", checked.out);
-    assert!(project.read(files[3]).starts_with("package shop;") && project.read(files[4]).starts_with("package store\n"));
+    assert!(
+        project.read(files[3]).starts_with("package shop;") && project.read(files[4]).starts_with("package store\n")
+    );
 
     let code = project.pairwise("browsers.json --framework pytest --requirement REQ-1").out;
     let outcome = code.find("TODO").unwrap()..code.find("# GAPS_MISSING").unwrap();
@@ -213,7 +226,10 @@ fn an_agent_gives_a_model_in_place_or_as_a_file() {
     let page = agent.call("generate_pairwise", json!({"parameters": parameters.to_string(), "n_way": 3}));
     assert_eq!(page["pages"]["combinations"], json!({"total": 27, "offset": 0, "next_offset": 25}));
     let mut audit = json!({"parameters": parameters, "strength": 3, "combinations": page["combinations"]});
-    assert_eq!(picked(&agent.call("verify_pairwise_coverage", audit.clone()), &["is_valid", "missing_count"]), json!([false, 2]));
+    assert_eq!(
+        picked(&agent.call("verify_pairwise_coverage", audit.clone()), &["is_valid", "missing_count"]),
+        json!([false, 2])
+    );
     audit["constraints"] = json!([{"a": 3, "b": 3, "c": [2, 3]}]);
     assert_eq!(agent.call("verify_pairwise_coverage", audit)["is_valid"], true);
 

@@ -34,14 +34,18 @@ fn boundaries_are_exact_and_sorted_into_valid_and_invalid() {
     4 valid values and 3 invalid.
     note: "rate": with no step given, it is 0.01: the last decimal place
     "#);
-    assert_eq!(project.design("bva wide.json --json").json()["ranges"][0]["invalid"], json!([-1, "100000000000000000000000"]));
+    assert_eq!(
+        project.design("bva wide.json --json").json()["ranges"][0]["invalid"],
+        json!([-1, "100000000000000000000000"])
+    );
     assert_eq!(project.design("bva bad.json").err, "error: bad.json:2: 1e999 is not a finite JSON number\n");
     assert_eq!([0; 2].map(|_| project.design("bva ranges.yaml --output points.csv").code), [0, 4]);
 }
 
 #[test]
 fn gaps_and_contradictions_leave_a_table_unresolved() {
-    let contradicting = format!("{LOANS}  - {{id: audit, conditions: {{member: true, amount: '*'}}, actions: [review]}}\n");
+    let contradicting =
+        format!("{LOANS}  - {{id: audit, conditions: {{member: true, amount: '*'}}, actions: [review]}}\n");
     let project = Sandbox::with(&[("table.yaml", &contradicting)]);
     let ran = project.design("decision-table table.yaml --output table.json");
     assert_eq!((ran.code, project.files().len()), (3, 1));
@@ -66,11 +70,16 @@ fn gaps_and_contradictions_leave_a_table_unresolved() {
 
 #[test]
 fn rules_that_agree_may_overlap_and_what_cannot_occur_is_no_gap() {
-    let rest = "  - {conditions: {amount: high}, actions: {review: senior}}\nconstraints: [{member: false, amount: mid}]\n";
-    let ran = Sandbox::with(&[("table.yaml", &format!("{LOANS}{rest}"))]).design("decision-table table.yaml --format json");
+    let rest =
+        "  - {conditions: {amount: high}, actions: {review: senior}}\nconstraints: [{member: false, amount: mid}]\n";
+    let ran =
+        Sandbox::with(&[("table.yaml", &format!("{LOANS}{rest}"))]).design("decision-table table.yaml --format json");
     let table = ran.json();
     assert_eq!((ran.code, &table["is_complete"], &table["gaps"]), (0, &json!(true), &json!([])));
-    assert_eq!(table["overlaps"], json!([{"rules": ["R1", "R2"], "count": 1, "example": {"member": true, "amount": "low"}}]));
+    assert_eq!(
+        table["overlaps"],
+        json!([{"rules": ["R1", "R2"], "count": 1, "example": {"member": true, "amount": "low"}}])
+    );
     assert_eq!(table["rows"][2]["actions"], json!({"approve": false, "review": "senior"}));
 }
 
@@ -102,10 +111,15 @@ fn a_misspelt_rule_is_refused() {
 fn an_agent_gives_ranges_and_tables_in_place() {
     let project = Sandbox::with(&[]);
     let mut agent = project.agent(&[]);
-    assert_eq!(agent.call("analyze_bva", json!({"ranges": {"age": [18, 65]}}))["ranges"][0]["invalid"], json!([17, 66]));
+    assert_eq!(
+        agent.call("analyze_bva", json!({"ranges": {"age": [18, 65]}}))["ranges"][0]["invalid"],
+        json!([17, 66])
+    );
     let rules = json!([{"conditions": {}, "actions": ["go"]}]);
-    for conditions in [json!(["a"]), json!(r#"["a"]"#), json!({"a": [1, 2]}), json!([{"name": "a", "values": [1, 2]}])] {
-        let table = agent.call("generate_decision_table", json!({"conditions": conditions, "actions": "go", "rules": rules}));
+    for conditions in [json!(["a"]), json!(r#"["a"]"#), json!({"a": [1, 2]}), json!([{"name": "a", "values": [1, 2]}])]
+    {
+        let table =
+            agent.call("generate_decision_table", json!({"conditions": conditions, "actions": "go", "rules": rules}));
         assert_eq!((&table["is_complete"], &table["conditions"]), (&json!(true), &json!(["a"])));
     }
 }

@@ -83,7 +83,7 @@ fn a_damaged_model_is_read_or_refused_with_its_line() {
     for _ in 0..1000 {
         let mut letters: Vec<char> = whole.chars().collect();
         let at = random.usize(..letters.len());
-        letters.splice(at..(at + random.usize(..4)).min(letters.len()), random.choice(whole.chars()));
+        letters.splice(at..(at + random.usize(..4)).min(letters.len()), random.choice(Vec::from_iter(whole.chars())));
         if let Err(error) = read(&String::from_iter(letters), "m") {
             let has_line = |fault: &str| fault.split(':').nth(1).is_some_and(|line| line.parse::<usize>().is_ok());
             assert!(error.to_string().lines().all(has_line), "{error}");

@@ -37,11 +37,10 @@ pub(crate) fn target_at(project: &Project, path: &str, asked: Option<&str>) -> R
     let mut target = placer.target(path, placer.framework(asked, detect(project, "", Some(path)).framework)?);
     match target.language {
         Language::Java => {
-            let package = folder_of(path).rsplit_once("src/test/java/").map(|(_, inner)| inner.replace('/', "."));
+            target.package = folder_of(path).rsplit_once("src/test/java/").map(|(_, inner)| inner.replace('/', "."));
             let is_name = |name: &str| name.starts_with(char::is_alphabetic) && tokens(name).eq([name]);
-            let mut names = package.iter().flat_map(|package| package.split('.')).chain([target.suite.as_str()]);
+            let mut names = target.package.iter().flat_map(|package| package.split('.')).chain([target.suite.as_str()]);
             ensure!(names.all(is_name), "{path} is not the path of a Java class");
-            target.package = package;
         }
         Language::Go => {
             let folder = project.root.join(folder_of(path));
