@@ -7,6 +7,7 @@ pub mod decision;
 pub mod input;
 pub mod label;
 pub mod model;
+pub mod package;
 pub mod pairwise;
 pub mod pict;
 pub mod space;

@@ -1,6 +1,7 @@
 //! `utf design`.
 
 mod cases;
+mod package;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -12,12 +13,15 @@ use super::Terminal;
 pub enum DesignCommand {
     #[command(flatten)]
     Cases(Box<cases::CasesCommand>),
+    /// Turn acceptance criteria into linked test cases, and export them for a runner
+    Package(Box<package::PackageArgs>),
 }
 
 impl DesignCommand {
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
         match self {
             Self::Cases(command) => command.run(terminal),
+            Self::Package(arguments) => arguments.run(terminal),
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::coverage::Coverage;
 use crate::design::audit::Audit;
 use crate::design::boundary::BoundaryValues;
 use crate::design::decision::DecisionTable;
+use crate::design::package::{BuildTraceability, DesignPackage};
 use crate::design::pairwise::Pairwise;
 use crate::detect::Detect;
 use crate::generate::{Generate, Suggest};
@@ -86,6 +87,16 @@ pub(super) fn all() -> Vec<Tool> {
             "Write the HTML, JUnit and JSON reports, and give their paths.",
         )
         .ignoring(&["project_id", "cwd"]),
+        Tool::of::<DesignPackage>(
+            "design",
+            "design_test_package",
+            "Turn acceptance criteria into linked test cases, and export them.",
+        ),
+        Tool::of::<BuildTraceability>(
+            "design",
+            "build_traceability",
+            "Link criteria and planned cases both ways, and gate on it.",
+        ),
         Tool::of::<Discover>("run", "discover", "List the project's test runners, and whether each is installed."),
         Tool::of::<RunTests>(
             "run",

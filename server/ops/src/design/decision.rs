@@ -14,7 +14,7 @@ use utf_design::table::Table;
 use utf_engine::words::{counted, listed};
 
 use super::assignments::{described, object};
-use super::source::Source;
+use super::source::{Source, unpacked};
 use super::tabular::{self, Saving, Tabular};
 use crate::style::{BAD, GOOD};
 use crate::{Context, Effect, Exit, Operation, Outcome, Page, Paging};
@@ -130,7 +130,7 @@ impl DecisionTable {
     /// The file's keys, and then the arguments.
     fn document(&self, file: Option<&Source>, context: &Context<'_>) -> Result<Node> {
         let given = [
-            ("conditions", self.conditions.clone()),
+            ("conditions", self.conditions.clone().map(unpacked)),
             ("actions", self.actions.clone().map(Value::from)),
             ("rules", self.rules.clone().map(Value::from)),
             ("constraints", self.constraints.clone().map(Value::from)),

@@ -16,3 +16,4 @@ pub use assignments::Assignments;
 pub use goal::Goal;
 pub use source::Source;
 pub use tabular::{Saving, Tabular};
+pub mod package;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utf_design::covering::{Request, Watcher};
@@ -16,6 +16,7 @@ use utf_design::table::Table;
 use utf_engine::words::counted;
 
 use super::assignments::Assignments;
+use super::destination::Destination;
 use super::goal::{Goal, Loaded};
 use super::source::{PathOr, Source};
 use super::tabular::{self, Saving, Tabular};
@@ -127,10 +128,10 @@ impl Pairwise {
         let Some(source) = &self.keep else { return Ok(Vec::new()) };
         let suite = source.suite("keep", model, context)?;
         let note = suite.note();
-        ensure!(
-            note.is_none() || !self.saving.replaces(source, context),
-            "the kept file has columns that are no parameters and would be lost; write to another file"
-        );
+        if let Some(output) = self.saving.output_path.as_ref().filter(|_| note.is_some()) {
+            Destination::require_apart(output, source.path(), context)
+                .context("the kept file's columns that are no parameters would be lost")?;
+        }
         notes.extend(note);
         suite.into_valid(model)
     }

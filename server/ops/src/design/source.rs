@@ -23,16 +23,18 @@ pub enum Source {
 }
 
 impl<'de> Deserialize<'de> for Source {
-    /// Text is a path, unless it is the JSON that some clients send for every list and object.
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        Ok(match Value::deserialize(input)? {
-            Value::String(text) => match serde_json::from_str(&text) {
-                Ok(value @ (Value::Array(_) | Value::Object(_))) => Self::Given(value),
-                _ => Self::File(text.into()),
-            },
+        Ok(match unpacked(Value::deserialize(input)?) {
+            Value::String(text) => Self::File(text.into()),
             value => Self::Given(value),
         })
     }
+}
+
+/// Some clients send every list and object as the text of its JSON.
+pub(super) fn unpacked(value: Value) -> Value {
+    let inner = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    inner.filter(|inner| inner.is_array() || inner.is_object()).unwrap_or(value)
 }
 
 /// The schema of a [`Source`] that is an object, or else a list, where it is no path.
@@ -88,7 +90,7 @@ impl File {
 }
 
 impl Source {
-    pub(super) fn path(&self) -> Option<&Path> {
+    pub(super) fn path(&self) -> Option<&PathBuf> {
         if let Self::File(path) = self { Some(path) } else { None }
     }
 

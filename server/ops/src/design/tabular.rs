@@ -1,9 +1,9 @@
 //! A design that is a table: how it is shown, and how it is saved.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use utf_design::table::Table;
@@ -54,15 +54,8 @@ impl Saving {
     /// Not even `force` replaces one of the `inputs`.
     pub(super) fn claim(&self, inputs: &[Option<&Source>], context: &Context<'_>) -> Result<Option<Destination>> {
         let Some(path) = &self.output_path else { return Ok(None) };
-        let destination = Destination::claim(path, self.force, context)?;
-        let is_input = inputs.iter().flatten().any(|input| self.replaces(input, context));
-        ensure!(!is_input, "{} is an input, so it is not overwritten", path.display());
-        Ok(Some(destination))
-    }
-
-    pub(super) fn replaces(&self, input: &Source, context: &Context<'_>) -> bool {
-        let real = |path: Option<&Path>| dunce::canonicalize(context.working_dir.join(path?)).ok();
-        real(self.output_path.as_deref()).is_some_and(|output| Some(output) == real(input.path()))
+        Destination::require_apart(path, inputs.iter().flatten().filter_map(|input| input.path()), context)?;
+        Destination::claim(path, self.force, context).map(Some)
     }
 
     /// The file's name tells the format.
