@@ -87,6 +87,19 @@ pub(super) fn all() -> Vec<Tool> {
             "Write the HTML, JUnit and JSON reports, and give their paths.",
         )
         .ignoring(&["project_id", "cwd"]),
+        Tool::of::<Pairwise>(
+            "design",
+            "generate_pairwise",
+            "Few rows that hold every feasible pair, or N-tuple, of values.",
+        ),
+        Tool::of::<Audit>("design", "verify_pairwise_coverage", "List the pairs or N-tuples that a suite misses.")
+            .failing_with(|| json!({"is_valid": false})),
+        Tool::of::<BoundaryValues>("design", "analyze_bva", "Valid and invalid boundary values of ranges."),
+        Tool::of::<DecisionTable>(
+            "design",
+            "generate_decision_table",
+            "Spell rules out; find gaps and contradictions.",
+        ),
         Tool::of::<DesignPackage>(
             "design",
             "design_test_package",
@@ -108,19 +121,6 @@ pub(super) fn all() -> Vec<Tool> {
         Tool::of::<GetTestDetail>("run", "get_test_detail", "One test of a run, with its whole trace and output."),
         Tool::of::<RerunFailed>("run", "rerun_failed", "Run again just the cases that failed in a run."),
         Tool::of::<ListRuns>("run", "list_runs", "Recent runs, newest first."),
-        Tool::of::<Pairwise>(
-            "design",
-            "generate_pairwise",
-            "Few rows that hold every feasible pair, or N-tuple, of values.",
-        ),
-        Tool::of::<Audit>("design", "verify_pairwise_coverage", "List the pairs or N-tuples that a suite misses.")
-            .failing_with(|| json!({"is_valid": false})),
-        Tool::of::<BoundaryValues>("design", "analyze_bva", "Valid and invalid boundary values of ranges."),
-        Tool::of::<DecisionTable>(
-            "design",
-            "generate_decision_table",
-            "Spell rules out; find gaps and contradictions.",
-        ),
         health(),
     ]
 }
