@@ -12,6 +12,9 @@ def main(generated: Path, reports: Path) -> None:
     total = designed + sum(result["total_tests_generated"] for result in results)
     with_holes = designed + sum(bool(test["needs"]) for result in results for test in result["blocked_tests"])
     cases = [case for path in reports.glob("*.xml") for case in ElementTree.parse(path).iter("testcase")]
+    # Go reports a test beside its subtests.
+    names = {case.attrib["name"] for case in cases}
+    cases = [case for case in cases if f"{case.attrib['name']}/0" not in names]
     faults = [case.findall("failure") + case.findall("error") for case in cases]
     messages = [ElementTree.tostring(found[0], encoding="unicode") for found in faults if found]
 

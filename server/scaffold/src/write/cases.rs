@@ -153,7 +153,7 @@ void {name}(Map<String, Object> row) {{",
         let rows = self.lines("\t{_},\n", |at, value| typed(value, sorts[at], Language::Go)).concat();
         let lead_in = format!(
             "cases := []struct {{\n{declared}}}{{\n{rows}}}\nfor i, row := range cases {{\n\tt.Run(strconv.Itoa(i), \
-             func(t *testing.T) {{\n\t\tt.Logf(\"%+v\", row)"
+             func(t *testing.T) {{\n\t\tt.Logf(\"%#v\", row)"
         );
         let closing = "\t\t})\n\t}\n}".to_owned();
         Frame { opening: format!("func {name}(t *testing.T) {{"), lead_in: (2, lead_in), closing }
