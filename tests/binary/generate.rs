@@ -1,5 +1,7 @@
 //! `utf generate` and `utf coverage`. Real frameworks run the generated files in `tests/e2e/generate`.
 
+use serde_json::json;
+
 use crate::sandbox::{Ran, Sandbox};
 
 const REQUIREMENTS: &str =
@@ -127,9 +129,89 @@ fn coverage_names_what_no_test_reaches_and_gives_no_percentage() {
     let test = "from shop.orders import Order, shipping\n\ndef test_add():\n    # Not shipping.\n    assert Order(None).add('a') is None\n";
     sandbox.write("tests/test_mine.py", test);
     let analyse = || sandbox.utf(&["coverage", "shop/orders.py", "--format", "json"]);
-    assert_eq!(analyse().json()["uncovered_symbols"], serde_json::json!(["shipping", "Order.place"]));
+    assert_eq!(analyse().json()["uncovered_symbols"], json!(["shipping", "Order.place"]));
     assert_eq!(analyse().column("unreached", "error"), ["null", "ValueError", "null", "OrderError"]);
     assert!(analyse().json()["estimated_coverage"]["line_pct"].is_null());
     generate(&sandbox, &["shop/orders.py"]);
     assert_eq!(analyse().column("unreached", "symbol"), [""; 0]);
+}
+
+#[test]
+fn a_requirement_is_cited_only_where_no_other_is_as_likely() {
+    let requirements = "REQ-1: A user can log in.\nREQ-2: Items can be added to a cart.\nREQ-3: A refund needs a receipt.\n\
+        REQ-4: A refund is paid in cash.\nREQ-5: A search ends within 200 ms.\nREQ-6: Transfers are free.";
+    for (source, cited) in [
+        ("def login(): return 1", &["REQ-1"][..]),
+        ("def create_user(): return 1\ndef get_user(): return 1", &[]),
+        ("class Cart:\n def add(self): return 1\nclass Log:\n def add(self): return 1", &["REQ-2"]),
+        ("def refund(): return 1", &[]),
+        ("def refund(): raise ValueError('no receipt')", &["REQ-3"]),
+        ("def search(): return 1\ndef transform(): return 1", &[]),
+        ("@app.delete('/users')\ndef drop(): return {}", &[]),
+    ] {
+        let ran = generate(&Sandbox::with(&[("a.py", source)]), &["a.py", "--requirements-text", requirements]).json();
+        let mappings = ran["suite_code"].as_str().unwrap().lines().filter_map(|line| line.split_once("MAPPING: "));
+        let found: Vec<&str> = mappings.map(|(_, id)| id).filter(|id| id.starts_with("REQ-")).collect();
+        assert_eq!(found, cited, "{source}");
+    }
+}
+
+#[test]
+fn a_name_that_the_framework_claims_is_imported_under_another() {
+    let script = "class Own extends Error {}\nexport function test(n) { if (n > 3) throw new Own(); return 1; }";
+    let sandbox = Sandbox::with(&[("a.py", "def test_link(host): return 1\n"), ("b.js", script)]);
+    let code = sandbox.utf(&["generate", ".", "--dry-run"]).out;
+    for part in [
+        "from a import test_link as source_test_link\n",
+        "assert source_test_link(None) == 1",
+        "import { test as sourceTest } from",
+        "expect(sourceTest(2))",
+        "UTF-HOLE: expect Own, which this module does not export",
+    ] {
+        assert!(code.contains(part), "{part} is not in {code}");
+    }
+}
+
+#[test]
+fn a_space_that_is_none_is_named() {
+    let sandbox = Sandbox::with(&[("a.py", "def f(n):\n    return n\u{a0}> 3\n")]);
+    assert!(sandbox.utf(&["generate", "a.py", "--dry-run"]).err.contains("line 2 has U+00A0"));
+}
+
+#[test]
+fn a_result_fits_an_agents_context_and_says_how_to_get_the_rest() {
+    let source: String = (0..80).map(|number| format!("def f{number}(): return 1\n")).collect();
+    let sandbox = Sandbox::with(&[("a.py", &source)]);
+    let mut agent = sandbox.agent(&[]);
+    let mut arguments = json!({"file_path": "a.py", "requirements_text": "REQ-1: All is one."});
+    let cut = agent.call("generate_tests", arguments.clone());
+    assert!(cut.to_string().len() < 61_000);
+    assert_eq!(cut["suite_code"], "");
+    let advice = cut["next_steps"].as_str().unwrap().split_once("limit: ").unwrap().1;
+    arguments["limit"] = advice.split(' ').next().unwrap().into();
+    let whole = agent.call("generate_tests", arguments);
+    assert_eq!(whole["suite_code"].as_str().unwrap().matches("def test_").count(), 80);
+}
+
+#[test]
+fn the_arguments_of_older_callers_are_understood() {
+    let sandbox = shop();
+    sandbox.write("web.js", "export function f() {}");
+    let mut agent = sandbox.agent(&[]);
+    for (path, language) in [("", "python"), ("src/later.go", "go")] {
+        let arguments = json!({"requirements_text": "US-1: Log in.", "file_path": path, "framework": "auto"});
+        let result = agent.call("generate_tests", arguments);
+        assert_eq!((&result["total_tests_generated"], &result["detected_language"]), (&json!(1), &json!(language)));
+    }
+    let analysis = agent.call("analyze_coverage", json!({"tests": [{"test_id": "TC-US-001"}]}));
+    assert_eq!(analysis["total_tests_analyzed"], 1);
+    let list = agent.call("validate_test_contract", json!({"tests_list": [7, "def test_a():\n    assert f()\n"]}));
+    assert_eq!((&list["total_tests"], &list["failed_tests"]), (&json!(2), &json!(2)));
+}
+
+#[test]
+fn coverage_keeps_to_the_working_folder() {
+    let sandbox = Sandbox::with(&[(".utf/keep", ""), ("a/one.py", "def one(): pass"), ("b/two.py", "def two(): pass")]);
+    let ran = Ran::from(sandbox.command(&["coverage", "--format", "json"]).current_dir(sandbox.root.join("a")));
+    assert_eq!(ran.json()["summary"], "Tests reach 0 of 1 public symbol, and leave 0 error paths untried.");
 }

@@ -17,7 +17,7 @@ pub enum GenerateCommand {
     Generate(GenerateArgs),
     /// Say which functions, routes and error paths no test reaches
     Coverage {
-        /// Source files or folders [default: the whole project]
+        /// Source files or folders [default: the working directory]
         paths: Vec<PathBuf>,
         #[command(flatten)]
         paging: PagingArgs,

@@ -141,6 +141,11 @@ impl<'a> Context<'a> {
         Ok(root.filter(|root| self.confine(root).is_ok()).unwrap_or_else(|| self.root.clone()))
     }
 
+    /// What is meant where no path is given: the working folder, if that is in the project.
+    pub fn usual_folder(&self) -> PathBuf {
+        if self.working_dir.starts_with(&self.root) { &self.working_dir } else { &self.root }.clone()
+    }
+
     /// The same, with paths shown from the root.
     pub fn at_root(&self) -> Self {
         Self { working_dir: self.root.clone(), root: self.root.clone(), ..*self }

@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utf_engine::Requirement;
 use utf_engine::source::{Case, Ending, Module, Purpose, Route, Status, Symbol, SymbolKind, Value, is_credential};
+use utf_engine::words::words;
 
-use crate::link::{Linker, budget};
+use crate::link::{Linker, Topic, budget};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -219,11 +220,23 @@ impl<'a> Planner<'a> {
 
     fn call(&mut self, symbol: &'a Symbol, case: &'a Case, mut aim: Aim<'a>) {
         let claim = claim(symbol, case, aim);
-        let detail = match aim {
-            Aim::Speed(_) => "within under seconds milliseconds".to_owned(),
-            _ => format!("{claim} {}", symbol.owner.join(" ")),
+        let owner = symbol.owner.last().map_or("", String::as_str);
+        let mut symbols = self.module.iter().flat_map(|module| &module.symbols);
+        let has_namesake = symbols.any(|other| other.name == symbol.name && other.owner != symbol.owner);
+        let name = match symbol.kind {
+            SymbolKind::Constructor => format!("create {owner}"),
+            // `add` alone may be any class's.
+            _ if has_namesake || (!self.linker.are_given && words(&symbol.name).count() == 1) => {
+                format!("{} {owner}", symbol.name)
+            }
+            _ => symbol.name.clone(),
         };
-        let requirements = self.linker.link(&symbol.name, &symbol.documentation, &detail);
+        let requirements = self.linker.link(&Topic {
+            name: &name,
+            documentation: &symbol.documentation,
+            detail: &claim,
+            is_speed: matches!(aim, Aim::Speed(_)),
+        });
         if let Aim::Speed(limit) = &mut aim {
             *limit = requirements.iter().copied().find_map(budget);
         }
@@ -262,9 +275,15 @@ impl<'a> Planner<'a> {
                 Probe::WrongCredentials => "refuses wrong credentials".to_owned(),
                 Probe::Malformed => "refuses a malformed body".to_owned(),
             };
-            let name = route.segments().flatten().collect::<Vec<_>>().join(" ");
-            let detail = format!("{claim} {} {}", route.method, route.handler.as_deref().unwrap_or_default());
-            let requirements = self.linker.link(&name, handler.map_or("", |symbol| &symbol.documentation), &detail);
+            let path = route.segments().flatten().collect::<Vec<_>>().join(" ");
+            // `/login` says what is done, and `/users` only to what.
+            let name = if path.trim_end().ends_with('s') { format!("{} {path}", route.method) } else { path };
+            let requirements = self.linker.link(&Topic {
+                name: &name,
+                documentation: handler.map_or("", |symbol| &symbol.documentation),
+                detail: &claim,
+                is_speed: false,
+            });
             self.plan.scenarios.push(Scenario {
                 action: Action::Request(route, probe),
                 subject: route.title(),

@@ -1,5 +1,7 @@
 //! Finds classes and functions, and tells which of them a test can reach.
 
+use rustc_hash::FxHashMap;
+
 use super::signature::infer_sorts;
 use super::trial::is_logging;
 use super::{Class, Global, Reader, Symbol, SymbolKind, own_nodes, tokens};
@@ -63,7 +65,13 @@ impl<'f> Reader<'f> {
         let prototypes: Vec<Node<'f>> =
             self.outside_functions().filter(|node| self.language == Language::Cpp && is_prototype(node)).collect();
         let functions = self.outside_functions().filter(|node| node.is(Kind::Function));
-        let symbols = functions.filter_map(|node| self.symbol(node, &classes, &prototypes, with_cases)).collect();
+        let mut symbols: Vec<Symbol> =
+            functions.filter_map(|node| self.symbol(node, &classes, &prototypes, with_cases)).collect();
+        if self.language == Language::Python {
+            // A later definition replaces an earlier one.
+            let last: FxHashMap<String, u32> = symbols.iter().map(|symbol| (symbol.title(), symbol.line)).collect();
+            symbols.retain(|symbol| last[&symbol.title()] == symbol.line);
+        }
         (classes, symbols)
     }
 
@@ -348,6 +356,7 @@ impl<'f> Reader<'f> {
                 .copied()
                 .find(|decorator| !is_transparent(decorator))
                 .or(yields)
+                .or(node.ancestors().find(|outer| matches!(outer.kind(), Kind::If | Kind::Try)))
                 .or(node.error().map(|_| node));
             symbol.cases = self.cases(&symbol, body, wrapper);
         }

@@ -16,7 +16,7 @@ pub(super) struct Scope<'s, 'f> {
 
 /// The names outside functions that are given one literal value, and by declaration or convention keep it.
 pub(super) fn constants<'f>(form: &'f Form<'f>) -> Names<'f> {
-    let mut names = Names::default();
+    let (mut names, writes) = (Names::default(), writes_by_name(form));
     let outside = form.root().subtree_until(|node| node.is(Kind::Function));
     for node in outside.filter(|node| node.is(Kind::Declare)) {
         for (target, value) in node.binding().into_iter().filter(|(target, _)| target.is(Kind::Name)) {
@@ -29,12 +29,25 @@ pub(super) fn constants<'f>(form: &'f Form<'f>) -> Names<'f> {
                 }
                 _ => tokens(lead).any(|word| matches!(word, "const" | "constexpr" | "final" | "readonly")),
             };
+            let is_fixed = is_fixed && writes.get(target.text()) == Some(&1);
             let value = Scope { constants: &names, locals: Names::default() }.value(value);
             let value = value.filter(|value| is_fixed && !matches!(value, Value::List(_) | Value::Null));
             names.entry(target.text()).and_modify(|earlier| *earlier = None).or_insert(value);
         }
     }
     names
+}
+
+/// How often each name is declared or assigned, as a variable or as a field.
+fn writes_by_name<'f>(form: &'f Form<'f>) -> FxHashMap<&'f str, usize> {
+    let mut writes = FxHashMap::default();
+    for change in form.root().subtree().filter(|node| matches!(node.kind(), Kind::Declare | Kind::Assign)) {
+        let unpacked = change.targets().filter(|target| target.is(Kind::List)).flat_map(Node::children);
+        for name in change.targets().chain(unpacked).filter_map(Node::final_name) {
+            *writes.entry(name.text()).or_default() += 1;
+        }
+    }
+    writes
 }
 
 /// What `len(x)`, `x.length` or `x.size()` measures.
@@ -72,9 +85,12 @@ impl<'f> Scope<'_, 'f> {
             Kind::Number => number(node.text()),
             Kind::Text => text(node),
             Kind::Name => self.locals.get(node.text()).or_else(|| self.constants.get(node.text()))?.clone(),
+            // A tuple or a set equals no list, and stands for one only after `in`.
+            Kind::List if language == Language::Python && !node.text().starts_with('[') && !is_searched(node) => None,
             Kind::List => node.children().map(value).collect::<Option<_>>().map(Value::List),
             Kind::Not | Kind::Unary => match (node.operator(), value(node.last()?)?) {
                 ("!", operand) => Some(Value::Bool(!operand.is_truthy(language))),
+                ("-", Value::Int(0)) if language.is_script() => None,
                 ("-", Value::Int(number)) => number.checked_neg().map(Value::Int),
                 ("-", Value::Float(number)) => Some(Value::Float(-number)),
                 ("typeof", operand) => Some(Value::Text(type_of(&operand).to_owned())),
@@ -149,6 +165,11 @@ impl<'f> Scope<'_, 'f> {
             _ => return None,
         })
     }
+}
+
+fn is_searched(collection: Node<'_>) -> bool {
+    let mut around = collection.parent().into_iter().flat_map(comparisons);
+    around.any(|(_, how, right)| right == collection && matches!(how, Comparison::In | Comparison::NotIn))
 }
 
 fn type_of(value: &Value) -> &'static str {

@@ -86,3 +86,26 @@ fn only_what_a_test_can_reach_is_public() {
         assert_eq!(public, ["C.open"], "{text}");
     }
 }
+
+#[test]
+fn a_value_that_only_looks_known_is_not_settled() {
+    for (dialect, text) in [
+        (Dialect::Python, "def f():\n    return (1, 2)\n"),
+        (Dialect::Python, "def f():\n    return len({1, 1}) == 2\n"),
+        (
+            Dialect::Python,
+            "class A:\n    R = 3\n    def __init__(self):\n        self.R = 4\n    def f(self):\n        return self.R\n",
+        ),
+        (Dialect::Python, "M = 1\ndef g():\n    global M\n    M += 1\ndef f():\n    return M\n"),
+        (Dialect::Python, "if FAST:\n    def f():\n        return 1\nelse:\n    def f():\n        return 2\n"),
+        (Dialect::JavaScript, "export function f() { return -0; }"),
+        (Dialect::JavaScript, "export function f() { let r = 1; { let r = 2; } return r === 1; }"),
+        (Dialect::Go, "package a\nfunc F() bool { ok := true; if ok { ok := false }; return ok }"),
+        (Dialect::Cpp, "bool f() { int r = 1; { int r = 2; } return r == 1; }"),
+    ] {
+        assert_eq!(settled(dialect, text), [""; 0], "{text}");
+    }
+    assert!(settled(Dialect::Python, "def f(n):\n    return n in (3, 4)\n").contains(&"[Int(3)] -> Bool(true)".into()));
+    let twice = Module::read(Dialect::Python, "def f(): return 1\ndef f(): return 2\n", None).unwrap();
+    assert_eq!(twice.symbols.iter().map(|symbol| symbol.line).collect::<Vec<_>>(), [2]);
+}

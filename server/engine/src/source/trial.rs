@@ -111,7 +111,12 @@ impl<'f> Runner<'_, '_, 'f> {
         let Some((target, given)) = node.binding() else { return self.pass_over(node) };
         let value = self.scope.value(given);
         let is_empty_collection = matches!(given.kind(), Kind::Map | Kind::List) && given.first().is_none();
+        // There is one value for each name, so a declaration that hides another cannot be followed.
+        let hides = node.is(Kind::Declare)
+            && node.language() != Language::Python
+            && self.scope.locals.contains_key(target.text());
         match target.kind() {
+            _ if hides => return self.pass_over(node),
             Kind::Name if value.is_some() => _ = self.scope.locals.insert(target.text(), value),
             // Keeping something in a field cannot go wrong.
             Kind::Member

@@ -92,10 +92,7 @@ impl Operation for Check {
             None => self.paths.iter().map(|path| context.existing(path)).collect::<Result<_>>()?,
         };
         if paths.is_empty() {
-            paths.push(
-                if context.working_dir.starts_with(&context.root) { &context.working_dir } else { &context.root }
-                    .clone(),
-            );
+            paths.push(context.usual_folder());
         }
         let requirements_are_sound = project.requirement_files().files.iter().all(RequirementFile::is_sound);
         if may_digest

@@ -27,7 +27,7 @@ use reach::{Reach, Witness};
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Coverage {
-    /// Source files or folders. Default: the project.
+    /// Source files or folders. Default: the working folder.
     #[serde(deserialize_with = "crate::operation::one_or_many")]
     pub paths: Vec<PathBuf>,
     pub source_code: Option<String>,
@@ -137,7 +137,9 @@ impl Operation for Coverage {
                 .iter()
                 .flat_map(|(shared, tests)| tests.iter().map(move |own| Witness { own, shared: Some(shared) }));
             let mut witnesses: Vec<Witness<'_>> = witnesses.collect();
-            analysis.total_tests_analyzed += witnesses.len();
+            // Given tests are read again for each language.
+            let earlier = if self.tests.is_some() { 0 } else { analysis.total_tests_analyzed };
+            analysis.total_tests_analyzed = analysis.total_tests_analyzed.max(earlier + witnesses.len());
             let helpers = files.iter().filter(|(_, tests)| tests.is_empty() && analysis.total_tests_analyzed > 0);
             witnesses.extend(helpers.map(|(own, _)| Witness { own, shared: None }));
             let own = || modules.iter().filter(|(_, module, _)| family(module.language) == language);
@@ -162,7 +164,8 @@ impl Coverage {
         errors: &mut Vec<String>,
     ) -> Result<Vec<(Option<String>, Module, bool)>> {
         let whole = std::slice::from_ref(&project.root);
-        let asked = if self.paths.is_empty() { whole.to_vec() } else { context.each_existing(&self.paths)?.0 };
+        let asked =
+            if self.paths.is_empty() { vec![context.usual_folder()] } else { context.each_existing(&self.paths)?.0 };
         let mut asked = production_files(project, &asked)?;
         let family_of = |name: &String| Dialect::of_path(Path::new(name)).map(|dialect| family(dialect.language()));
         asked.retain(|name| dialect.is_none_or(|dialect| family_of(name) == Some(family(dialect.language()))));
@@ -296,7 +299,8 @@ impl Analysis {
         self.summary = match total {
             0 => "There is no public function, method or route to analyse; give paths or source_code.".to_owned(),
             _ => format!(
-                "No test reaches {uncovered} of {}, nor {}.",
+                "Tests reach {} of {}, and leave {} untried.",
+                total - uncovered,
                 counted(total, "public symbol"),
                 counted(self.unreached.len() - uncovered, "error path")
             ),

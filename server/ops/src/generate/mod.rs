@@ -82,7 +82,13 @@ impl Operation for Generate {
         self.file_path.as_slice()
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Generation> {
+    fn run(mut self, context: &Context<'_>) -> Result<Generation> {
+        self.file_path.take_if(|path| path.as_os_str().is_empty());
+        self.output_path.take_if(|path| path.as_os_str().is_empty());
+        self.framework.take_if(|name| name.trim().is_empty() || name.eq_ignore_ascii_case("auto"));
+        for path in self.file_path.iter().chain(&self.output_path) {
+            context.confine(&context.working_dir.join(path))?;
+        }
         let project = context.open_project()?;
         let census = Survey::of_project(&project, context.progress)?.census;
         let mut job = Job {
@@ -97,7 +103,18 @@ impl Operation for Generate {
         job.read_requirements();
         let (mut files, mut errors) = (Vec::<Generated>::new(), Vec::new());
         let dialect = dialect_named(self.language.as_deref())?;
+        let is_draft_of_requirements = !self.write && filled(&self.requirements_text).is_some();
+        let is_yet_to_come = |path: &Path| Dialect::of_path(path).is_some() && context.existing(path).is_err();
         match (filled(&self.source_code), &self.file_path) {
+            (None, Some(path)) if is_draft_of_requirements && is_yet_to_come(path) && !job.requirements.is_empty() => {
+                warn(
+                    &self,
+                    context,
+                    &mut job.gaps,
+                    format!("{} does not exist, so the tests come from the requirements alone.", path.display()),
+                );
+                files.extend(job.file(&job.stand_in(dialect.or(Dialect::of_path(path))), false)?)
+            }
             (Some(text), path) => {
                 files.extend(job.file(&SourceFile::given(context, &project, text, path.as_deref(), dialect)?, true)?)
             }
@@ -156,6 +173,14 @@ impl Operation for Generate {
     }
 }
 
+/// Notes a gap that must be seen even where only the code is printed.
+fn warn(request: &Generate, context: &Context<'_>, gaps: &mut Vec<String>, gap: String) {
+    if !request.write {
+        context.progress.warn(&gap);
+    }
+    gaps.push(gap);
+}
+
 impl Job<'_> {
     fn read_requirements(&mut self) {
         let pattern = &self.project.settings.compiled.options.requirement_pattern;
@@ -212,10 +237,10 @@ impl Job<'_> {
         }
         let shown = context.shown(&source.name);
         self.gaps.extend(plan.gaps.iter().map(|gap| format!("{shown}: {gap}")));
-        let broken_line = module.as_ref().and_then(|module| module.broken_line);
-        self.gaps.extend(
-            broken_line.map(|line| format!("{shown}:{line}: this cannot be parsed, so something may be missed.")),
-        );
+        let fault = module.as_ref().and_then(|module| module.broken_line).map(|line| {
+            format!("{shown}:{line}: this cannot be parsed{}, so something may be missed.", source.odd_space(line))
+        });
+        fault.into_iter().for_each(|fault| warn(request, context, &mut self.gaps, fault));
         if plan.is_empty() {
             let place = if lines.is_some() { " in those lines" } else { "" };
             self.gaps.push(format!("{shown} has no public function, method or route{place}."));

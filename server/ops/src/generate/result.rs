@@ -15,6 +15,10 @@ use crate::style::{BAD, FAINT, GOOD, UNSURE, printable};
 use crate::validate::TestResult;
 use crate::{Context, Exit, Outcome, Page, Paging};
 
+/// A paged result keeps to about this size, which clients accept, or to more where the limit is high.
+const USUAL_BYTES: usize = 60_000;
+const BYTES_PER_ITEM: usize = 2_400;
+
 /// The tests for one source file.
 pub(super) struct Generated {
     pub source: Option<String>,
@@ -41,6 +45,7 @@ pub struct Generation {
     pub next_steps: String,
     /// Where suite_code belongs. Null if it holds several files, each after a comment with its path.
     pub suggested_path: Option<String>,
+    /// Empty if it is too large for the limit, as next_steps then says.
     pub suite_code: String,
     pub files: Vec<TestFile>,
     pub blocked_tests: Vec<BlockedTest>,
@@ -168,7 +173,10 @@ impl Generation {
         }
         let uncovered = || rows.iter().filter(|row| row.test_ids.is_empty());
         gaps.extend(uncovered().map(|row| {
-            format!("No test is linked to {}: nothing in the source shares its words.", row.requirement_id)
+            format!(
+                "No test is linked to {}: cite it in the comment of the function that serves it.",
+                row.requirement_id
+            )
         }));
         let (ready, blocked, uncovered) = (tests.len(), blocked_tests.len(), uncovered().count());
         let total = ready + blocked;
@@ -214,7 +222,7 @@ impl Generation {
             };
             Some(heading + &made.suite.code)
         };
-        Self {
+        let mut generation = Self {
             suite_code: files.iter().filter_map(code).collect::<Vec<_>>().join("\n"),
             pages: Page::by_list([
                 ("files", file_page),
@@ -260,8 +268,42 @@ impl Generation {
             detection_confidence: first.map_or(0.0, |file| file.detection.confidence),
             report_path: None,
             exit,
+        };
+        paging.limit.into_iter().for_each(|limit| generation.fit(limit, paging.offset));
+        generation
+    }
+
+    /// Gives up the ready tests first, since they repeat the code. Part of a file would be of no use.
+    fn fit(&mut self, limit: usize, offset: usize) {
+        let most = limit.saturating_mul(BYTES_PER_ITEM).max(USUAL_BYTES);
+        let (whole, code) = (size(&*self), size(&self.suite_code));
+        let mut bare = whole - self.tests.iter().skip(1).map(size).sum::<usize>();
+        if bare > most {
+            let enough = whole.div_ceil(BYTES_PER_ITEM).max(limit + 1);
+            let way = match self.files.iter().all(|file| file.written) {
+                true => "Read it in the files".to_owned(),
+                false => format!("Call again with write: true to save it, or with limit: {enough} to get it"),
+            };
+            self.next_steps =
+                format!("suite_code is left out, as it has {} KB. {way}. {}", code / 1000, self.next_steps);
+            self.suite_code.clear();
+            bare -= code;
+        }
+        let fitting = self.tests.iter().skip(1).map(size).take_while(|bytes| {
+            bare += bytes;
+            bare <= most
+        });
+        let kept = fitting.count() + 1;
+        if kept < self.tests.len() {
+            self.tests.truncate(kept);
+            self.pages
+                .insert("tests", Page { total: self.passing_tests_count, offset, next_offset: Some(offset + kept) });
         }
     }
+}
+
+fn size(value: &impl Serialize) -> usize {
+    serde_json::to_string(value).map_or(0, |json| json.len())
 }
 
 fn recommendations(generated: &[Generated]) -> Vec<String> {
@@ -270,6 +312,10 @@ fn recommendations(generated: &[Generated]) -> Vec<String> {
         (
             any(|file| file.suite.tests.iter().any(|test| test.requirements.is_empty())),
             "Some tests cite no requirement. Give requirements with IDs, or cite an ID in the function's comment.",
+        ),
+        (
+            any(|file| file.source.is_some() && file.suite.tests.iter().any(|test| !test.requirements.is_empty())),
+            "A test cites the requirement that its function seems to serve. Confirm that it verifies it.",
         ),
         (any(|file| file.suite.code.contains("(benchmark):")), "These tests need pytest-benchmark."),
         (any(|file| file.framework == Framework::GoogleTest), "Add the file to a test target that links GoogleTest."),
@@ -291,7 +337,9 @@ impl Row {
 
     fn add(&mut self, test: &Scaffold, is_ready: bool) {
         self.test_ids.push(test.id.clone());
-        self.gaps.extend((!is_ready).then(|| format!("{} is blocked", test.id)));
+        if !is_ready && self.gaps.is_empty() {
+            self.gaps.push(format!("Not all of its tests are ready: the first blocked one is {}.", test.id));
+        }
         (self.coverage_status, self.risk_level) =
             if self.gaps.is_empty() { ("covered", "low") } else { ("partially_covered", "medium") };
     }
@@ -340,7 +388,7 @@ impl BlockedTest {
 impl Outcome for Generation {
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         // What is not saved is printed alone, so that it can be piped into a file.
-        if self.exit != Exit::Refused && !self.files.is_empty() && self.files.iter().all(|file| !file.written) {
+        if self.exit != Exit::Refused && !self.suite_code.is_empty() && self.files.iter().all(|file| !file.written) {
             return out.write_all(self.suite_code.as_bytes());
         }
         for file in self.files.iter().filter(|file| file.written) {

@@ -80,6 +80,15 @@ impl SourceFile {
         names.find_map(|name| Some((project.text(&name).ok()?, name))).map(|(text, name)| (name, text))
     }
 
+    /// Names the first space from `line` on that only looks like one, as text pasted from a page has.
+    pub fn odd_space(&self, line: u32) -> String {
+        let find = |(text, number): (&str, u32)| {
+            let space = text.chars().find(|letter| letter.is_whitespace() && !letter.is_ascii())?;
+            Some(format!(" (line {number} has U+{:04X}, which is no plain space)", u32::from(space)))
+        };
+        self.text.lines().zip(1..).filter(|(_, number)| *number >= line).find_map(find).unwrap_or_default()
+    }
+
     pub fn is_header(&self) -> bool {
         self.name.rsplit_once('.').is_some_and(|(_, ending)| HEADER_ENDINGS.contains(&ending))
     }

@@ -61,17 +61,17 @@ impl Operation for Validate {
         let project = context.open_project()?;
         let name = self.file_path.map(|path| project.name_of(&context.working_dir.join(path)));
         let mut validator = Validator::new(&project);
-        for (index, item) in self.tests_list.iter().enumerate() {
+        for item in &self.tests_list {
             let first = validator.tests.len();
             match item {
                 Value::Object(members) => validator.add_object(members),
                 Value::String(text) => validator.add_text(text, None),
                 _ => Err(anyhow!("it is neither text nor an object")),
             }
-            .with_context(|| format!("item {index} of tests_list"))?;
+            .unwrap_or_else(|error| validator.add_unreadable(&error));
             validator.compare_ids(first);
         }
-        match (self.test_dict, self.test_content) {
+        match (self.test_dict.filter(|members| !members.is_empty()), self.test_content) {
             _ if !self.tests_list.is_empty() => {}
             (Some(members), _) => validator.add_object(&members)?,
             (_, Some(text)) => validator.add_text(&text, name.as_deref())?,
@@ -124,6 +124,13 @@ impl<'p> Validator<'p> {
             ),
         }
         Ok(())
+    }
+
+    /// It fails as one test, so that the rest of a list is still judged.
+    fn add_unreadable(&mut self, error: &anyhow::Error) {
+        let result = self.add(&Block::default(), &[], describe);
+        result.is_valid = false;
+        result.violations.push(format!("{error:#}"));
     }
 
     fn add_object(&mut self, members: &Map<String, Value>) -> Result<()> {

@@ -9,6 +9,7 @@ mod steps;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use heck::ToUpperCamelCase;
 use utf_engine::contract::Section;
 use utf_engine::source::{ErrorPath, Module, Parameter, Route, Symbol, tokens};
 use utf_engine::{Language, block_comment};
@@ -205,6 +206,32 @@ fn unique_name(scenario: &Scenario<'_>, language: Language, taken: &mut BTreeSet
 impl Setting<'_> {
     fn string(self, text: &str) -> String {
         syntax::string(text, self.target.language)
+    }
+
+    /// The name under which to import one that the test file uses itself, or that pytest would collect.
+    fn alias(self, name: &str) -> Option<String> {
+        match self.target.language {
+            Language::Python if name.starts_with("Test") => Some(format!("Source{name}")),
+            Language::Python if name.starts_with("test") || python::OWN_NAMES.contains(&name) => {
+                Some(format!("source_{name}"))
+            }
+            language if language.is_script() && script::OWN_NAMES.contains(&name) => {
+                Some(format!("source{}", name.to_upper_camel_case()))
+            }
+            _ => None,
+        }
+    }
+
+    /// The module's own name for one that is an alias.
+    fn behind_alias(self, alias: &str) -> Option<String> {
+        let mut names = self.module?.symbols.iter().map(|symbol| symbol.owner.first().unwrap_or(&symbol.name));
+        names.find(|name| self.alias(name).as_deref() == Some(alias)).cloned()
+    }
+
+    /// A dotted path into the module, as the test file spells it.
+    fn imported(self, path: &str) -> String {
+        let root = path.split('.').next().unwrap_or(path);
+        self.alias(root).map_or_else(|| path.to_owned(), |alias| alias + &path[root.len()..])
     }
 
     /// A type as it is named outside the class that declares it.

@@ -8,6 +8,9 @@ use utf_engine::source::{ErrorKind, Module, Parameter, Symbol};
 use super::{Body, Expect, NEEDS_SERVICE, Request, Setting, Used, Writer, paragraphs, sorted_lines};
 use crate::syntax::hole;
 
+/// Names that a test file binds itself.
+pub(super) const OWN_NAMES: [&str; 6] = ["pytest", "asyncio", "client", "response", "benchmark", "expected"];
+
 pub(super) struct Python<'a>(pub Setting<'a>);
 
 impl Python<'_> {
@@ -73,7 +76,8 @@ impl Python<'_> {
                 }
             };
             let (source, imported) = match import {
-                _ if matches!(name, "pytest" | "asyncio" | "client" | "response" | "benchmark") => continue,
+                _ if OWN_NAMES.contains(&name) => continue,
+                _ if let Some(original) = self.0.behind_alias(name) => (own.clone(), alias(&original)),
                 _ if module.global(name).is_some() => (own.clone(), name.to_owned()),
                 Some(Import { module, name: Some(original), .. }) => (self.absolute(module), alias(original)),
                 Some(import) => {
@@ -121,7 +125,9 @@ impl Writer for Python<'_> {
                 format!("assert {call} is {truth}")
             }
             Expect::Equal(expected, _) => format!("assert {call} == {expected}"),
-            Expect::NoError if symbol.name == "__init__" => format!("assert isinstance({call}, {})", symbol.title()),
+            Expect::NoError if symbol.name == "__init__" => {
+                format!("assert isinstance({call}, {})", self.0.imported(&symbol.title()))
+            }
             Expect::Null | Expect::NoError => format!("assert {call} is None"),
             Expect::Error(error) => {
                 let kind = if let ErrorKind::Type(name) = &error.kind { name } else { "Exception" };

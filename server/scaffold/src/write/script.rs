@@ -7,6 +7,10 @@ use super::{Body, Expect, NEEDS_SERVICE, Request, Setting, Used, Writer, paragra
 use crate::Framework;
 use crate::syntax::{hole, hole_helper, without_strings};
 
+/// Names that a test file binds or needs itself.
+pub(super) const OWN_NAMES: [&str; 9] =
+    ["test", "expect", "describe", "hole", "send", "fetch", "expected", "start", "performance"];
+
 pub(super) struct Script<'a>(pub Setting<'a>);
 
 impl Script<'_> {
@@ -86,7 +90,7 @@ impl Writer for Script<'_> {
             true => format!("await expect(async () => {call}).rejects.toThrow({what});"),
             false => format!("expect(() => {call}).toThrow({what});"),
         };
-        body.say(match expect {
+        let code = match expect {
             Expect::Equal(expected, _) => format!("expect({result}).toEqual({expected});"),
             Expect::Null => format!("expect({result}).toBeNull();"),
             Expect::NoError if symbol.is_async => format!("await expect({call}).resolves.toBeUndefined();"),
@@ -97,14 +101,24 @@ impl Writer for Script<'_> {
                     _ => None,
                 };
                 let message = self.0.message(error).map(|message| self.0.string(&message));
-                let checks: Vec<String> = class.filter(|class| class != "Error" || message.is_none()).into_iter().chain(message).map(|what| throws(&what)).collect();
+                let checks: Vec<String> = class
+                    .filter(|class| class != "Error" || message.is_none())
+                    .into_iter()
+                    .chain(message)
+                    .map(|what| throws(&what))
+                    .collect();
+                // A bare `toThrow` would pass on any slip.
+                if let (ErrorKind::Type(class), true) = (&error.kind, checks.is_empty()) {
+                    body.hole(format!("expect {class}, which this module does not export"), self.0.target.language);
+                }
                 if checks.is_empty() { throws("") } else { checks.join("\n") }
             }
             Expect::Effect => format!("{result};"),
             Expect::Within(budget) => format!(
                 "const start = performance.now();\nfor (let i = 0; i < 100; i++) {result};\nexpect((performance.now() - start) / 100).toBeLessThan({budget});"
             ),
-        });
+        };
+        body.say(code);
     }
 
     fn request(&self, request: &Request<'_>, body: &mut Body) {
@@ -153,10 +167,13 @@ impl Writer for Script<'_> {
         for (module, name) in
             self.0.module.iter().flat_map(|module| used.names().into_iter().map(move |name| (module, name)))
         {
-            match module.export_of(name).map(|export| export.name.as_deref()) {
+            let original = self.0.behind_alias(name);
+            match module.export_of(original.as_deref().unwrap_or(name)).map(|export| export.name.as_deref()) {
+                _ if OWN_NAMES.contains(&name) => {}
                 _ if !used.has(name) || used.has(&format!("const {name} ")) || used.has(&format!("{name}: ")) => {}
                 Some(None) => imports.push_str(&self.import(name, &target.module)),
                 Some(Some(exported)) if exported != name => named.push(format!("{exported} as {name}")),
+                None if let Some(original) = &original => named.push(format!("{original} as {name}")),
                 None if !module.exports.is_empty() || module.global(name).is_none() => {}
                 _ => named.push(name.to_owned()),
             }

@@ -86,7 +86,7 @@ impl Steps<'_> {
     fn class_name(&self, symbol: &Symbol) -> String {
         match self.language {
             Language::Cpp => self.setting.path_in_cpp(symbol, None),
-            _ => symbol.owner.join("."),
+            _ => self.setting.imported(&symbol.owner.join(".")),
         }
     }
 
@@ -187,7 +187,7 @@ impl Steps<'_> {
             }
             SymbolKind::Constructor => self.class_name(symbol),
             _ if language == Language::Cpp => self.setting.path_in_cpp(symbol, Some(&symbol.name)),
-            _ => symbol.title(),
+            _ => self.setting.imported(&symbol.title()),
         };
         let arguments = self.arguments(symbol, case, is_settled);
         let call = match symbol.kind {
