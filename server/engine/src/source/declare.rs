@@ -351,12 +351,14 @@ impl<'f> Reader<'f> {
                     ["staticmethod", "classmethod", "property", "cached_property", "cache", "lru_cache", "override"];
                 self.language == Language::Java || known.contains(&Chain::of(*decorator).last_name())
             };
+            let is_conditional =
+                |outer: &Node<'f>| self.language == Language::Python && matches!(outer.kind(), Kind::If | Kind::Try);
             let wrapper = decorators
                 .iter()
                 .copied()
                 .find(|decorator| !is_transparent(decorator))
                 .or(yields)
-                .or(node.ancestors().find(|outer| matches!(outer.kind(), Kind::If | Kind::Try)))
+                .or(node.ancestors().find(is_conditional))
                 .or(node.error().map(|_| node));
             symbol.cases = self.cases(&symbol, body, wrapper);
         }

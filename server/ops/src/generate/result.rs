@@ -279,7 +279,8 @@ impl Generation {
         let (whole, code) = (size(&*self), size(&self.suite_code));
         let mut bare = whole - self.tests.iter().skip(1).map(size).sum::<usize>();
         if bare > most {
-            let enough = whole.div_ceil(BYTES_PER_ITEM).max(limit + 1);
+            // A higher limit lengthens the lists too.
+            let enough = bare.div_ceil(BYTES_PER_ITEM * 2 / 3).max(limit + 1);
             let way = match self.files.iter().all(|file| file.written) {
                 true => "Read it in the files".to_owned(),
                 false => format!("Call again with write: true to save it, or with limit: {enough} to get it"),
