@@ -41,9 +41,11 @@ pub(super) fn constants<'f>(form: &'f Form<'f>) -> Names<'f> {
 /// How often each name is declared or assigned, as a variable or as a field.
 fn writes_by_name<'f>(form: &'f Form<'f>) -> FxHashMap<&'f str, usize> {
     let mut writes = FxHashMap::default();
-    for change in form.root().subtree().filter(|node| matches!(node.kind(), Kind::Declare | Kind::Assign)) {
-        let unpacked = change.targets().filter(|target| target.is(Kind::List)).flat_map(Node::children);
-        for name in change.targets().chain(unpacked).filter_map(Node::final_name) {
+    let is_write = |node: &Node<'f>| matches!(node.kind(), Kind::Declare | Kind::Assign | Kind::Update);
+    for change in form.root().subtree().filter(is_write) {
+        let targets = || change.targets().chain(change.first().filter(|_| change.targets().next().is_none()));
+        let unpacked = targets().filter(|target| target.is(Kind::List)).flat_map(Node::children);
+        for name in targets().chain(unpacked).filter_map(Node::final_name) {
             *writes.entry(name.text()).or_default() += 1;
         }
     }
