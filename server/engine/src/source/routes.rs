@@ -68,12 +68,19 @@ struct Site<'f> {
 
 impl<'f> Reader<'f> {
     pub(super) fn routes(&self) -> Vec<Route> {
+        let is_hook = |node: &Node<'f>| {
+            matches!(node.kind(), Kind::Call | Kind::Decorator)
+                && is_any_of(Chain::of(*node).last_name(), &["use", "before_request", "middleware", "add_middleware"])
+        };
+        let hooks: Vec<Node<'f>> = self.form.root().subtree().filter(is_hook).collect();
         let sites = self.form.root().subtree().filter_map(|node| match self.language {
             Language::Python | Language::Java if node.is(Kind::Function) => self.decorated_site(node),
             Language::Go | Language::JavaScript | Language::TypeScript if node.is(Kind::Call) => self.called_site(node),
             _ => None,
         });
-        sites.flat_map(|site| site.methods.iter().map(|method| self.route(&site, method)).collect::<Vec<_>>()).collect()
+        sites
+            .flat_map(|site| site.methods.iter().map(|method| self.route(&site, method, &hooks)).collect::<Vec<_>>())
+            .collect()
     }
 
     fn decorated_site(&self, function: Node<'f>) -> Option<Site<'f>> {
@@ -119,12 +126,14 @@ impl<'f> Reader<'f> {
         Some(Site { node, methods, path, router, handler: Some(function), around })
     }
 
+    /// The keyword argument that a router is made with, by the end of its name.
+    fn option_of(&self, router: &str, ending: &str) -> Option<Node<'f>> {
+        let (_, call) = self.form.root().subtree().filter_map(Node::binding).find(|(name, _)| name.text() == router)?;
+        Some(call.arguments().into_iter().filter_map(Node::entry).find(|(key, _)| key.ends_with(ending))?.1)
+    }
+
     fn prefix_of(&self, router: &str) -> &'f str {
-        let made = self.form.root().subtree().filter_map(Node::binding).find(|(name, _)| name.text() == router);
-        let prefix = made.and_then(|(_, call)| {
-            call.arguments().into_iter().filter_map(Node::entry).find(|(key, _)| key.ends_with("prefix"))
-        });
-        prefix.filter(|(_, value)| value.is(Kind::Text)).map_or("", |(_, value)| value.unquoted())
+        self.option_of(router, "prefix").filter(|value| value.is(Kind::Text)).map_or("", Node::unquoted)
     }
 
     fn called_site(&self, node: Node<'f>) -> Option<Site<'f>> {
@@ -165,7 +174,25 @@ impl<'f> Reader<'f> {
         })
     }
 
-    fn route(&self, site: &Site<'f>, method: &str) -> Route {
+    /// What the router runs before a site's handler, unless it is known to let every plain request through.
+    fn middleware(&self, site: &Site<'f>, hooks: &[Node<'f>]) -> Vec<Node<'f>> {
+        const HARMLESS: [&str; 8] =
+            ["json", "urlencoded", "static", "cors", "helmet", "morgan", "CORSMiddleware", "GZipMiddleware"];
+        let applies = |hook: &Node<'f>| {
+            let first = hook.arguments().first().copied();
+            let prefix = first.filter(|first| first.is(Kind::Text) && first.unquoted().starts_with('/'));
+            Chain::of(*hook).root() == Some(site.router)
+                && (self.language == Language::Python || hook.span().start < site.node.span().start)
+                && prefix.is_none_or(|prefix| site.path.starts_with(prefix.unquoted()))
+                && !first.is_some_and(|first| HARMLESS.contains(&Chain::of(first).last_name()))
+        };
+        let whole = |hook: Node<'f>| hook.parent().filter(|_| hook.is(Kind::Decorator)).unwrap_or(hook);
+        let dependencies = self.option_of(site.router, "dependencies");
+        hooks.iter().copied().filter(applies).map(whole).chain(dependencies).collect()
+    }
+
+    fn route(&self, site: &Site<'f>, method: &str, hooks: &[Node<'f>]) -> Route {
+        let middleware = self.middleware(site, hooks);
         let body = site.handler.and_then(|handler| handler.child(Role::Body));
         let nodes = || body.into_iter().flat_map(Node::subtree);
         let statuses: Vec<(Node<'f>, u16)> = site
@@ -239,7 +266,8 @@ impl<'f> Reader<'f> {
                         || words(name).any(|word| is_any_of(word, &known))
                 })
         };
-        let guard = site.around.iter().find(asks_credentials).map(|node| crate::words::excerpt(node.text()));
+        let guard =
+            site.around.iter().chain(&middleware).find(asks_credentials).map(|node| crate::words::excerpt(node.text()));
         let is_answering = |call: Node<'f>| {
             is_any_of(
                 Chain::of(call).last_name(),
@@ -288,7 +316,10 @@ impl<'f> Reader<'f> {
             span: site.handler.unwrap_or(site.node).decorated().span(),
             success: statuses.iter().map(|(_, code)| *code).rfind(|code| *code < 400).or(usual),
             response_keys: answer.into_iter().flat_map(Node::children).filter_map(key).map(str::to_owned).collect(),
-            is_constant: guard.is_none() && !takes_input && body.is_some_and(|body| own_nodes(body).all(is_fixed)),
+            is_constant: guard.is_none()
+                && middleware.is_empty()
+                && !takes_input
+                && body.is_some_and(|body| own_nodes(body).all(is_fixed)),
             mentions: nodes().filter(|node| node.is(Kind::Name)).map(|name| name.text().to_owned()).collect(),
             failures,
             guard,

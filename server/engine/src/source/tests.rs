@@ -101,6 +101,8 @@ fn a_value_that_only_looks_known_is_not_settled() {
         (Dialect::JavaScript, "export function f() { return -0; }"),
         (Dialect::JavaScript, "export function f() { let r = 1; { let r = 2; } return r === 1; }"),
         (Dialect::Go, "package a\nfunc F() bool { ok := true; if ok { ok := false }; return ok }"),
+        (Dialect::JavaScript, "const M = 9; export function f() { { const M = 1; } return M > 5; }"),
+        (Dialect::Cpp, "bool f() { int r = 2.5; return r == 2; }"),
         (Dialect::Cpp, "bool f() { int r = 1; { int r = 2; } return r == 1; }"),
     ] {
         assert_eq!(settled(dialect, text), [""; 0], "{text}");
@@ -108,4 +110,26 @@ fn a_value_that_only_looks_known_is_not_settled() {
     assert!(settled(Dialect::Python, "def f(n):\n    return n in (3, 4)\n").contains(&"[Int(3)] -> Bool(true)".into()));
     let twice = Module::read(Dialect::Python, "def f(): return 1\ndef f(): return 2\n", None).unwrap();
     assert_eq!(twice.symbols.iter().map(|symbol| symbol.line).collect::<Vec<_>>(), [2]);
+}
+
+#[test]
+fn middleware_stands_before_a_route() {
+    let python = "@app.get('/a')\ndef a():\n    return {}\n";
+    let script = "app.get('/a', (req, res) => res.json({}));";
+    for (dialect, text, is_constant, is_guarded) in [
+        (Dialect::Python, python.to_owned(), true, false),
+        (Dialect::Python, format!("{python}@app.before_request\ndef auth():\n    abort(401)\n"), false, true),
+        (Dialect::Python, format!("app = FastAPI(dependencies=[Depends(check_token)])\n{python}"), false, true),
+        (
+            Dialect::JavaScript,
+            format!("app.use(express.json()); app.use('/b', auth); {script} app.use(auth);"),
+            true,
+            false,
+        ),
+        (Dialect::JavaScript, format!("app.use(requireAuth); {script}"), false, true),
+        (Dialect::JavaScript, format!("app.use(limit); {script}"), false, false),
+    ] {
+        let route = &Module::read(dialect, &text, None).unwrap().routes[0];
+        assert_eq!((route.is_constant, route.guard.is_some()), (is_constant, is_guarded), "{text}");
+    }
 }

@@ -3,7 +3,7 @@
 use utf_model::Span;
 
 use super::evaluate::{Scope, compare};
-use super::{ErrorPath, Value, own_nodes};
+use super::{ErrorPath, Sort, Value, own_nodes};
 use crate::Language;
 use crate::form::{Chain, Comparison, Kind, Node, Role};
 
@@ -112,11 +112,14 @@ impl<'f> Runner<'_, '_, 'f> {
         let value = self.scope.value(given);
         let is_empty_collection = matches!(given.kind(), Kind::Map | Kind::List) && given.first().is_none();
         // There is one value for each name, so a declaration that hides another cannot be followed.
-        let hides = node.is(Kind::Declare)
-            && node.language() != Language::Python
-            && self.scope.locals.contains_key(target.text());
+        let is_known =
+            self.scope.locals.contains_key(target.text()) || self.scope.constants.contains_key(target.text());
+        let hides = node.is(Kind::Declare) && node.language() != Language::Python && is_known;
+        let declared = node.child(Role::Type).or_else(|| node.parent()?.child(Role::Type));
+        let sort = declared.filter(|_| node.is(Kind::Declare)).map(|kind| Sort::of_type(kind.text(), node.language()));
+        let converts = sort.zip(value.as_ref()).is_some_and(|(sort, value)| sort.is_scalar() && !sort.admits(value));
         match target.kind() {
-            _ if hides => return self.pass_over(node),
+            _ if hides || converts => return self.pass_over(node),
             Kind::Name if value.is_some() => _ = self.scope.locals.insert(target.text(), value),
             // Keeping something in a field cannot go wrong.
             Kind::Member
