@@ -27,7 +27,7 @@ fn command(project: &Sandbox, server: &ModelServer, line: &str) -> Command {
 }
 
 fn ask(project: &Sandbox, server: &ModelServer, flags: &str, keys: &[(&str, &str)]) -> Ran {
-    let line = format!("design package cart.json --format json --llm {flags}");
+    let line = format!("design package cart.json --json --llm {flags}");
     Ran::from(command(project, server, &line).envs(keys.iter().copied()))
 }
 

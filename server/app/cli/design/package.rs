@@ -7,7 +7,7 @@ use clap::{Args, value_parser};
 use utf_ops::Exit;
 use utf_ops::design::package::{DesignPackage, Tuning};
 
-use crate::cli::{OutputArgs, PagingArgs, Terminal};
+use crate::cli::{Format, OutputArgs, PagingArgs, Terminal};
 
 #[derive(Args)]
 pub struct PackageArgs {
@@ -36,6 +36,9 @@ pub struct PackageArgs {
     force: bool,
     #[command(flatten)]
     shown: OutputArgs,
+    /// The same as --format json
+    #[arg(long, hide = true, conflicts_with = "format")]
+    json: bool,
     #[command(flatten)]
     paging: PagingArgs,
     #[command(flatten)]
@@ -71,7 +74,7 @@ struct LlmArgs {
 
 impl PackageArgs {
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
-        let Self { criteria, title, output, gherkin, behave, robot, pytest, force, shown, paging, llm } = self;
+        let Self { criteria, title, output, gherkin, behave, robot, pytest, force, shown, json, paging, llm } = self;
         let LlmArgs { llm, provider, model, env_file, timeout, retries, max_tokens } = llm;
         let request = DesignPackage {
             criteria: None,
@@ -90,6 +93,7 @@ impl PackageArgs {
             tuning: Tuning { env_file, timeout_seconds: timeout, retries, max_tokens },
             paging: paging.into(),
         };
+        let shown = if json { OutputArgs { format: Format::Json } } else { shown };
         shown.show(request, terminal)
     }
 }

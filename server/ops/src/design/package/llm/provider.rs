@@ -126,6 +126,17 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_key_never_leaves_the_machine_in_the_clear() {
+        let access = |address: &str| {
+            let variables = Variables::with_text(&format!("CUSTOM_BASE_URL={address}\nCUSTOM_API_KEY=key"));
+            Provider::named(Some("custom")).unwrap().access(&variables).map(|(_, key)| key).map_err(|it| it.to_string())
+        };
+        assert_eq!(access("https://box.invalid"), Ok(Some("key".to_owned())));
+        assert!(access("http://box.invalid").unwrap_err().contains("must start with https://"));
+        assert!(access("https://me:secret@box.invalid").unwrap_err().contains("holds a user or a password"));
+    }
+
+    #[test]
     fn an_address_is_taken_in_each_form_that_its_provider_documents() {
         for (name, address, wanted) in [
             ("ollama", "localhost", "http://localhost:11434/v1"),

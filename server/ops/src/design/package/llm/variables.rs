@@ -13,18 +13,22 @@ use crate::text_file::TextFile;
 pub(super) struct Variables(FxHashMap<String, String>);
 
 impl Variables {
-    /// Lines of `NAME=value`, and no others count. The dotenv libraries expand `$NAME`, by which a file could pass
-    /// any secret of the environment off as its own key.
     pub fn with_file(path: &Path, context: &Context<'_>) -> Result<Self> {
         let file =
             TextFile::read(&context.existing(path)?).with_context(|| format!("cannot read {}", path.display()))?;
-        let entries = file.text.lines().filter_map(|line| line.split_once('=')).map(|(name, value)| {
+        Ok(Self::with_text(&file.text))
+    }
+
+    /// Lines of `NAME=value`, and no others count. The dotenv libraries expand `$NAME`, by which a file could pass
+    /// any secret of the environment off as its own key.
+    pub fn with_text(text: &str) -> Self {
+        let entries = text.lines().filter_map(|line| line.split_once('=')).map(|(name, value)| {
             let (name, value) = (name.trim().trim_start_matches("export ").trim(), value.trim());
             let quoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.split_once(quote));
             let value = quoted.or_else(|| value.split_once(" #")).map_or(value, |(value, _)| value);
             (name.to_owned(), value.trim().to_owned())
         });
-        Ok(Self(entries.filter(|(_, value)| !value.is_empty()).collect()))
+        Self(entries.filter(|(_, value)| !value.is_empty()).collect())
     }
 
     pub fn get(&self, name: &str) -> Option<String> {
