@@ -29,6 +29,7 @@ mod mcp_client;
 mod mcp_http;
 mod migration;
 mod model_server;
+mod prove;
 mod registry;
 mod report;
 mod requirements;

@@ -1,0 +1,88 @@
+"""Runs the scenario that is named, in the project of the working folder. Each builds on those before it."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+VERDICTS = {"exact": "proven", "loose": "unproven", "unsure": "inconclusive"}
+MEASURED = "unproven-test,coverage-mismatch"
+
+
+def utf(*arguments, code=None):
+    done = subprocess.run(["utf", *arguments, "--format", "json"], capture_output=True, text=True, check=False)
+    print(done.stdout, done.stderr)
+    assert code is None or done.returncode == code, done.returncode
+    return json.loads(done.stdout)
+
+
+def files():
+    paths = (path for path in Path().rglob("*") if path.is_file() and path.parts[0] not in (".utf", "node_modules"))
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in paths}
+
+
+def each_test_gets_its_verdict_and_no_file_is_touched():
+    before = files()
+    tests = utf("prove", code=1)["tests"]
+    assert files() == before
+    assert {"proven", "unproven"} <= {test["verdict"] for test in tests}
+    for test in tests:
+        (verdict,) = (verdict for word, verdict in VERDICTS.items() if word in test["name"].lower())
+        assert test["verdict"] == verdict, test
+        assert verdict != "proven" or Path(test["caught"]["file"]).exists()
+        assert verdict != "unproven" or test["missed"][0]["function"].lower().endswith("fee")
+    assert not any(test["hollow"] for test in utf("check")["tests"])
+
+
+def verdicts_are_remembered():
+    summary = utf("prove", "--name", "(?i)exact", code=0)["summary"]
+    assert summary["runs"] == 0
+    assert summary["remembered"] == summary["proven"] > 0
+
+
+def contracts_are_held_to_what_was_measured():
+    figure, module, claim = utf("check", "--select", MEASURED)["findings"]
+    # Of the 11 statements, importing runs 5, and the test 4.
+    assert figure["message"] == "the test runs 82% of the lines of src/shop/fee.py, not 3%"
+    assert "82%" in json.dumps(figure["fixes"])
+    assert module["message"] == "the test never reaches src/shop/tax.py"
+    assert (claim["rule"], claim["severity"]) == ("unproven-test", "warning")
+
+
+def status_and_the_report_show_verdicts():
+    proofs = utf("status")["proofs"]
+    assert [proofs[word] for word in VERDICTS.values()] == [2, 1, 3]
+    utf("report")
+    report = json.loads(next(Path(".utf/reports").rglob("*.json")).read_text())
+    assert [test["name"] for test in report["tests"] if test["proof"] == "unproven"] == ["test_loose"]
+
+
+def a_change_makes_verdicts_stale_and_is_found_by_since():
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for command in (["init", "--quiet"], ["add", "."], ["commit", "--quiet", "--message", "Start"]):
+        subprocess.run([*git, *command], check=True)
+    Path("src/shop/tax.py").write_text("def tax(amount):\n    return 0\n")
+    assert utf("prove", "--since", "HEAD", code=0)["tests"] == []
+    assert utf("status")["proofs"]["stale"] == 0
+
+    source = Path("src/shop/fee.py")
+    source.write_text(source.read_text().replace(">= 10", "> 9"))
+    assert utf("status")["proofs"]["stale"] == 6
+    assert utf("check", "--select", MEASURED)["findings"] == []
+    summary = utf("prove", "--since", "HEAD", "--name", "exact", code=0)["summary"]
+    assert (summary["proven"], summary["remembered"]) == (2, 0)
+
+
+def shards_share_the_tests():
+    counts = [len(utf("prove", "--name", "exact", "--shard", shard, code=0)["tests"]) for shard in ("1/2", "2/2")]
+    assert counts == [2, 0]
+
+
+def the_time_limit_leaves_tests_inconclusive():
+    Path("tests/test_slow.py").write_text("import time\n\ndef test_slow():\n    assert time.sleep(600) is None\n")
+    (test,) = utf("prove", "tests/test_slow.py", "--timeout", "2", code=3)["tests"]
+    assert "time" in test["reason"]
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]]()
