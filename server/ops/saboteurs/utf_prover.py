@@ -9,6 +9,7 @@ import os
 import sys
 import threading
 from collections import defaultdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -28,7 +29,7 @@ WANTS_LINES = "UTF_TRACE_LINES" in os.environ
 def in_copy(path: str) -> str:
     real = os.path.realpath(path)
     twin = COPY + real[len(ORIGINAL) :]
-    return twin if (real + os.sep).startswith(ORIGINAL + os.sep) and os.path.exists(twin) else path
+    return twin if (real + os.sep).startswith(ORIGINAL + os.sep) and Path(twin).exists() else path
 
 
 class Redirector:
@@ -106,12 +107,11 @@ class Tracer:
         statements = {}
         for path in {path for files in self.tests.values() for path in files if WANTS_LINES}:
             try:
-                with open(path, "rb") as file:
-                    statements[path] = list(statements_of(ast.parse(file.read())))
+                statements[path] = list(statements_of(ast.parse(Path(path).read_bytes())))
             except (OSError, SyntaxError, ValueError):
                 continue  # A template gives its name to the code that is made of it.
         tests = {test: {path: sorted(hit) for path, hit in files.items()} for test, files in self.tests.items()}
-        with open(self.path, "ab", buffering=0) as trace:
+        with Path(self.path).open("ab", buffering=0) as trace:
             trace.write(json.dumps({"tests": tests, "statements": statements}).encode() + b"\n")
 
 

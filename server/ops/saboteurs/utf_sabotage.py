@@ -62,7 +62,7 @@ def _is(value: Any, kinds: Any) -> bool:
 
 def _can_be_wrong(value: Any) -> bool:
     if _is(value, enum.Enum):
-        return len(type(value)) > 1
+        return _wrong(value, 0) is not value
     return value is None or _is(value, PLAIN) or bool(_fields(value))
 
 
@@ -75,7 +75,7 @@ def _wrong(value: Any, depth: int) -> Any:
     if _is(value, bool):
         return not value
     if _is(value, numbers.Number):
-        return value + abs(value) + 1 if value == value and abs(value) != float("inf") else 0.0
+        return value + abs(value) + 1 if abs(value) < float("inf") else 0.0
     if _is(value, (str, bytes)):
         mark: Any = "~" if _is(value, str) else b"~"
         return mark + value[::-1] + mark

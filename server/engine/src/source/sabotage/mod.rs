@@ -90,6 +90,8 @@ impl<'f> Writer<'f> {
             outer.is(Kind::Function) && tokens(head(outer)).any(|word| matches!(word, "constexpr" | "consteval"))
         };
         if is_spared
+            || body.is(Kind::Function)
+            || is_in_python_string(node)
             || node.error().is_some()
             || self.sites.len() + body.subtree().count() + 3 >= MOST_SITES as usize
             || (language == Language::Cpp && std::iter::once(node).chain(node.ancestors()).any(is_constant))
@@ -192,7 +194,7 @@ impl<'f> Writer<'f> {
 
     /// Never a loop's, which would mostly hang.
     fn condition(&mut self, node: Node<'f>) {
-        if !node.is(Kind::If) {
+        if !node.is(Kind::If) || is_in_python_string(node) {
             return;
         }
         let language = self.reader.language;
@@ -222,6 +224,11 @@ impl<'f> Writer<'f> {
             self.add_site(SabotageKind::WrongField, target.span(), change);
         }
     }
+}
+
+/// Before 3.12, code in an f-string cannot hold the string's own quotes.
+fn is_in_python_string(node: Node<'_>) -> bool {
+    node.language() == Language::Python && node.ancestors().any(|outer| outer.is(Kind::Text))
 }
 
 /// What a `return` or a `yield` gives, with any brackets around it.

@@ -39,7 +39,8 @@ pub(super) fn flipped(language: Language, site: u32) -> Wrapping {
     let is_on = is_on(language, site);
     let before = match language {
         Language::Python => format!("({is_on} == (not ("),
-        Language::TypeScript | Language::JavaScript => format!("({is_on} === (!("),
+        // A statement that began with a bracket would continue the line before it.
+        Language::TypeScript | Language::JavaScript => format!("{is_on} === ((!("),
         Language::Java | Language::Go => format!("({is_on} != (("),
         Language::Cpp => format!("({is_on} != static_cast<bool>(("),
     };
