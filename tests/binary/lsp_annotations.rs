@@ -17,7 +17,7 @@ fn a_block_has_a_lens_a_hint_a_fold_and_tokens() {
     let mut editor = Editor::on(&folder);
     let uri = editor.open_file(&folder, "a.test.ts");
     let titles = column(&editor.list("codeLens", &uri), "/command/title");
-    assert_eq!(titles, ["Contract 0.25 · blocked by low-score and missing-section", "Add the missing sections"]);
+    assert_eq!(titles, ["Contract 0.25 · blocked by low-score and missing-section", "Add the missing sections", "Run"]);
     let hint = json!({"position": {"line": 0, "character": 25}, "label": "0.25 blocked", "paddingLeft": true});
     assert_eq!(editor.list("inlayHint", &uri), json!([hint]));
     assert_eq!(editor.list("foldingRange", &uri), json!([{"startLine": 1, "endLine": 2, "kind": "comment"}]));
@@ -82,4 +82,12 @@ fn progress_begins_and_ends_and_holds_nothing_up() {
         let step = editor.wait_for(|message| message["params"]["value"]["kind"] == kind);
         assert_eq!(step["params"]["token"], asked["params"]["token"]);
     }
+}
+
+#[test]
+fn vs_code_is_offered_tokens_that_lose_to_any_other_provider() {
+    let mut editor = Editor::start(utf(), &[], json!({"general": {"markdown": {"parser": "marked"}}}));
+    let asked = editor.wait_for(|message| message["method"] == "client/registerCapability");
+    let options = &asked["params"]["registrations"][0]["registerOptions"];
+    assert_eq!((&options["documentSelector"], &options["full"]), (&json!([{"language": "*"}]), &Value::Null));
 }

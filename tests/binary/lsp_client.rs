@@ -65,7 +65,12 @@ impl Editor {
         Self::start(utf(), &[&folder.root], json!({}))
     }
 
-    pub fn start(mut command: Command, folders: &[&Path], capabilities: Value) -> Self {
+    pub fn start(command: Command, folders: &[&Path], capabilities: Value) -> Self {
+        Self::start_with(command, folders, json!({"capabilities": capabilities}))
+    }
+
+    /// `params` are those of `initialize`.
+    pub fn start_with(mut command: Command, folders: &[&Path], mut params: Value) -> Self {
         let mut server = command.args(["lsp", "--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (input, mut output) = (server.stdin.take(), BufReader::new(server.stdout.take().unwrap()));
         let (sender, messages) = mpsc::channel();
@@ -74,7 +79,8 @@ impl Editor {
         let mut editor = Self { server, input, messages, last_id: 0, versions, published, unread: Vec::new() };
         let folders: Vec<Value> =
             folders.iter().map(|path| json!({"uri": Url::from_file_path(path).unwrap(), "name": "folder"})).collect();
-        editor.request("initialize", json!({"capabilities": capabilities, "workspaceFolders": folders}));
+        params["workspaceFolders"] = json!(folders);
+        editor.request("initialize", params);
         editor.notify("initialized", json!({}));
         editor
     }

@@ -88,3 +88,28 @@ fn a_block_is_offered_the_labels_that_it_lacks_and_requirements_with_their_text(
         assert_eq!(typist.labels(&elsewhere), [] as [&str; 0], "{elsewhere}");
     }
 }
+
+#[test]
+fn no_offer_spoils_the_text_after_the_cursor() {
+    let mut typist = Typist::new(json!({}));
+    for (name, text) in [
+        ("test_a.py", "def test_a():\n    §assert a()\n"),
+        ("test_a.py", "def test_a():\n    con§n = a()\n    assert conn\n"),
+        ("test_a.py", "def test_a():\n    con§ = a()\n    assert con\n"),
+        ("test_a.py", "def test_a():\n    # --- TC-A-001 ---\n    # W§HY: a\n    assert a()\n"),
+        ("test_a.py", "def test_a():\n    # --- TC-A-001 ---\n    #§ WHY: a\n    assert a()\n"),
+        ("test_a.py", "def test_a():\n    # --- TC-A-001 ---\n    # REQ: §see below\n    assert a()\n"),
+        (
+            "test_a.py",
+            "def test_a():\n    \"\"\"\n    Test ID: TC-A-001\n    REQ: REQ-1\n    \"\"\"§\n    assert a()\n",
+        ),
+        ("ATest.java", "class ATest {\n  /**\n   * Test ID: TC-A-001\n   *§/\n  @Test void a() {}\n}\n"),
+        ("ATest.java", "class ATest {\n  /** Test ID: TC-A-001\n   * REQ: REQ-1 */§\n  @Test void a() {}\n}\n"),
+        ("a_test.cc", "TEST(A, B) {\n  *con§\n  EXPECT_TRUE(a());\n}\n"),
+    ] {
+        assert_eq!(typist.offers(name, text), [] as [Value; 0], "{text}");
+    }
+    let test = |line: &str| format!("def test_a():\n    # WHY: a\n    # HOW: b\n    # {line}\n    assert a()\n");
+    assert_eq!(typist.accept("test_b.py", &test("REQ: REQ-§10."), "REQ-2"), test("REQ: REQ-2."));
+    assert_eq!(typist.accept("test_b.py", &test("Test ID: TC-B§-007"), "TC-B-008"), test("Test ID: TC-B-008"));
+}

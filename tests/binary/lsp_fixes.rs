@@ -92,7 +92,7 @@ fn a_waived_finding_is_hidden_but_keeps_its_quick_fix() {
     folder.check(&["--write-baseline"]);
     for uri in uris {
         editor.expect_rules(&uri, &[]);
-        assert_eq!(titles(&editor.actions(&uri, 1, &[])), ["Insert a contract block"]);
+        assert_eq!(titles(&editor.actions(&uri, 1, &[])), ["Insert a contract block", "Run this test"]);
     }
 }
 

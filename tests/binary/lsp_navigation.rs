@@ -84,6 +84,11 @@ fn of_two_tests_with_one_id_only_this_one_is_renamed() {
     let edit =
         editor.request("textDocument/rename", renaming(&uri, &shop.read("test_twin.py"), "TC-CART-001", "TC-TWIN-001"));
     assert_eq!(edit, json!({"changes": {uri: [{"range": range((3, 10), (3, 21)), "newText": "TC-TWIN-001"}]}}));
+
+    let (uri, text) = (shop.uri("requirements.md"), "- REQ-1: As TC-CART-001 shows.\n");
+    editor.open(&uri, "markdown", text);
+    let response = editor.response("textDocument/rename", renaming(&uri, text, "TC-CART-001", "TC-TWIN-001"));
+    assert_eq!(response["error"]["message"], "several tests have the ID TC-CART-001; rename it in one of them");
 }
 
 #[test]

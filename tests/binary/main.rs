@@ -22,6 +22,8 @@ mod lsp_hover;
 mod lsp_lifecycle;
 mod lsp_navigation;
 mod lsp_project;
+#[cfg(unix)]
+mod lsp_run;
 mod mcp;
 mod mcp_client;
 mod mcp_http;

@@ -11,6 +11,7 @@ import { registerPalette } from "./fronts/palette";
 import { LanguageServer } from "./languageServer";
 import { log } from "./log";
 import { OPEN } from "./markdown";
+import { showTestExplorer } from "./testing/explorer";
 import { Edits } from "./views/edits";
 import { Pages } from "./views/pages";
 import { showRequirements } from "./views/requirements";
@@ -36,6 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
     front.pages,
     showStatusBar(server),
     showRequirements(engine),
+    showTestExplorer(engine),
     offerToAgentMode(binary),
     registerParticipant(front),
     registerPalette(front),

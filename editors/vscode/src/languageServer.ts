@@ -1,6 +1,7 @@
 // Keeps `utf lsp` running.
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import type { Middleware } from "vscode-languageclient/node";
 import type { Binary } from "./binary";
 import { Failure, RESTART, SET_PATH, SHOW_LOG, showFailure } from "./failure";
 import { LANGUAGES, REQUIREMENT_EXTENSIONS } from "./languages";
@@ -14,6 +15,17 @@ const DOCUMENTS = [
   ...LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
   { scheme: "file", pattern: `**/*.{${REQUIREMENT_EXTENSIONS}}` },
 ];
+
+/** The lenses' commands that do not run the project's code. */
+const NEED_NO_SAVE = ["utf.lens.draft", "utf.lens.stop"];
+
+/** Runners read the disk. The commands themselves are the server's, and the client library registers them. */
+const saveBeforeRunning: Middleware["executeCommand"] = async (command, args, next) => {
+  if (NEED_NO_SAVE.includes(command) || !vscode.workspace.getConfiguration("testing").get("saveBeforeTest", true))
+    return next(command, args);
+  await vscode.workspace.saveAll(false);
+  return next(command, args);
+};
 
 export type ServerState = "starting" | "running" | "stopped";
 
@@ -69,7 +81,9 @@ export class LanguageServer {
       { command: this.binary.path, args: ["lsp"] },
       {
         documentSelector: DOCUMENTS,
+        initializationOptions: { trusted: vscode.workspace.isTrusted },
         outputChannel: log,
+        middleware: { executeCommand: saveBeforeRunning },
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         errorHandler: { error: () => ({ action: ErrorAction.Continue, handled: true }), closed },
       },

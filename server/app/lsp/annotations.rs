@@ -9,10 +9,10 @@ use super::{commands, positions};
 pub fn lenses(params: CodeLensParams) -> impl Question<Vec<CodeLens>> {
     let uri = params.text_document.uri;
     listing(uri.clone(), Workspace::lenses, move |_, document, lenses| {
-        let lens = |Lens { span, title, action }| {
-            let range = positions::range(document, span);
-            let target = commands::Target { uri: uri.clone(), version: document.version(), position: range.start };
-            CodeLens { range, command: Some(commands::command(title, action, &target)), data: None }
+        let lens = |lens: Lens| CodeLens {
+            range: positions::range(document, lens.span),
+            command: Some(commands::command(lens, &uri, document)),
+            data: None,
         };
         lenses.into_iter().map(lens).collect()
     })

@@ -1,8 +1,7 @@
 //! What the server offers, and where each message goes. No handler awaits before the worker has its message.
 
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
@@ -10,6 +9,7 @@ use tower_lsp::lsp_types::notification::{DidChangeWatchedFiles, Notification};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
+use super::progress::Work;
 use super::questions::ask_briefly;
 use super::session::Session;
 use super::uris::{Spellings, file_path};
@@ -20,12 +20,19 @@ pub struct Backend {
     client: Client,
     worker: Worker<Session>,
     spellings: Arc<Spellings>,
-    client_can_watch: AtomicBool,
+    /// What is offered only once the editor is ready.
+    registrations: OnceLock<Vec<Registration>>,
 }
 
 impl Backend {
     pub fn new(client: Client, worker: Worker<Session>, spellings: Arc<Spellings>) -> Self {
-        Self { client, worker, spellings, client_can_watch: AtomicBool::new(false) }
+        Self { client, worker, spellings, registrations: OnceLock::new() }
+    }
+
+    pub async fn cancel_work(&self, params: WorkDoneProgressCancelParams) {
+        if Work::Errand.has(&params.token) {
+            self.worker.tell(|session| session.workspace.stop_errand());
+        }
     }
 }
 
@@ -46,7 +53,7 @@ fn capabilities(client: &ClientCapabilities) -> ServerCapabilities {
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         inlay_hint_provider: Some(OneOf::Left(true)),
         folding_range_provider: Some(true.into()),
-        semantic_tokens_provider: Some(structure::token_options(client).into()),
+        semantic_tokens_provider: structure::token_options(client).map(Into::into),
         document_symbol_provider: Some(OneOf::Left(true)),
         workspace_symbol_provider: Some(OneOf::Left(true)),
         execute_command_provider: Some(commands::options()),
@@ -61,6 +68,15 @@ fn capabilities(client: &ClientCapabilities) -> ServerCapabilities {
     }
 }
 
+fn watch_registration(client: &ClientCapabilities) -> Option<Registration> {
+    let watchers = utf_ops::live::watched_globs().map(|glob| json!({ "globPattern": glob }));
+    client.workspace.as_ref()?.did_change_watched_files?.dynamic_registration?.then(|| Registration {
+        id: "utf-watched-files".to_owned(),
+        method: DidChangeWatchedFiles::METHOD.to_owned(),
+        register_options: Some(json!({ "watchers": watchers })),
+    })
+}
+
 fn paths(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
     folders.iter().filter_map(|folder| file_path(&folder.uri)).collect()
 }
@@ -72,12 +88,16 @@ impl LanguageServer for Backend {
             Some(folders) => paths(&folders),
             None => params.root_uri.iter().filter_map(file_path).collect(),
         };
-        let watching = params.capabilities.workspace.as_ref().and_then(|workspace| workspace.did_change_watched_files);
-        let can_watch = watching.and_then(|watching| watching.dynamic_registration) == Some(true);
-        self.client_can_watch.store(can_watch, Ordering::Relaxed);
+        let registrations = [watch_registration, structure::token_registration].map(|of| of(&params.capabilities));
+        self.registrations.get_or_init(|| registrations.into_iter().flatten().collect());
+        let trust = params.initialization_options.as_ref().and_then(|options| options.get("trusted"));
+        let is_trusted = trust.is_none_or(|trust| *trust == true);
         let capabilities = capabilities(&params.capabilities);
         self.worker.tell(move |session| {
             session.client = params.capabilities;
+            if !is_trusted {
+                session.workspace.distrust();
+            }
             session.workspace.change_folders(&folders, &[]);
         });
         let server_info = ServerInfo { name: "utf".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) };
@@ -85,17 +105,10 @@ impl LanguageServer for Backend {
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        if !self.client_can_watch.load(Ordering::Relaxed) {
-            return;
-        }
-        let watchers = utf_ops::live::watched_globs().map(|glob| json!({ "globPattern": glob }));
-        let registration = Registration {
-            id: "utf-watched-files".to_owned(),
-            method: DidChangeWatchedFiles::METHOD.to_owned(),
-            register_options: Some(json!({ "watchers": watchers })),
-        };
-        if let Err(error) = self.client.register_capability(vec![registration]).await {
-            tracing::warn!("the editor will not report changes on disk: {error}");
+        for registration in self.registrations.get().into_iter().flatten() {
+            if let Err(error) = self.client.register_capability(vec![registration.clone()]).await {
+                tracing::warn!("the editor refused {}: {error}", registration.method);
+            }
         }
     }
 

@@ -1,4 +1,4 @@
-//! Quick fixes and fix-all.
+//! Quick fixes, fix-all, and the commands of the lenses that run a test.
 
 use std::task::{Poll, ready};
 
@@ -6,16 +6,18 @@ use tower_lsp::lsp_types::{
     CodeAction, CodeActionKind, CodeActionOptions, CodeActionOrCommand, CodeActionParams, CodeActionResponse,
     CodeActionTriggerKind,
 };
-use utf_ops::live::QuickFix;
+use utf_ops::live::{Lens, QuickFix};
 
 use super::questions::{Question, about};
 use super::session::Session;
-use super::{diagnostics, edits, positions};
+use super::{commands, diagnostics, edits, positions};
 
 const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.utf");
+/// Not under `source`, which editors may apply on every save.
+const TEST: CodeActionKind = CodeActionKind::new("test.utf");
 
 pub fn options() -> CodeActionOptions {
-    CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]), ..Default::default() }
+    CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL, TEST]), ..Default::default() }
 }
 
 pub fn request(params: CodeActionParams) -> impl Question<CodeActionResponse> {
@@ -41,6 +43,8 @@ fn actions(session: &mut Session, params: &CodeActionParams, selection: utf_mode
     if (only.is_none() && !is_automatic) || is_named(FIX_ALL) {
         all_edits = ready!(session.workspace.fix_all(key));
     }
+    let has_errands = (only.is_none() && !is_automatic) || is_named(TEST);
+    let errands = if has_errands { session.workspace.errands_at(key, selection) } else { Vec::new() };
     if is_named(FIX_ALL) {
         session.workspace.promise_ids(key, &all_edits);
     }
@@ -65,7 +69,13 @@ fn actions(session: &mut Session, params: &CodeActionParams, selection: utf_mode
         edit: Some(edits::in_document(session, uri, document, &all_edits)),
         ..CodeAction::default()
     });
-    Poll::Ready(quick_fixes.into_iter().map(quick_fix).chain(fix_all).collect())
+    let errands = errands.into_iter().map(|lens: Lens| CodeAction {
+        title: lens.title.clone(),
+        kind: Some(TEST),
+        command: Some(commands::command(lens, uri, document)),
+        ..CodeAction::default()
+    });
+    Poll::Ready(quick_fixes.into_iter().map(quick_fix).chain(fix_all).chain(errands).collect())
 }
 
 /// Kinds nest at their dots: `source` takes in `source.fixAll.utf`.

@@ -11,20 +11,22 @@ use tower_lsp::lsp_types::{
     Command, ExecuteCommandOptions, ExecuteCommandParams, Position, TextDocumentIdentifier, TextDocumentPositionParams,
     Url, WorkspaceEdit,
 };
-use utf_ops::live::Action;
+use utf_model::{Severity, TestKey};
+use utf_ops::live::{Action, Document, Lens, Notice};
 
-use super::edits;
 use super::questions::{Question, at_cursor};
 use super::session::Session;
 use super::uris::Spellings;
 use super::worker::Worker;
+use super::{edits, positions};
 
 /// The one argument of every command: where a test's name stands.
 #[derive(Serialize, Deserialize)]
-pub struct Target {
-    pub uri: Url,
-    pub version: i32,
-    pub position: Position,
+struct Target {
+    uri: Url,
+    version: i32,
+    position: Position,
+    test: Option<TestKey>,
 }
 
 /// As plain JSON, since the typed form has no room for the client's spelling of a URI.
@@ -46,7 +48,9 @@ pub fn options() -> ExecuteCommandOptions {
 }
 
 /// Editors show a command with no name as plain text.
-pub fn command(title: String, action: Option<Action>, target: &Target) -> Command {
+pub fn command(Lens { span, title, action, test }: Lens, uri: &Url, document: &Document) -> Command {
+    let position = positions::position(document, span.start());
+    let target = Target { uri: uri.clone(), version: document.version(), position, test };
     Command::new(title, action.map(name).unwrap_or_default(), action.map(|_| vec![json!(target)]))
 }
 
@@ -67,18 +71,40 @@ pub async fn execute(
             spellings.restore(&mut params);
             client.send_request::<ApplyRespelt>(params).await.map(drop)
         }
+        Action::Stop => {
+            worker.tell(|session| session.workspace.stop_errand());
+            Ok(())
+        }
+        errand => worker.ask(start(errand, target)).await.map(drop),
     }
 }
 
-fn draft(Target { uri, version, position }: Target) -> impl Question<WorkspaceEdit> {
-    let place = TextDocumentPositionParams::new(TextDocumentIdentifier::new(uri.clone()), position);
-    at_cursor(place, move |session, key, cursor| {
+impl Target {
+    fn place(&self) -> TextDocumentPositionParams {
+        TextDocumentPositionParams::new(TextDocumentIdentifier::new(self.uri.clone()), self.position)
+    }
+}
+
+/// It is answered at once, since editors give up on a request that takes long. It goes by the test's name, since saving
+/// the file may have formatted it.
+fn start(action: Action, target: Target) -> impl Question<()> {
+    at_cursor(target.place(), move |session, key, cursor| {
+        let Some(test) = &target.test else { return Poll::Ready(Err(Error::invalid_params("no test is named"))) };
+        if let Err(refusal) = session.workspace.start_errand(key, test, cursor, action) {
+            session.outbox.show(Notice { severity: Severity::Warning, message: format!("{refusal:#}") });
+        }
+        Poll::Ready(Ok(None))
+    })
+}
+
+fn draft(target: Target) -> impl Question<WorkspaceEdit> {
+    at_cursor(target.place(), move |session, key, cursor| {
         // The lens is of an older text, where another test may have stood.
-        if session.workspace.document(key).is_some_and(|document| document.version() != version) {
+        if session.workspace.document(key).is_some_and(|document| document.version() != target.version) {
             return Poll::Ready(Err(Error::content_modified()));
         }
         let changes = ready!(session.workspace.draft(key, cursor));
         let document = session.workspace.document(key).filter(|_| !changes.is_empty());
-        Poll::Ready(Ok(document.map(|document| edits::in_document(session, &uri, document, &changes))))
+        Poll::Ready(Ok(document.map(|document| edits::in_document(session, &target.uri, document, &changes))))
     })
 }

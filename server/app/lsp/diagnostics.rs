@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::{
 use utf_engine::{Finding, Place, Requirement};
 use utf_model::Severity;
 use utf_ops::ledger::Status;
-use utf_ops::live::{Document, Workspace};
+use utf_ops::live::{Document, Failure, Workspace};
 
 use super::session::Session;
 use super::{positions, uris};
@@ -18,7 +18,8 @@ pub fn publish(session: &mut Session, key: &str) {
     let (Some(document), Ok(uri)) = (session.workspace.document(key), Url::parse(key)) else { return };
     let found = findings.iter().map(|finding| diagnostic(&session.workspace, key, document, finding));
     let untested = session.workspace.uncovered(key).into_iter().map(|requirement| uncovered(document, &requirement));
-    let diagnostics = found.chain(untested).collect();
+    let failures = session.workspace.failures(key).into_iter().map(|failure| failed(document, failure));
+    let diagnostics = found.chain(untested).chain(failures).collect();
     let params = PublishDiagnosticsParams::new(uri, diagnostics, Some(document.version()));
     if session.published.get(key) != Some(&params) {
         session.outbox.publish(&params);
@@ -55,6 +56,17 @@ fn uncovered(document: &Document, requirement: &Requirement) -> Diagnostic {
         code: Some(NumberOrString::String(Status::Uncovered.name().to_owned())),
         source: Some("utf".to_owned()),
         message: format!("no test cites {}", requirement.id),
+        ..Diagnostic::default()
+    }
+}
+
+fn failed(document: &Document, Failure { span, message }: Failure) -> Diagnostic {
+    Diagnostic {
+        range: positions::range(document, span),
+        severity: Some(DiagnosticSeverity::ERROR),
+        code: Some(NumberOrString::String(Status::Failing.name().to_owned())),
+        source: Some("utf".to_owned()),
+        message,
         ..Diagnostic::default()
     }
 }

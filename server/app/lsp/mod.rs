@@ -31,6 +31,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tower::ServiceExt;
 use tower_lsp::jsonrpc::{Request, Response};
+use tower_lsp::lsp_types::notification::{Notification, WorkDoneProgressCancel};
 use tower_lsp::{LspService, Server};
 use utf_ops::Exit;
 use utf_ops::live::Workspace;
@@ -51,11 +52,13 @@ pub fn serve(project_dir: Option<&Path>) -> Result<Exit> {
     let output = Output::start();
     let exit = runtime.block_on(async {
         let (ending, spellings) = (Arc::new(Ending::default()), Arc::new(Spellings::default()));
-        let (service, socket) = LspService::new(|client| {
+        let (service, socket) = LspService::build(|client| {
             let outbox = Outbox::start(client.clone(), output.clone(), spellings.clone());
             let worker = Worker::start(|wake| Session::new(Workspace::new(chosen_root, wake), outbox));
             Backend::new(client, worker, spellings.clone())
-        });
+        })
+        .custom_method(WorkDoneProgressCancel::METHOD, Backend::cancel_work)
+        .finish();
         let (observer, learner) = (ending.clone(), spellings.clone());
         let service = service
             .map_request(move |request: Request| {

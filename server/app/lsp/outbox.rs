@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use serde_json::json;
 use tokio::runtime::Handle;
-use tokio::sync::mpsc::UnboundedSender;
 use tower_lsp::Client;
 use tower_lsp::lsp_types::notification::{PublishDiagnostics, ShowMessage};
 use tower_lsp::lsp_types::{ClientCapabilities, MessageType, PublishDiagnosticsParams, ShowMessageParams};
 use utf_model::Severity;
-use utf_ops::live::Notice;
+use utf_ops::live::{Notice, Workspace};
 
 use super::output::Output;
-use super::progress::{self, Steps};
+use super::progress::{Bar, Work};
 use super::uris::Spellings;
 
 pub struct Outbox {
@@ -20,14 +19,19 @@ pub struct Outbox {
     runtime: Handle,
     output: Output,
     spellings: Arc<Spellings>,
-    progress: UnboundedSender<Steps>,
-    last_steps: Steps,
+    index_bar: Bar,
+    errand_bar: Bar,
+}
+
+/// VS Code would make a link of `[text](command:...)` in the name of a file or a test.
+pub fn unlinked(message: &str) -> String {
+    message.replace("](", "] (")
 }
 
 impl Outbox {
     pub fn start(client: Client, output: Output, spellings: Arc<Spellings>) -> Self {
-        let progress = progress::start(client.clone());
-        Self { client, runtime: Handle::current(), output, spellings, progress, last_steps: None }
+        let [index_bar, errand_bar] = [Work::Index, Work::Errand].map(|work| Bar::start(client.clone(), work));
+        Self { client, runtime: Handle::current(), output, spellings, index_bar, errand_bar }
     }
 
     pub fn publish(&self, params: &PublishDiagnosticsParams) {
@@ -40,19 +44,20 @@ impl Outbox {
     }
 
     pub fn show(&self, Notice { severity, message }: Notice) {
-        tracing::warn!("{message}");
+        if severity != Severity::Note {
+            tracing::warn!("{message}");
+        }
         let typ = match severity {
             Severity::Error => MessageType::ERROR,
             Severity::Warning => MessageType::WARNING,
             Severity::Note => MessageType::INFO,
         };
-        self.output.notify::<ShowMessage>(ShowMessageParams { typ, message: format!("utf: {message}") });
+        self.output.notify::<ShowMessage>(ShowMessageParams { typ, message: format!("utf: {}", unlinked(&message)) });
     }
 
-    pub fn show_progress(&mut self, steps: Steps) {
-        if std::mem::replace(&mut self.last_steps, steps) != steps {
-            self.progress.send(steps).ok();
-        }
+    pub fn show_progress(&mut self, workspace: &Workspace) {
+        self.index_bar.show(workspace.index_progress().map(|steps| ("Indexing tests", steps)));
+        self.errand_bar.show(workspace.errand_progress());
     }
 
     pub fn refresh_annotations(&self, client: &ClientCapabilities) {

@@ -36,7 +36,7 @@ impl Chores for Session {
         self.workspace.catch_up();
         self.workspace.take_notices().into_iter().for_each(|notice| self.outbox.show(notice));
         if self.client.window.as_ref().is_some_and(|window| window.work_done_progress == Some(true)) {
-            self.outbox.show_progress(self.workspace.index_progress());
+            self.outbox.show_progress(&self.workspace);
         }
         let was_busy = self.workspace.take_stale().inspect(|key| diagnostics::publish(self, key)).is_some();
         if !was_busy && (self.workspace.take_new_annotations() | std::mem::take(&mut self.has_new_annotations)) {

@@ -1,9 +1,10 @@
 //! Folding, semantic tokens and symbols.
 
+use serde_json::json;
 use tower_lsp::lsp_types::{
     self as lsp, ClientCapabilities, DocumentSymbol, DocumentSymbolParams, DocumentSymbolResponse, FoldingRange,
-    FoldingRangeKind, FoldingRangeParams, Location, Position, Range, SemanticToken, SemanticTokenType, SemanticTokens,
-    SemanticTokensFullOptions, SemanticTokensLegend, SemanticTokensOptions, SymbolInformation, Url,
+    FoldingRangeKind, FoldingRangeParams, Location, Position, Range, Registration, SemanticToken, SemanticTokenType,
+    SemanticTokens, SemanticTokensFullOptions, SemanticTokensLegend, SemanticTokensOptions, SymbolInformation, Url,
     WorkspaceSymbolParams,
 };
 use utf_ops::live::{Mark, Meaning, Patience, Symbol, SymbolKind, Workspace};
@@ -25,21 +26,37 @@ pub fn folds(params: FoldingRangeParams) -> impl Question<Vec<FoldingRange>> {
     })
 }
 
-/// VS Code takes a whole document's tokens from only one server, so ours would displace those of the language's own.
-/// It asks for a range only while it has none.
-pub fn token_options(client: &ClientCapabilities) -> SemanticTokensOptions {
-    // Its forks have names of their own, but all announce this parser.
-    let markdown = client.general.as_ref().and_then(|general| general.markdown.as_ref());
-    let is_vs_code = markdown.is_some_and(|markdown| markdown.parser == "marked");
-    // Standard types, which every colour scheme knows.
-    let token_types = vec![SemanticTokenType::KEYWORD, SemanticTokenType::FUNCTION, SemanticTokenType::TYPE];
-    let legend = SemanticTokensLegend { token_types, token_modifiers: Vec::new() };
-    SemanticTokensOptions {
-        legend,
-        full: (!is_vs_code).then_some(SemanticTokensFullOptions::Bool(true)),
+/// Nothing for VS Code, which has [`token_registration`].
+pub fn token_options(client: &ClientCapabilities) -> Option<SemanticTokensOptions> {
+    let full = Some(SemanticTokensFullOptions::Bool(true));
+    (!is_vs_code(client)).then(|| SemanticTokensOptions {
+        legend: legend(),
+        full,
         range: Some(true),
         ..Default::default()
-    }
+    })
+}
+
+/// VS Code takes tokens from only one provider, so ours must lose to any other. It asks for a range only while it has
+/// none for the whole document, and ranks a provider for `*` below one that names the language.
+pub fn token_registration(client: &ClientCapabilities) -> Option<Registration> {
+    is_vs_code(client).then(|| Registration {
+        id: "utf-tokens".to_owned(),
+        method: "textDocument/semanticTokens".to_owned(),
+        register_options: Some(json!({ "documentSelector": [{ "language": "*" }], "legend": legend(), "range": true })),
+    })
+}
+
+/// Its forks have names of their own, but all announce this parser.
+fn is_vs_code(client: &ClientCapabilities) -> bool {
+    let markdown = client.general.as_ref().and_then(|general| general.markdown.as_ref());
+    markdown.is_some_and(|markdown| markdown.parser == "marked")
+}
+
+/// Standard types, which every colour scheme knows.
+fn legend() -> SemanticTokensLegend {
+    let token_types = vec![SemanticTokenType::KEYWORD, SemanticTokenType::FUNCTION, SemanticTokenType::TYPE];
+    SemanticTokensLegend { token_types, token_modifiers: Vec::new() }
 }
 
 pub fn tokens<T: From<SemanticTokens>>(uri: Url, within: Option<Range>) -> impl Question<T> {

@@ -8,10 +8,8 @@ use std::task::Poll;
 
 use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{Error, Result};
-use utf_ops::live::Wake;
+use utf_ops::live::{STACK_BYTES, Wake};
 
-/// As much as a program's main thread has, for deeply nested source.
-const STACK_BYTES: usize = 8 << 20;
 /// So that a flood of messages cannot hold back the diagnostics for good.
 const MOST_JOBS_BETWEEN_CHORES: usize = 256;
 

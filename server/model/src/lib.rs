@@ -1,11 +1,13 @@
 //! The few types that utf's other crates share.
 
 mod identity;
+mod line_mark;
 mod pairing;
 mod result;
 mod span;
 
 pub use identity::TestKey;
+pub use line_mark::LineMark;
 pub use pairing::Pairing;
 pub use result::{Case, TestOutcome};
 pub use span::{Edit, Span};

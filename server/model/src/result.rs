@@ -2,6 +2,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::LineMark;
+
 /// Ordered so that the greatest of a test's cases is the outcome of the test: one failing case fails it, and it is
 /// skipped only if all are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -47,6 +49,8 @@ pub struct Case {
     pub platform: Option<String>,
     /// It had ended by then, if the report says when it ran.
     pub ended_by: Option<Timestamp>,
+    /// Where in its test it failed.
+    pub failed_at: Option<LineMark>,
 }
 
 impl Case {
@@ -69,6 +73,7 @@ impl Case {
             message: None,
             platform: None,
             ended_by: None,
+            failed_at: None,
         }
     }
 }

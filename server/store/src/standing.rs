@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
-use utf_model::{Case, TestOutcome};
+use utf_model::{Case, LineMark, TestOutcome};
 
 use crate::columns::Json;
 use crate::{Store, TestRow};
@@ -37,6 +37,8 @@ pub struct CaseState {
     /// It failed on the code before, and only other cases have run since.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_carried: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed_at: Option<LineMark>,
 }
 
 impl Standing {
@@ -61,7 +63,8 @@ impl Standing {
             None => text.to_owned(),
         };
         let message = case.message.as_deref().map(on_platform);
-        let state = CaseState { outcome: case.outcome, seconds: case.seconds, message, is_carried: false };
+        let failed_at = case.failed_at.clone();
+        let state = CaseState { outcome: case.outcome, seconds: case.seconds, message, is_carried: false, failed_at };
         let name = on_platform(&case.label());
         if self.cases.get(&name).is_none_or(|known| known.outcome < state.outcome) {
             self.cases.insert(name, state);
@@ -128,7 +131,10 @@ mod tests {
 
     fn run(basis: u64, written_at: i64, cases: &[(&str, TestOutcome)]) -> Standing {
         let cases = cases.iter().map(|(name, outcome)| {
-            ((*name).to_owned(), CaseState { outcome: *outcome, seconds: None, message: None, is_carried: false })
+            (
+                (*name).to_owned(),
+                CaseState { outcome: *outcome, seconds: None, message: None, is_carried: false, failed_at: None },
+            )
         });
         Standing { basis: Some(basis), written_at, cases: cases.collect(), ..Standing::default() }
     }

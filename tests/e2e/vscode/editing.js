@@ -29,6 +29,21 @@ module.exports = {
     await shows(code.page.locator(".monaco-hover:visible"), /The total of a cart is the sum of its lines/);
   },
 
+  async "a requirement file shows which entries have no test"(code) {
+    code.write("docs/requirements/later.md", "- REQ-9: Vouchers expire.\n");
+    await code.open("docs/requirements/later.md");
+    await code.lens("no test").waitFor();
+    await code.editor.locator(".squiggly-info").waitFor();
+    await code.run("View: Close All Editor Groups");
+    code.write("docs/requirements/later.md", "");
+  },
+
+  async "blocks have semantic tokens, unless another extension has some for the language"(code) {
+    await code.open("tests/test_cart.py");
+    await code.run("Compare Semantic Tokens");
+    await code.notification(/alone: \d\d+ tokens; beside a rival: 1 tokens/).waitFor();
+  },
+
   async "the tree shows each requirement's tests, and follows an import"(code) {
     await code.run("utf: Focus on Requirements View");
     const view = code.page.locator(".sidebar");

@@ -6,12 +6,13 @@ const { launch } = require("./codeServer");
 const { Workbench } = require("./workbench");
 
 const scratch = process.argv[2];
+const ONLY = new RegExp(process.env.UTF_E2E_ONLY ?? "");
 const WINDOWS = [
   {
     name: "trusted",
     isTrusted: true,
     extensions: ["utf", "model"],
-    scenarios: { ...require("./editing"), ...require("./chat"), ...require("./servers") },
+    scenarios: { ...require("./editing"), ...require("./chat"), ...require("./testing"), ...require("./servers") },
   },
   { name: "untrusted", isTrusted: false, extensions: ["utf"], ...require("./untrusted") },
 ];
@@ -22,6 +23,8 @@ function report(line) {
 }
 
 async function runWindow({ name, isTrusted, extensions, prepare, scenarios }) {
+  const chosen = Object.entries(scenarios).filter(([title]) => ONLY.test(title));
+  if (chosen.length === 0) return;
   const home = path.join(scratch, name);
   const project = path.join(home, "my shop");
   fs.cpSync(path.join(__dirname, "../../examples/shop"), project, { recursive: true });
@@ -33,7 +36,7 @@ async function runWindow({ name, isTrusted, extensions, prepare, scenarios }) {
     extensions: extensions.map((each) => path.join(scratch, `${each}.vsix`)),
   });
   const workbench = new Workbench(page, project, script);
-  for (const [index, [title, scenario]] of Object.entries(scenarios).entries()) {
+  for (const [index, [title, scenario]] of chosen.entries()) {
     try {
       await scenario(workbench);
       report(`ok     ${title}`);

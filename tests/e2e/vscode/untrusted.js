@@ -1,5 +1,6 @@
 // A workspace that is not trusted, and that names a binary of its own.
 const assert = require("node:assert/strict");
+const { shows } = require("./workbench");
 
 exports.prepare = (code) => {
   code.write("own-utf", '#!/bin/sh\ntouch "$0.ran"\n', { mode: 0o755 });
@@ -18,6 +19,9 @@ exports.scenarios = {
       .notification(/needs a trusted workspace/)
       .getByText("Manage Trust")
       .waitFor();
+    await code.open("tests/test_cart.py");
+    await shows(code.editor, /Contract 1.00 · accepted/);
+    assert.equal(await code.lens("Run").count(), 0);
     assert.ok(!code.has("own-utf.ran") && !code.has(".utf"));
   },
 };

@@ -121,6 +121,10 @@ class Workbench {
     return { response, asked: JSON.parse(fs.readFileSync(this.script, "utf8")).asked };
   }
 
+  lens(title) {
+    return this.editor.locator(".codelens-decoration").getByText(title, { exact: true }).first();
+  }
+
   notification(pattern) {
     return this.page.locator(".notification-toast", { hasText: pattern });
   }

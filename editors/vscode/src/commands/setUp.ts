@@ -7,13 +7,9 @@ import { counted } from "../markdown";
 
 export async function init(project: Project, binary: Binary): Promise<void> {
   requireTrust("Setting a project up");
-  const settings = project.uriOf(".utf/utf-config.yaml");
-  const isSetUp = await vscode.workspace.fs.stat(settings).then(
-    () => true,
-    () => false,
-  );
-  if (!isSetUp) await binary.run(["init", "--project-dir", project.root]);
-  await vscode.window.showTextDocument(settings);
+  const settings = ".utf/utf-config.yaml";
+  if (!(await project.has(settings))) await binary.run(["init", "--project-dir", project.root]);
+  await vscode.window.showTextDocument(project.uriOf(settings));
 }
 
 export async function importResults(project: Project): Promise<void> {

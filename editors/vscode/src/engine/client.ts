@@ -48,6 +48,8 @@ export class Engine {
     const tool = tools.find((each) => each.name === name);
     if (!tool) throw new Failure(`${this.binary.path} has no tool ${name}. Use a newer binary.`);
     if (!tool.annotations?.readOnlyHint) requireTrust("Writing in the project, or running its code,");
+    // A repository's configuration can name programs for git to run.
+    if ("since" in args) requireTrust("Comparing with a revision");
     if (token?.isCancellationRequested) throw new vscode.CancellationError();
 
     const abort = new AbortController();

@@ -29,6 +29,18 @@ export class Project {
     return Project.of(this.engine, uri, this.options);
   }
 
+  /** The same project, with other options. */
+  with(options: CallOptions): Project {
+    return new Project(this.engine, this.root, this.folder, options);
+  }
+
+  async has(file: string): Promise<boolean> {
+    return vscode.workspace.fs.stat(this.uriOf(file)).then(
+      () => true,
+      () => false,
+    );
+  }
+
   get name(): string {
     return path.basename(this.root);
   }

@@ -19,6 +19,8 @@ export interface Results {
   generate_tests: Scaffold;
   suggest_test_types: { recommended_types: { test_type: string; priority: string; rationale: string[] }[] };
   analyze_coverage: Coverage;
+  run_tests: RunSummary;
+  get_failures: { failures: Cause[]; problems?: { message: string }[] };
 }
 
 export interface CheckReport {
@@ -71,7 +73,38 @@ export interface TracedTest {
   requirement_ids: string[];
   file: string;
   line: number;
+  suite?: string[];
   name: string;
+}
+
+export interface RunSummary {
+  run_id: string;
+  outcome: "passed" | "failed" | "errored" | "timed_out" | "no_tests";
+  passed: number;
+  failed: number;
+  skipped: number;
+  stale?: number;
+  per_test: TestResult[];
+}
+
+export interface TestResult {
+  file: string;
+  line: number;
+  name: string;
+  outcome: "passed" | "failed" | "errored" | "skipped";
+  seconds: number | null;
+  message: string | null;
+  failed_cases: string[];
+}
+
+export interface Cause {
+  full_name: string;
+  also?: string[];
+  failure_message?: string;
+  expected?: string;
+  actual?: string;
+  expected_outcome?: string;
+  source_context?: { test_file: string; test_line: number };
 }
 
 export interface ProjectStatus {

@@ -5,12 +5,8 @@ import { inWords, testsByRequirement } from "../engine/matrix";
 import { Project } from "../engine/project";
 import type { Matrix, Status, TracedTest } from "../engine/results";
 import { Failure, registerCommand, unlinked } from "../failure";
-import { REQUIREMENT_EXTENSIONS } from "../languages";
 import { OPEN, counted } from "../markdown";
-
-const SETTLING_MS = 700;
-/** Not the registry's side files, which reading it touches. */
-const WATCHED = `**/*.{py,ts,tsx,mts,cts,js,jsx,mjs,cjs,java,go,cc,cpp,cxx,h,hpp,db,${REQUIREMENT_EXTENSIONS}}`;
+import { onProjectChange } from "./changes";
 
 const ICONS: Record<Status, [icon: string, colour: string]> = {
   verified: ["pass", "testing.iconPassed"],
@@ -80,24 +76,11 @@ export function showRequirements(engine: Engine): vscode.Disposable {
     },
   });
 
-  // VS Code puts off the refresh of a hidden view until it is shown.
-  let timer: NodeJS.Timeout | undefined;
-  const refreshSoon = () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => changed.fire(), SETTLING_MS);
-  };
-  const watcher = vscode.workspace.createFileSystemWatcher(WATCHED);
   return vscode.Disposable.from(
     view,
     changed,
-    watcher,
-    ...[
-      watcher.onDidChange,
-      watcher.onDidCreate,
-      watcher.onDidDelete,
-      vscode.workspace.onDidChangeWorkspaceFolders,
-    ].map((event) => event(refreshSoon)),
+    // VS Code puts off the refresh of a hidden view until it is shown.
+    onProjectChange(() => changed.fire()),
     registerCommand("utf.refreshRequirements", () => changed.fire()),
-    { dispose: () => clearTimeout(timer) },
   );
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use utf_engine::{Library, Outline};
+use utf_engine::{Library, Outline, Test};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Entry;
@@ -36,8 +36,8 @@ impl<'p> Bases<'p> {
     }
 
     /// The part of the basis that lies in the test's own file.
-    pub fn of_declaration(entry: &Entry) -> u64 {
-        entry.test().code_hash ^ entry.outline.shared_code_hash.rotate_left(1)
+    pub fn of_declaration(outline: &Outline, test: &Test) -> u64 {
+        test.code_hash ^ outline.shared_code_hash.rotate_left(1)
     }
 
     pub fn closure(&self, test_file: &str) -> Arc<Closure> {

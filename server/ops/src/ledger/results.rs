@@ -55,7 +55,7 @@ impl Ledger {
                 requirement.is_none_or(|requirement| times.of(&requirement.place.file) <= written_at)
             });
             let requirements = unchanged.map(|(id, requirement)| (id, requirement_hash(requirement))).collect();
-            let (basis, declaration) = (bases.of(entry), Some(Bases::of_declaration(entry)));
+            let (basis, declaration) = (bases.of(entry), Some(Bases::of_declaration(&entry.outline, entry.test())));
             (
                 position,
                 basis,

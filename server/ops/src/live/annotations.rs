@@ -2,10 +2,12 @@
 
 use utf_engine::words::{counted, listed};
 use utf_engine::{Requirement, Test, Verdict};
-use utf_model::Span;
+use utf_model::{Span, TestKey};
 
 use super::Workspace;
+use super::errands::Errand;
 use super::fixes::{is_draft, whole_lines};
+use super::run_test::RUN;
 use super::view::View;
 
 /// A line above a test or a requirement.
@@ -14,20 +16,34 @@ pub struct Lens {
     pub span: Span,
     pub title: String,
     pub action: Option<Action>,
+    pub test: Option<TestKey>,
 }
 
 /// What a click on a lens does to its test.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Draft,
+    Run,
+    /// Cancels the errand that is under way.
+    Stop,
 }
 
 impl Action {
-    pub const ALL: [Action; 1] = [Self::Draft];
+    pub const ALL: [Action; 3] = [Self::Draft, Self::Run, Self::Stop];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Draft => "draft",
+            Self::Run => "run",
+            Self::Stop => "stop",
+        }
+    }
+
+    /// An action that has one needs trust, can be stopped, and is a code action too.
+    pub(super) fn errand(self) -> Option<Errand> {
+        match self {
+            Self::Run => Some(RUN),
+            Self::Draft | Self::Stop => None,
         }
     }
 }
@@ -41,7 +57,7 @@ pub struct Hint {
 type TestLens = fn(&View, &Verdict, &Test) -> Option<(String, Option<Action>)>;
 
 /// From left to right.
-const TEST_LENSES: [TestLens; 2] = [score_lens, draft_lens];
+const TEST_LENSES: [TestLens; 3] = [score_lens, draft_lens, run_lens];
 
 fn score_lens(_: &View, verdict: &Verdict, test: &Test) -> Option<(String, Option<Action>)> {
     test.contract.as_ref().map(|_| (format!("Contract {} · {}", test.score(), gate(verdict)), None))
@@ -53,6 +69,11 @@ fn draft_lens(view: &View, verdict: &Verdict, test: &Test) -> Option<(String, Op
     let is_lacking = verdict.findings.iter().any(|finding| is_draft(finding) && !finding.waived);
     (is_lacking && (test.contract.is_some() || view.project.is_set_up()))
         .then(|| (title.to_owned(), Some(Action::Draft)))
+}
+
+/// The language's own tools have the tests that utf knows nothing of.
+fn run_lens(view: &View, _: &Verdict, test: &Test) -> Option<(String, Option<Action>)> {
+    (test.contract.is_some() || view.project.is_set_up()).then(|| ("Run".to_owned(), Some(Action::Run)))
 }
 
 /// What `utf check` makes of a test.
@@ -73,12 +94,37 @@ impl Workspace {
     pub fn lenses(&mut self, key: &str) -> Vec<Lens> {
         let Some(view) = self.view(key) else { return Vec::new() };
         let summaries = self.summaries(key, &view).into_iter();
-        let mut lenses: Vec<Lens> = summaries.map(|(span, title)| Lens { span, title, action: None }).collect();
-        for (verdict, test) in view.tests() {
-            let offered = TEST_LENSES.iter().filter_map(|lens| lens(&view, verdict, test));
-            lenses.extend(offered.map(|(title, action)| Lens { span: test.name_span, title, action }));
-        }
+        let mut lenses: Vec<Lens> =
+            summaries.map(|(span, title)| Lens { span, title, action: None, test: None }).collect();
+        lenses.extend(view.tests().flat_map(|(verdict, test)| self.lenses_of(key, &view, verdict, test)));
         lenses
+    }
+
+    /// The errands for the test at the cursor, for editors that show no lenses.
+    pub fn errands_at(&mut self, key: &str, cursor: Span) -> Vec<Lens> {
+        let Some(view) = self.view(key) else { return Vec::new() };
+        let line = whole_lines(&self.documents[key], Span::empty_at(cursor.start()));
+        let touched = view.tests().filter(|(_, test)| test.span.touches(line));
+        let nearest = touched.min_by_key(|(_, test)| (!test.span.touches(cursor), test.span.range().len()));
+        let lenses = nearest.map(|(verdict, test)| self.lenses_of(key, &view, verdict, test)).unwrap_or_default();
+        let retitled = |lens: Lens| match lens.action? {
+            Action::Stop => Some(Lens { title: "Stop this test".to_owned(), ..lens }),
+            action => Some(Lens { title: action.errand()?.title.to_owned(), ..lens }),
+        };
+        lenses.into_iter().filter_map(retitled).collect()
+    }
+
+    fn lenses_of(&self, key: &str, view: &View, verdict: &Verdict, test: &Test) -> Vec<Lens> {
+        let may_execute = self.is_trusted && self.is_in_project(key);
+        let own = view.outline().map(|outline| outline.key(test));
+        let underway = self.underway.as_ref().filter(|it| it.document == key && Some(&it.test) == own.as_ref());
+        let lens = |(title, action): (String, Option<Action>)| {
+            let is_underway = underway.is_some_and(|underway| action == Some(underway.action));
+            let (title, action) = if is_underway { ("Stop".to_owned(), Some(Action::Stop)) } else { (title, action) };
+            Lens { span: test.name_span, title, action, test: own.clone() }
+        };
+        let offered = TEST_LENSES.iter().filter_map(|lens| lens(view, verdict, test));
+        offered.filter(|(_, action)| may_execute || action.and_then(Action::errand).is_none()).map(lens).collect()
     }
 
     pub fn hints(&mut self, key: &str) -> Vec<Hint> {

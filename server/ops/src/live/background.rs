@@ -14,6 +14,8 @@ use crate::Progress;
 
 /// How often one piece of work says how far it is.
 const REPORTS: usize = 20;
+/// As much as a program's main thread has, for deeply nested source.
+pub const STACK_BYTES: usize = 8 << 20;
 
 /// Dropping it stops the work.
 pub(super) struct Background<T> {
@@ -34,6 +36,10 @@ impl Progress for Meter {
         self.total.fetch_add(steps, Relaxed);
     }
 
+    fn extend(&self, steps: usize) {
+        self.total.fetch_add(steps, Relaxed);
+    }
+
     fn step(&self) {
         if self.done.fetch_add(1, Relaxed).is_multiple_of(self.total.load(Relaxed) / REPORTS + 1) {
             (self.wake)();
@@ -47,21 +53,46 @@ impl Progress for Meter {
 
 impl<T: Send + 'static> Background<T> {
     pub fn start(delay: Duration, wake: Wake, work: impl FnOnce(&dyn Progress) -> Result<T> + Send + 'static) -> Self {
+        let (background, task) = Self::prepare(wake, work);
+        let meter = background.meter.clone();
+        std::thread::spawn(move || {
+            std::thread::sleep(delay);
+            if !meter.is_cancelled() {
+                rayon::spawn(task);
+            }
+        });
+        background
+    }
+
+    /// For work that waits on other programs, and so must not take up a thread of the pool.
+    pub fn start_apart(wake: Wake, work: impl FnOnce(&dyn Progress) -> Result<T> + Send + 'static) -> Self {
+        let (background, task) = Self::prepare(wake, work);
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(task).expect("a thread can be started");
+        background
+    }
+
+    fn prepare(
+        wake: Wake,
+        work: impl FnOnce(&dyn Progress) -> Result<T> + Send + 'static,
+    ) -> (Self, impl FnOnce() + Send) {
         let (sender, result) = mpsc::channel();
         let meter = Arc::new(Meter { is_cancelled: false.into(), done: 0.into(), total: 0.into(), wake });
         let shared = meter.clone();
-        std::thread::spawn(move || {
-            std::thread::sleep(delay);
-            if shared.is_cancelled() {
-                return;
-            }
-            rayon::spawn(move || {
-                let made = catch_unwind(AssertUnwindSafe(|| work(&*shared)));
-                sender.send(made.unwrap_or_else(|_| Err(anyhow!("utf has a bug; its log says where")))).ok();
-                (shared.wake)();
-            });
-        });
-        Self { meter, result, started: Instant::now() }
+        let task = move || {
+            let made = catch_unwind(AssertUnwindSafe(|| work(&*shared)));
+            sender.send(made.unwrap_or_else(|_| Err(anyhow!("utf has a bug; its log says where")))).ok();
+            (shared.wake)();
+        };
+        (Self { meter, result, started: Instant::now() }, task)
+    }
+
+    /// Unlike dropping it, this leaves the result to come.
+    pub fn cancel(&self) {
+        self.meter.is_cancelled.store(true, Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.meter.is_cancelled()
     }
 
     pub fn finished(&self) -> Option<Result<T>> {

@@ -40,12 +40,14 @@ impl Offer {
     }
 }
 
-/// The cursor's line, up to the word being typed.
+/// The cursor's line, around the word being typed.
 struct Line<'t> {
     start: usize,
     end: usize,
     /// What stands between the indentation and the word.
     lead: &'t str,
+    /// What stands after the cursor.
+    rest: &'t str,
 }
 
 impl Line<'_> {
@@ -76,10 +78,17 @@ impl Workspace {
         let Some((outline, root)) = view.outline().zip(self.root_of(key)) else { return Poll::Ready(None) };
         let whole = whole_lines(&self.documents[key], cursor);
         let typed = &view.text[whole.start()..cursor.start()];
-        let before_word = typed.trim_end_matches(|letter: char| letter.is_alphanumeric() || "-_.".contains(letter));
+        let before_word = typed.trim_end_matches(is_in_word);
         let lead = before_word.trim_start();
         let indent = &before_word[..before_word.len() - lead.len()];
-        let line = Line { start: whole.start(), end: whole.end(), lead };
+        let rest = &view.text[cursor.start()..whole.end()];
+        let tail = rest[..rest.len() - rest.trim_start_matches(is_in_word).len()].trim_end_matches(['.', '-']);
+        let word = Span::new(whole.start() + before_word.len(), cursor.start() + tail.len());
+        // Only an ID is ever replaced from within: any other word is the user's own.
+        if !tail.is_empty() && !view.text[word.range()].contains('-') && view.id_at(cursor).is_none() {
+            return Poll::Ready(None);
+        }
+        let line = Line { start: whole.start(), end: whole.end(), lead, rest };
         let continuation = line.continuation(outline.language());
 
         let mut must_wait = false;
@@ -91,14 +100,21 @@ impl Workspace {
             if is_known { self.free_ids(key, root, outline).take(&stem) } else { format!("{stem}-") }
         };
         let tests = || view.tests().map(|(_, test)| test);
-        let block =
-            tests().find(|test| has_block_at(test, cursor)).and_then(|test| test.contract.as_ref()?.block(&view.text));
+        let contract = tests().find(|test| has_block_at(test, cursor)).and_then(|test| test.contract.as_ref());
+        let mut pieces = contract.iter().flat_map(|contract| &contract.pieces).filter(|piece| piece.contains(cursor));
+        if pieces.any(|piece| is_closed(&view.text[piece.start()..cursor.start()])) {
+            return Poll::Ready(None);
+        }
+        let block = contract.and_then(|contract| contract.block(&view.text));
         let mut offers = match (block, continuation) {
             (Some(block), _) => in_block(&view, &block, &line, cursor, continuation.is_some(), &mut new_id),
-            (None, Some(continuation)) => {
+            // A block would make a comment of whatever follows on its line.
+            (None, Some(continuation)) if rest.trim().is_empty() => {
                 let mut bare = tests().filter(|test| test.contract.is_none());
                 match bare.find_map(|test| room_for_block(&view.text, test, &line)) {
                     None => Vec::new(),
+                    // Outside a comment, it is a pointer's star.
+                    Some(Room::Code) if lead.trim_end() == "*" => Vec::new(),
                     Some(Room::Code) if lead.is_empty() => {
                         let marker = format!("{} ", outline.language().comment_marker());
                         vec![whole_block(&marker, &marker, new_id())]
@@ -106,15 +122,25 @@ impl Workspace {
                     Some(_) => labels(&Block::default()).chain([whole_block("", continuation, new_id())]).collect(),
                 }
             }
-            (None, None) => Vec::new(),
+            (None, _) => Vec::new(),
         };
         if must_wait {
             return Poll::Pending;
         }
         offers.iter_mut().for_each(|offer| offer.pieces.insert(0, Piece::Text(line.gap().to_owned())));
-        let word = Span::new(whole.start() + before_word.len(), cursor.start());
         Poll::Ready((!offers.is_empty()).then(|| Completion { word, indent: indent.to_owned(), offers }))
     }
+}
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || "-_.".contains(letter)
+}
+
+/// Whether this start of a docstring or a comment is all of it.
+fn is_closed(passed: &str) -> bool {
+    let passed = passed.trim_start().trim_start_matches(char::is_alphabetic);
+    let mut ends = DOCSTRING_QUOTES.map(|quotes| (quotes, quotes)).into_iter().chain([("/*", "*/")]);
+    ends.any(|(opening, closing)| passed.strip_prefix(opening).is_some_and(|inner| inner.ends_with(closing)))
 }
 
 fn in_block(
@@ -126,7 +152,9 @@ fn in_block(
     new_id: &mut dyn FnMut() -> String,
 ) -> Vec<Offer> {
     let begun = block.entries().filter(|(_, entry)| entry.label.end < cursor.start);
-    let mut offers: Vec<Offer> = labels(block).filter(|_| starts_line && !block.is_object).collect();
+    let is_taken = line.rest.starts_with(|letter: char| !letter.is_whitespace())
+        || block.entries().any(|(_, entry)| (line.start..line.end).contains(&entry.label.start()));
+    let mut offers: Vec<Offer> = labels(block).filter(|_| starts_line && !is_taken && !block.is_object).collect();
     match begun.max_by_key(|(_, entry)| entry.label) {
         Some((Section::Requirement, entry)) => {
             let pattern = &view.project.settings.compiled.options.requirement_pattern;

@@ -8,6 +8,8 @@ mod background;
 mod change;
 mod completion;
 mod document;
+mod errands;
+mod failures;
 mod fixes;
 mod home;
 mod hover;
@@ -16,6 +18,7 @@ mod marks;
 mod navigation;
 mod rename;
 mod root;
+mod run_test;
 mod symbols;
 mod traced;
 mod view;
@@ -29,9 +32,11 @@ use utf_engine::{Dialect, Finding, Rule};
 use utf_model::Severity;
 
 pub use annotations::{Action, Hint, Lens};
+pub use background::STACK_BYTES;
 pub use change::watched_globs;
 pub use completion::{Completion, Offer, Piece};
 pub use document::{Document, Origin};
+pub use failures::Failure;
 pub use fixes::QuickFix;
 pub use marks::{Mark, Meaning};
 pub use navigation::Sites;
@@ -59,6 +64,8 @@ pub struct Workspace {
     documents: BTreeMap<String, Document>,
     roots: BTreeMap<PathBuf, Root>,
     has_new_annotations: bool,
+    is_trusted: bool,
+    underway: Option<errands::Underway>,
     wake: Wake,
 }
 
@@ -70,6 +77,8 @@ impl Workspace {
             documents: BTreeMap::new(),
             roots: BTreeMap::new(),
             has_new_annotations: false,
+            is_trusted: true,
+            underway: None,
             wake,
         }
     }
@@ -123,7 +132,7 @@ impl Workspace {
                 .collect();
             documents.iter_mut().for_each(|document| root.take_in_text(document));
             let effect = root.recount();
-            let has_new_trace = root.tracer.take_in();
+            let (has_new_trace, has_new_failures) = (root.tracer.take_in(), root.failures.take_in());
             for document in documents {
                 let shows_trace = document.home.as_ref().is_some_and(|home| root.defines_requirements(&home.name));
                 if shows_trace {
@@ -131,7 +140,7 @@ impl Workspace {
                     _ = root.traced();
                 }
                 self.has_new_annotations |= shows_trace && has_new_trace;
-                if effect.reaches(&document.consulted) || (shows_trace && has_new_trace) {
+                if effect.reaches(&document.consulted) || (shows_trace && has_new_trace) || has_new_failures {
                     document.staleness = document.staleness.max(Staleness::Surroundings);
                 }
             }
@@ -154,7 +163,8 @@ impl Workspace {
     }
 
     pub fn take_notices(&mut self) -> Vec<Notice> {
-        self.roots.values_mut().flat_map(Root::take_notices).collect()
+        let of_errand = self.take_errand_notice();
+        self.roots.values_mut().flat_map(Root::take_notices).chain(of_errand).collect()
     }
 
     /// The key of a document whose findings may have changed. One that was edited comes before the rest.

@@ -45,6 +45,11 @@ impl Workspace {
             }
             // Which of the twins a mention means is unknown, and renaming both would keep them twins.
             if holders(old).len() > 1 {
+                let mut own_ids = view.tests().filter_map(|(_, test)| test.contract.as_ref()?.id.as_ref());
+                ensure!(
+                    own_ids.any(|id| id.span == mark.span),
+                    "several tests have the ID {old}; rename it in one of them"
+                );
                 let (location, lines) = (Location::Open(key.to_owned()), self.documents[key].lines().clone());
                 return Ok(vec![Sites { location, lines, spans: vec![mark.span] }]);
             }

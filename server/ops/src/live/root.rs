@@ -14,6 +14,7 @@ use utf_model::Severity;
 use utf_store::Registry;
 
 use super::change::Change;
+use super::failures::Failures;
 use super::home::real_path;
 use super::index::{Index, Indexing, settings_folders, unlisted_folders};
 use super::traced::{Traced, Tracer};
@@ -40,6 +41,7 @@ pub(super) struct Root {
     wants_index: bool,
     has_failed_index: bool,
     pub tracer: Tracer,
+    pub failures: Failures,
     /// The files that a document stands in for, each with whether a check of the project would come to it.
     open: FxHashMap<String, bool>,
     effect: Effect,
@@ -93,6 +95,7 @@ impl Root {
             wants_index: false,
             has_failed_index: false,
             tracer: Tracer::default(),
+            failures: Failures::default(),
             open: FxHashMap::default(),
             effect: Effect::default(),
             has_moved_boundary: false,
@@ -228,7 +231,7 @@ impl Root {
     pub fn changed_on_disk(&mut self, paths: &[PathBuf]) {
         let (mut sources, mut changes) = (FxHashSet::default(), Vec::new());
         if Registry::files(&real_path(&self.project.registry_path())).iter().any(|file| paths.contains(file)) {
-            self.tracer.outdate();
+            self.results_changed();
         }
         for path in paths {
             let name = self.project.name_of(path);
@@ -261,6 +264,11 @@ impl Root {
         }
         sources.iter().filter(|name| !self.open.contains_key(*name)).for_each(|name| self.project.forget(name));
         self.sources_changed(sources);
+    }
+
+    pub fn results_changed(&mut self) {
+        self.tracer.outdate();
+        self.failures.reread(self.project.registry_path(), &self.wake);
     }
 
     fn sources_changed(&mut self, names: FxHashSet<String>) {
@@ -311,6 +319,7 @@ impl Root {
         (self.project, self.indexing) = (Arc::new(project), None);
         self.reload_baseline();
         self.layout_changed();
+        self.results_changed();
     }
 
     fn reload_baseline(&mut self) {

@@ -10,6 +10,7 @@ mod failures;
 mod junit;
 mod list;
 mod per_file;
+mod per_test;
 mod plan;
 mod record;
 mod rerun;
@@ -48,6 +49,9 @@ pub struct RunTests {
     /// Files, folders or globs. Default: all.
     pub test_files: Vec<PathBuf>,
     pub file_glob: Option<PathBuf>,
+    /// Each as FILE:LINE.
+    pub tests: Vec<String>,
+    pub per_test: bool,
     /// A regular expression.
     pub test_name_pattern: Option<String>,
     /// Only the tests that cite these.
@@ -79,6 +83,11 @@ impl Operation for RunTests {
         if !self.requirements.is_empty() {
             keep_citing(&self.requirements, &mut selection, ledger.insert(execute::quiet_ledger(context)?))?;
         }
+        if !self.tests.is_empty() {
+            ensure!(ledger.is_none() && shard.is_none(), "`tests` goes with neither `requirements` nor `shard`");
+            let ledger = ledger.insert(execute::quiet_ledger(context)?);
+            selection.tests = with_heirs(per_test::tests_at(&self.tests, ledger, context)?, ledger);
+        }
         if let Some(shard) = shard {
             let known = ledger.take().map_or_else(|| execute::quiet_ledger(context), Ok)?;
             shard.narrow(&mut selection, ledger.insert(known), context)?;
@@ -87,9 +96,12 @@ impl Operation for RunTests {
         let plan = Plan::of(&project, selection, context.progress)?;
         let (finished, mut ledger) = plan.execute_beside_ledger(limit, ledger, context)?;
         junit_path.map(|path| junit::write(&finished, &path, &context.root)).transpose()?;
+        let started_at = finished.started_at;
         let run = Finished { is_shard: shard.is_some(), ..finished }.record(&mut ledger, context)?;
         let per_file = (!self.test_files.is_empty()).then(|| per_file::PerFile::of(&run, &ledger, self.paging));
-        Ok(Summary { per_file, ..run.summary.shown(self.paging) })
+        let mut per_test = self.per_test.then(|| per_test::results(&run, started_at, &ledger));
+        per_test.iter_mut().for_each(|results| _ = self.paging.cut(results));
+        Ok(Summary { per_file, per_test, ..run.summary.shown(self.paging) })
     }
 
     fn paths(&self) -> &[PathBuf] {
@@ -110,7 +122,7 @@ impl RunTests {
             ensure!(path.starts_with(&context.root), "{} is outside the project", path.display());
             paths.push(crate::project::relative(path, &context.root));
         }
-        paths.extend(given.is_empty().then(String::new));
+        paths.extend((given.is_empty() && self.tests.is_empty()).then(String::new));
         Ok(Selection {
             paths,
             name_pattern,
@@ -122,7 +134,6 @@ impl RunTests {
 }
 
 fn keep_citing(requirements: &[String], selection: &mut Selection, ledger: &Ledger) -> Result<()> {
-    let bases = Bases::new(&ledger.project);
     let mut tests = Vec::new();
     for id in requirements.iter().map(|id| id.trim()) {
         let cites = |entry: &&crate::ledger::Entry| {
@@ -138,7 +149,14 @@ fn keep_citing(requirements: &[String], selection: &mut Selection, ledger: &Ledg
         }
         tests.extend(citing.into_iter().filter(|key| selection.covers(&key.file)).cloned());
     }
-    // An inherited test runs from the file of each heir.
+    (selection.paths, selection.tests) = (Vec::new(), with_heirs(tests, ledger));
+    selection.expects_tests = true;
+    Ok(())
+}
+
+/// An inherited test runs from the file of each heir.
+fn with_heirs(mut tests: Vec<TestKey>, ledger: &Ledger) -> Vec<TestKey> {
+    let bases = Bases::new(&ledger.project);
     let inherited: Vec<TestKey> = tests.iter().filter(|key| ledger.is_inherited(&key.file)).cloned().collect();
     if !inherited.is_empty() {
         for file in Runners::of(&ledger.project).test_files.iter().filter(|file| file.ends_with(".py")) {
@@ -146,7 +164,5 @@ fn keep_citing(requirements: &[String], selection: &mut Selection, ledger: &Ledg
             tests.extend(imported.map(|key| TestKey { file: file.clone(), ..key.clone() }));
         }
     }
-    (selection.paths, selection.tests) = (Vec::new(), tests);
-    selection.expects_tests = true;
-    Ok(())
+    tests
 }

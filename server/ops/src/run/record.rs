@@ -42,9 +42,14 @@ pub struct Part {
 
 impl Finished {
     /// `ledger` is that of the whole project.
-    pub fn record(self, ledger: &mut Ledger, context: &Context<'_>) -> Result<StoredRun> {
+    pub fn record(mut self, ledger: &mut Ledger, context: &Context<'_>) -> Result<StoredRun> {
         let (positions, in_doubt) = self.match_cases(ledger);
-        let details = self.details(&positions, ledger);
+        let sources = Sources::new(ledger);
+        for (result, position) in self.parts.iter_mut().flat_map(|part| &mut part.execution.cases).zip(&positions) {
+            let failed = result.failure.as_ref().zip(*position);
+            result.case.failed_at = failed.and_then(|(failure, at)| sources.failed_at(failure, &ledger.entries[at]));
+        }
+        let details = self.details(&positions, ledger, sources);
         let mut run = StoredRun {
             summary: Summary::of(&self, &details, &context.root),
             details,
@@ -103,8 +108,7 @@ impl Finished {
         (positions, in_doubt)
     }
 
-    fn details(&self, positions: &[Option<usize>], ledger: &Ledger) -> Details {
-        let sources = Sources::new(ledger);
+    fn details(&self, positions: &[Option<usize>], ledger: &Ledger, sources: Sources<'_>) -> Details {
         let record = |((part, result), position): ((usize, &CaseResult), &Option<usize>)| {
             let entry = position.map(|position| &ledger.entries[position]);
             let file = result.file.as_ref().map(|file| ledger.project.name_of(file));

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utf_engine::contract::Section;
+use utf_model::LineMark;
 use utf_runner::{Failure, shortened};
 
 use crate::ledger::{Entry, Ledger};
@@ -44,8 +45,13 @@ impl<'a> Sources<'a> {
         self.texts.get(file, || self.ledger.project.text(file).ok())
     }
 
+    /// Nothing if the file has changed since the test was read from it.
+    fn text_of(&self, entry: &Entry) -> Option<Arc<str>> {
+        self.text(&entry.key.file).filter(|text| utf_engine::hash_text(text) == entry.outline.text_hash)
+    }
+
     pub fn section(&self, entry: &Entry, section: Section) -> Option<String> {
-        let text = self.text(&entry.key.file).filter(|text| utf_engine::hash_text(text) == entry.outline.text_hash)?;
+        let text = self.text_of(entry)?;
         let block = entry.test().contract.as_ref()?.block(&text)?;
         let words: Vec<&str> = block.value(section).split_whitespace().collect();
         Some(words.join(" ")).filter(|value| !value.is_empty())
@@ -63,6 +69,13 @@ impl<'a> Sources<'a> {
             let fits = |file: &&String| whole.as_ref().map_or_else(|| Path::new(file).ends_with(end), |it| it == *file);
             files.iter().filter(fits).cloned().collect()
         })
+    }
+
+    /// The innermost line of the test itself that the failure passed through.
+    pub fn failed_at(&self, failure: &Failure, entry: &Entry) -> Option<LineMark> {
+        let text = self.text_of(entry)?;
+        let mut frames = failure.frames.iter().filter(|(path, _)| self.resolve(path).contains(&entry.key.file));
+        frames.find_map(|(_, line)| LineMark::of(&text, entry.test().span, *line))
     }
 
     /// `file` is the one that the case ran from, and `folder` its runner's.

@@ -11,6 +11,7 @@ use utf_model::TestOutcome;
 use utf_runner::{FailureKind, Problem, ProblemKind, shortened};
 
 use super::per_file::PerFile;
+use super::per_test::TestResult;
 use super::stored::Details;
 use super::{CaseRecord, Finished};
 use crate::style::{BAD, GOOD, UNSURE, printable};
@@ -73,6 +74,8 @@ pub struct Summary {
     pub message: Option<String>,
     #[serde(flatten, skip_deserializing)]
     pub per_file: Option<PerFile>,
+    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    pub per_test: Option<Vec<TestResult>>,
     /// Nothing was asked for that could have run.
     #[serde(skip)]
     pub is_validly_empty: bool,

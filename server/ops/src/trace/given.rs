@@ -59,6 +59,7 @@ impl Matrix {
         let mut traced = Vec::new();
         for (position, PlannedTest { test_id, requirement_ids, gap }) in tests.into_iter().enumerate() {
             let test = TracedTest {
+                suite: Vec::new(),
                 name: test_id.clone(),
                 test_id,
                 status: Status::NotRun,

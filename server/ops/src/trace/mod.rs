@@ -78,6 +78,8 @@ pub struct TracedTest {
     pub requirement_ids: Vec<String>,
     pub file: String,
     pub line: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub suite: Vec<String>,
     pub name: String,
     /// Its position in the ledger.
     #[serde(skip)]
@@ -115,6 +117,7 @@ impl Matrix {
             requirement_ids: entry.requirement_ids(),
             file: context.shown(&entry.key.file),
             line: entry.line(),
+            suite: entry.key.suite.clone(),
             name: entry.key.name.clone(),
             position,
         };

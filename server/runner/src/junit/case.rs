@@ -135,6 +135,7 @@ impl OpenCase {
             message: self.gravest.and_then(|remark| remark.message()),
             platform: self.platform,
             ended_by: self.ended_by,
+            failed_at: None,
         }
     }
 }

@@ -1,5 +1,6 @@
 // A chat model that gives the answers in a file, in order, and notes there what it was asked.
 const fs = require("node:fs");
+const { setTimeout: pause } = require("node:timers/promises");
 const vscode = require("vscode");
 
 const textOf = (part) => part.value ?? part.content?.map(textOf).join("") ?? "";
@@ -17,7 +18,28 @@ async function respond(_model, messages, options, progress) {
   );
 }
 
+/** Stands in for a language's own extension. VS Code prefers the later of two equal providers, so utf restarts last. */
+async function compareTokens() {
+  const count = async () => {
+    const { uri, lineCount } = vscode.window.activeTextEditor.document;
+    const whole = new vscode.Range(0, 0, lineCount, 0);
+    const tokens = await vscode.commands.executeCommand("vscode.provideDocumentRangeSemanticTokens", uri, whole);
+    return (tokens?.data.length ?? 0) / 5;
+  };
+  const rival = vscode.languages.registerDocumentRangeSemanticTokensProvider(
+    "python",
+    { provideDocumentRangeSemanticTokens: () => new vscode.SemanticTokens(Uint32Array.of(0, 0, 6, 0, 0)) },
+    new vscode.SemanticTokensLegend(["keyword"]),
+  );
+  await vscode.commands.executeCommand("utf.restart");
+  await pause(3000);
+  const beside = await count();
+  rival.dispose();
+  vscode.window.showWarningMessage(`alone: ${await count()} tokens; beside a rival: ${beside} tokens`);
+}
+
 exports.activate = () => {
+  vscode.commands.registerCommand("scripted.tokens", compareTokens);
   const model = {
     id: "scripted",
     name: "Scripted",
