@@ -19,21 +19,24 @@ end
 
 function M.wait_for_diagnostic(rule)
   M.wait(rule, function()
-    -- The server's answer for the cursor's position.
+    return M.diagnostic(rule) ~= nil
+  end)
+  return M.diagnostic(rule)
+end
+
+-- The server's answer for the cursor's position.
 function M.ask(method)
   local params = vim.lsp.util.make_position_params(0, 'utf-16')
-  local answer = assert(vim.lsp.get_clients({ bufnr = 0, name = 'utf' })[1]:request_sync(method, params, 30000, 0))
+  -- Neovim sends its pending edits first only if the buffer is given by its number.
+  local buffer = vim.api.nvim_get_current_buf()
+  local client = vim.lsp.get_clients({ bufnr = buffer, name = 'utf' })[1]
+  local answer = assert(client:request_sync(method, params, 30000, buffer))
   assert(not answer.err, vim.inspect(answer.err))
   return answer.result
 end
 
 function M.line(number)
   return vim.fn.getline(number)
-end
-
-return M.diagnostic(rule) ~= nil
-  end)
-  return M.diagnostic(rule)
 end
 
 return M
