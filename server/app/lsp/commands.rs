@@ -8,24 +8,25 @@ use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::request::{ApplyWorkspaceEdit, Request};
 use tower_lsp::lsp_types::{
-    Command, ExecuteCommandOptions, ExecuteCommandParams, MessageType, Position, TextDocumentIdentifier,
-    TextDocumentPositionParams, Url, WorkspaceEdit,
+    Command, ExecuteCommandOptions, ExecuteCommandParams, Position, TextDocumentIdentifier, TextDocumentPositionParams,
+    Url, WorkspaceEdit,
 };
-use utf_model::Span;
-use utf_ops::live::Action;
+use utf_model::{Severity, TestKey};
+use utf_ops::live::{Action, Document, Lens, Notice};
 
-use super::edits;
 use super::questions::{Question, at_cursor};
 use super::session::Session;
 use super::uris::Spellings;
 use super::worker::Worker;
+use super::{edits, positions};
 
 /// The one argument of every command: where a test's name stands.
 #[derive(Serialize, Deserialize)]
-pub struct Target {
-    pub uri: Url,
-    pub version: i32,
-    pub position: Position,
+struct Target {
+    uri: Url,
+    version: i32,
+    position: Position,
+    test: Option<TestKey>,
 }
 
 /// As plain JSON, since the typed form has no room for the client's spelling of a URI.
@@ -47,7 +48,9 @@ pub fn options() -> ExecuteCommandOptions {
 }
 
 /// Editors show a command with no name as plain text.
-pub fn command(title: String, action: Option<Action>, target: &Target) -> Command {
+pub fn command(Lens { span, title, action, test }: Lens, uri: &Url, document: &Document) -> Command {
+    let position = positions::position(document, span.start());
+    let target = Target { uri: uri.clone(), version: document.version(), position, test };
     Command::new(title, action.map(name).unwrap_or_default(), action.map(|_| vec![json!(target)]))
 }
 
@@ -68,46 +71,40 @@ pub async fn execute(
             spellings.restore(&mut params);
             client.send_request::<ApplyRespelt>(params).await.map(drop)
         }
-        Action::Prove => {
-            let order =
-                on_test(target, |session, _, key, cursor| Poll::Ready(session.workspace.proof_order(key, cursor)));
-            let Some(order) = worker.ask(order).await? else { return Ok(()) };
-            let (sender, verdict) = tokio::sync::oneshot::channel();
-            std::thread::spawn(move || sender.send(order.carry_out()).is_ok());
-            // The request is answered at once, so that it holds up no other.
-            let client = client.clone();
-            tokio::spawn(async move {
-                match verdict
-                    .await
-                    .unwrap_or_else(|_| Err(anyhow::anyhow!("proving failed, which is a fault to report")))
-                {
-                    Ok(verdict) => client.show_message(MessageType::INFO, format!("utf: {verdict}")).await,
-                    Err(error) => client.show_message(MessageType::ERROR, format!("utf: {error:#}")).await,
-                }
-            });
+        Action::Stop => {
+            worker.tell(|session| session.workspace.stop_errand());
             Ok(())
         }
+        errand => worker.ask(start(errand, target)).await.map(drop),
     }
 }
 
-fn draft(target: Target) -> impl Question<WorkspaceEdit> {
-    on_test(target, |session, uri, key, cursor| {
-        let changes = ready!(session.workspace.draft(key, cursor));
-        let document = session.workspace.document(key).filter(|_| !changes.is_empty());
-        Poll::Ready(document.map(|document| edits::in_document(session, uri, document, &changes)))
+impl Target {
+    fn place(&self) -> TextDocumentPositionParams {
+        TextDocumentPositionParams::new(TextDocumentIdentifier::new(self.uri.clone()), self.position)
+    }
+}
+
+/// It is answered at once, since editors give up on a request that takes long. It goes by the test's name, since saving
+/// the file may have formatted it.
+fn start(action: Action, target: Target) -> impl Question<()> {
+    at_cursor(target.place(), move |session, key, cursor| {
+        let Some(test) = &target.test else { return Poll::Ready(Err(Error::invalid_params("no test is named"))) };
+        if let Err(refusal) = session.workspace.start_errand(key, test, cursor, action) {
+            session.outbox.show(Notice { severity: Severity::Warning, message: format!("{refusal:#}") });
+        }
+        Poll::Ready(Ok(None))
     })
 }
 
-fn on_test<T>(
-    Target { uri, version, position }: Target,
-    ask: impl Fn(&mut Session, &Url, &str, Span) -> Poll<Option<T>> + Send + 'static,
-) -> impl Question<T> {
-    let place = TextDocumentPositionParams::new(TextDocumentIdentifier::new(uri.clone()), position);
-    at_cursor(place, move |session, key, cursor| {
+fn draft(target: Target) -> impl Question<WorkspaceEdit> {
+    at_cursor(target.place(), move |session, key, cursor| {
         // The lens is of an older text, where another test may have stood.
-        if session.workspace.document(key).is_some_and(|document| document.version() != version) {
+        if session.workspace.document(key).is_some_and(|document| document.version() != target.version) {
             return Poll::Ready(Err(Error::content_modified()));
         }
-        ask(session, &uri, key, cursor).map(Ok)
+        let changes = ready!(session.workspace.draft(key, cursor));
+        let document = session.workspace.document(key).filter(|_| !changes.is_empty());
+        Poll::Ready(Ok(document.map(|document| edits::in_document(session, &target.uri, document, &changes))))
     })
 }

@@ -1,12 +1,14 @@
 //! The few types that utf's other crates share.
 
 mod identity;
+mod line_mark;
 mod pairing;
 mod proof;
 mod result;
 mod span;
 
 pub use identity::TestKey;
+pub use line_mark::LineMark;
 pub use pairing::Pairing;
 pub use proof::{Evidence, FileCoverage, Proof, ProofVerdict, Sabotage, SabotageKind};
 pub use result::{Case, TestOutcome};

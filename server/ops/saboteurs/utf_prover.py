@@ -54,7 +54,7 @@ sys.meta_path.insert(0, Redirector())
 
 
 def key_of(item: pytest.Item) -> str:
-    return f"{item.path}::{item.nodeid.partition('::')[2]}"
+    return f"{item.path.as_posix()[len(COPY) + 1 :]}::{item.nodeid.partition('::')[2]}"
 
 
 @pytest.hookimpl(tryfirst=True)

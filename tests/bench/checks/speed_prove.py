@@ -28,6 +28,7 @@ _TABLE = Table(
 def run() -> Iterator[Row]:
     programs = python_peers.programs("mutmut")
     environment = {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}", "VIRTUAL_ENV": str(programs.parent)}
+    environment["PYTHONDONTWRITEBYTECODE"] = ""
     with scratch() as folder:
         root = suites.Suite("Python", "networkx").copy(folder)
         (root / ".utf").mkdir()

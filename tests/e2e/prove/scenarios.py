@@ -73,6 +73,11 @@ def a_change_makes_verdicts_stale_and_is_found_by_since():
     assert (summary["proven"], summary["remembered"]) == (2, 0)
 
 
+def a_module_that_is_shared_costs_few_runs():
+    summary = utf("prove", "--name", "exact", "--no-cache", code=0)["summary"]
+    assert (summary["proven"], summary["runs"]) == (2, 3)
+
+
 def shards_share_the_tests():
     counts = [len(utf("prove", "--name", "exact", "--shard", shard, code=0)["tests"]) for shard in ("1/2", "2/2")]
     assert counts == [2, 0]

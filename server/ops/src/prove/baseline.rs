@@ -10,6 +10,7 @@ use utf_runner::Framework;
 
 use super::armed::{Armed, SiteId};
 use super::rig::{Fate, Mode, Ran, Rig};
+use super::scout::Scouting;
 use super::trace::Trace;
 use crate::ledger::Bases;
 use crate::run::{language_of, reads};
@@ -25,6 +26,7 @@ pub struct Baseline {
     /// The sets of tests that have passed together.
     pub sound_batches: BTreeSet<Vec<usize>>,
     pub trace: Trace,
+    pub scouting: Scouting,
     pub first_time: Duration,
     /// The longest that a run took once all was built.
     pub usual_time: Duration,
@@ -61,6 +63,10 @@ impl Baseline {
             let passing = baseline.keep_passing(batch, &runs, "it is flaky: it passed once and then failed");
             for ran in &runs {
                 baseline.usual_time = baseline.usual_time.max(ran.took);
+                if is_python {
+                    baseline.scouting.cases.extend(ran.cases.clone());
+                    baseline.scouting.run_by_import.extend(visits(ran).filter(|it| it.1.is_empty()).map(|it| it.0));
+                }
                 let mut own = if is_python { sites_by_test(ran) } else { BTreeMap::new() };
                 for test in passing.iter().filter(|test| ran.fates.contains_key(test)) {
                     let reach = match batch {

@@ -9,6 +9,7 @@ mod claims;
 mod known;
 mod result;
 mod rig;
+mod scout;
 mod scratch;
 mod search;
 mod select;

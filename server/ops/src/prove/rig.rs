@@ -13,6 +13,7 @@ use utf_model::{Case, TestOutcome};
 use utf_runner::{CaseResult, Chosen, Failure, FailureKind, Framework, ProblemKind, Request, Runner, Watcher};
 
 use super::armed::{Armed, SiteId};
+use super::scout::PLAN_FILE;
 use super::scratch::Scratch;
 use crate::Progress;
 use crate::ledger::Ledger;
@@ -20,9 +21,10 @@ use crate::matching::Matcher;
 use crate::project::relative;
 use crate::run::chosen_test;
 
-const RUNTIMES: [(&str, &str); 3] = [
+const RUNTIMES: [(&str, &str); 4] = [
     ("utf_prover.py", include_str!("../../saboteurs/utf_prover.py")),
     ("utf_sabotage.py", include_str!("../../saboteurs/utf_sabotage.py")),
+    ("utf_scout.py", include_str!("../../saboteurs/utf_scout.py")),
     ("sabotage.cjs", include_str!("../../saboteurs/sabotage.cjs")),
 ];
 
@@ -52,6 +54,8 @@ pub enum Mode {
     /// The instrumented code tells which sites run.
     Reach,
     Sabotage(SiteId),
+    /// pytest forks for each sabotage of a plan.
+    Scout,
 }
 
 /// What became of one test, by all its cases. The greatest counts.
@@ -179,7 +183,7 @@ impl<'a> Rig<'a> {
             name_pattern: None,
             deadline: self.deadline.min(start + limit),
             environment: self.environment(scratch, mode, &log)?,
-            options: self.options(),
+            options: self.options(mode),
             allows_downloads: project.settings.values.execution.allow_downloads,
             build_folder: scratch.beside.join("build"),
         };
@@ -225,7 +229,7 @@ impl<'a> Rig<'a> {
             }
             ran.fates.entry(test).and_modify(|known| *known = fate.clone().max(known.clone())).or_insert(fate);
             if let Some((file, selector)) = result.file.as_ref().zip(result.selector.as_ref()) {
-                ran.cases.insert(format!("{}::{selector}", file.display()), test);
+                ran.cases.insert(format!("{}::{selector}", relative(file, &scratch.root)), test);
             }
         }
         // Go fails the tests around a subtest that panics, as if by an assertion.
@@ -260,6 +264,7 @@ impl<'a> Rig<'a> {
             Mode::Plain => Vec::new(),
             Mode::Trace { lines: false } => vec![("UTF_TRACE", log.into())],
             Mode::Trace { lines: true } => vec![("UTF_TRACE", log.into()), ("UTF_TRACE_LINES", "1".into())],
+            Mode::Scout => vec![("UTF_SCOUTED", log.into()), ("UTF_PLAN", scratch.beside.join(PLAN_FILE).into())],
             Mode::Reach => vec![("UTF_REACHED", log.into())],
             Mode::Sabotage(site) => vec![("UTF_SABOTAGE", site.to_string().into())],
         };
@@ -277,8 +282,11 @@ impl<'a> Rig<'a> {
         Ok(variables.into_iter().map(|(name, value)| (name.into(), value)).collect())
     }
 
-    fn options(&self) -> Vec<OsString> {
+    fn options(&self, mode: Mode) -> Vec<OsString> {
         match self.runner.framework {
+            Framework::Pytest if mode == Mode::Scout => {
+                ["-p", "utf_prover", "-p", "utf_scout", "--maxfail=0", "--tb=line"].map(Into::into).into()
+            }
             Framework::Pytest => ["-p", "utf_prover", "--maxfail=0", "--tb=short"].map(Into::into).into(),
             Framework::Jest => ["--coverage=false", "--bail=0"].map(Into::into).into(),
             Framework::Vitest => vec!["--coverage.enabled=false".into()],

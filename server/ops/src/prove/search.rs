@@ -40,7 +40,7 @@ pub fn prove(
     proofs: &Proofs<'_>,
     bases: &Bases<'_>,
 ) -> Result<BTreeMap<usize, Proof>> {
-    let Baseline { mut refused, mut reaches, sound_batches, trace, first_time, usual_time } =
+    let Baseline { mut refused, mut reaches, sound_batches, trace, scouting, first_time, usual_time } =
         Baseline::of(rig, tests, bases)?;
     let (rig, project) = (&*rig, &*rig.ledger.project);
     let entries: Vec<&Entry> = tests.iter().map(|test| &rig.ledger.entries[*test]).collect();
@@ -48,7 +48,8 @@ pub fn prove(
     let trial = |((test, entry), code): ((&usize, &&Entry), &String)| {
         Some((*test, Trial::new(&entry.key.file, code, reaches.remove(test)?, &rig.armed)))
     };
-    let trials = tests.iter().zip(&entries).zip(&codes).filter_map(trial).collect();
+    let mut trials = tests.iter().zip(&entries).zip(&codes).filter_map(trial).collect();
+    scouting.run(rig, &mut trials, usual_time)?;
     let mut search =
         Search { rig, trials, sound_batches, first_time, patience: 3 * usual_time + Duration::from_secs(5) };
     search.run()?;

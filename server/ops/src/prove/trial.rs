@@ -78,6 +78,11 @@ impl Trial {
         }
     }
 
+    /// Nearest first, each with whether it is far from the test.
+    pub fn ranked_sites(&self) -> impl Iterator<Item = (bool, SiteId)> {
+        self.sites.iter().enumerate().map(|(place, site)| (place >= self.near_count, *site))
+    }
+
     pub fn tried_count(&self) -> usize {
         self.tried.len()
     }
