@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use utf_ops::explain::Explain;
 use utf_ops::{Exit, Operation, Outcome, Paging, Refusal};
 
@@ -72,6 +72,10 @@ enum Command {
     /// Look into recorded runs
     #[command(subcommand)]
     Runs(run::RunsCommand),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of the settings
+    Schema,
 }
 
 #[derive(Args)]
@@ -121,6 +125,13 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
         Command::Run(arguments) => arguments.run(terminal),
         Command::Runs(command) => command.run(terminal),
         Command::Design(command) => command.run(terminal),
+        Command::Completions { shell } => {
+            // Straight to a closed pipe, it would panic.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "utf", &mut script);
+            terminal.print(|out| out.write_all(&script)).map(|()| Exit::Done)
+        }
+        Command::Schema => terminal.print_json(&utf_ops::settings::schema()).map(|()| Exit::Done),
         Command::Hook => hook::run(terminal),
         Command::Init(arguments) => arguments.run(terminal),
         Command::Mcp(arguments) => crate::mcp::serve(arguments, terminal.project_dir.as_deref()),

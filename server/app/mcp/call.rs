@@ -40,7 +40,13 @@ impl Server {
                 if let Some(Err(error)) = answer.page_to_open.filter(|_| self.is_local).map(open::that_detached) {
                     reporter.warn(&format!("cannot open a browser: {error}"));
                 }
-                CallToolResult::structured(answer.value)
+                if self.is_for_program {
+                    let mut bare = CallToolResult::success(Vec::new());
+                    bare.structured_content = Some(answer.value);
+                    bare
+                } else {
+                    CallToolResult::structured(answer.value)
+                }
             }
             Err(error) => CallToolResult::structured_error(tool.failure(&error)),
         };

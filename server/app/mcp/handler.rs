@@ -27,6 +27,7 @@ pub(super) struct Server {
     pub allowed: Option<Arc<[PathBuf]>>,
     /// The user sits at this machine, and would see a browser open.
     pub is_local: bool,
+    pub is_for_program: bool,
     pub turns: Arc<Semaphore>,
 }
 
@@ -38,6 +39,7 @@ impl Server {
             project_dir: project_dir.map(Path::to_owned),
             allowed: None,
             is_local: false,
+            is_for_program: false,
             turns: Arc::new(Semaphore::new(MOST_CALLS_AT_ONCE)),
         }
     }
@@ -47,7 +49,7 @@ impl Server {
             working_dir: &self.working_dir,
             project_dir: self.project_dir.as_deref(),
             allowed: self.allowed.as_deref(),
-            limit: Some(USUAL_LIMIT),
+            limit: (!self.is_for_program).then_some(USUAL_LIMIT),
             progress,
         }
     }

@@ -34,6 +34,7 @@ pub(super) async fn serve(server: Server, host: &str, port: u16, mut hosts: Vec<
     let routes = Router::new()
         .nest_service("/mcp", streamable)
         .merge(older)
+        .route("/health", axum::routing::get(async || "ok"))
         .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
         .layer(middleware::from_fn_with_state(Arc::new(Guard::new(token, hosts)), admit));
     tokio::select! {

@@ -25,6 +25,9 @@ pub struct McpArgs {
     /// Offer only these groups of tools [default: all]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     toolsets: Vec<String>,
+    /// For a program and not an agent: cut no list unasked, and give each result only in structured form
+    #[arg(long)]
+    for_program: bool,
     #[arg(long, default_value = "127.0.0.1", help_heading = "HTTP")]
     host: String,
     /// 0 takes any free one
@@ -50,6 +53,7 @@ enum Transport {
 pub fn serve(arguments: McpArgs, project_dir: Option<&Path>) -> Result<Exit> {
     let working_dir = std::env::current_dir().context("cannot find the working directory")?;
     let mut server = Server::new(Catalogue::new(&arguments.toolsets)?, working_dir, project_dir);
+    server.is_for_program = arguments.for_program;
     server.is_local = arguments.transport == Transport::Stdio;
     if !server.is_local || !arguments.roots.is_empty() {
         confine(&mut server, &arguments.roots)?;

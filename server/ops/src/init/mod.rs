@@ -16,6 +16,8 @@ use crate::settings::{CONFIG_FILE, Loaded};
 use crate::text_file::{TextFile, write_atomically};
 use crate::{Context, Effect, Operation, Outcome, Refusal};
 
+/// The template's first line points editors to it.
+const SCHEMA_FILE: &str = ".utf/utf-config.schema.json";
 const TEMPLATE: &str = include_str!("../settings/template.yaml");
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -70,6 +72,8 @@ impl Operation for Init {
         }
         if !settings.exists() || self.client.is_none() {
             plan.push(Planned { path: settings, text: TEMPLATE.to_owned(), existing: None });
+            let schema = serde_json::to_string_pretty(&crate::settings::schema())? + "\n";
+            plan.push(Planned { path: context.root.join(SCHEMA_FILE), text: schema, existing: None });
         }
         if let Some(client) = self.client {
             plan.push(Planned::new(client.configuration(&context.root)?, |old| client.with_entry(old, self.force))?);

@@ -15,6 +15,13 @@ pub use load::{CONFIG_FILE, Loaded, Warning};
 
 use crate::requirements::Sources;
 
+/// Draft 7, which editors know best.
+pub fn schema() -> schemars::Schema {
+    let settings = schemars::generate::SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+    let unformat = schemars::transform::RecursiveTransform(|schema: &mut schemars::Schema| _ = schema.remove("format"));
+    settings.with_transform(unformat).into_generator().into_root_schema_for::<Settings>()
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Settings {
@@ -102,6 +109,7 @@ impl Default for RegistrySettings {
 pub struct ReportingSettings {
     /// Where reports go, from the project root.
     pub report_dir: String,
+    /// The start of their names.
     pub report_filename_prefix: String,
     /// How many dated reports are kept. 0 keeps all.
     pub keep_last_n: usize,

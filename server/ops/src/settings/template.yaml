@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=utf-config.schema.json
 # Settings for utf. The values shown are the defaults, unless marked as an example.
 # Files in .utf/rules/ are merged over this one, in the order of their names.
 

@@ -1,0 +1,5 @@
+import sys
+
+from utf._binary import become
+
+become(sys.argv[1:])
