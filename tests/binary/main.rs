@@ -1,8 +1,11 @@
 //! Drives the real `utf` binary.
 
 mod baseline;
+mod buffer;
 mod cache;
 mod check;
+mod design_package;
+mod design_package_llm;
 mod docs;
 mod files;
 mod formats;
@@ -23,10 +26,12 @@ mod mcp;
 mod mcp_client;
 mod mcp_http;
 mod migration;
+mod model_server;
 mod registry;
 mod report;
 mod requirements;
 mod results;
+mod run;
 mod sandbox;
 mod settings;
 mod since;

@@ -33,6 +33,8 @@ pub enum Effect {
     Write,
     /// It runs the project's code, which may do anything.
     Execute,
+    /// It asks another machine, and may record the answer.
+    Network,
 }
 
 pub trait Outcome: Serialize + JsonSchema {
@@ -69,6 +71,18 @@ impl std::fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
+
+/// The error for an output that is also an input or another output, which `--force` does not allow.
+#[derive(Debug)]
+pub struct Collision(pub PathBuf);
+
+impl std::fmt::Display for Collision {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} clashes with an input or another output; give each a path of its own", self.0.display())
+    }
+}
+
+impl std::error::Error for Collision {}
 
 /// How a long operation talks to whoever started it.
 pub trait Progress: Sync {
@@ -132,6 +146,13 @@ impl<'a> Context<'a> {
             self.root = root;
         }
         operation.run(&self)
+    }
+
+    /// The root that the language server would give a path, with this one in the place of the editor's folder.
+    pub fn root_of(&self, given: &Path) -> Result<PathBuf> {
+        let path = self.existing(given)?;
+        let root = chosen_root(&self.working_dir, None)?.or_else(|| find_root(&path).map(Path::to_owned));
+        Ok(root.filter(|root| self.confine(root).is_ok()).unwrap_or_else(|| self.root.clone()))
     }
 
     /// The same, with paths shown from the root.

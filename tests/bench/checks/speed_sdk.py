@@ -26,7 +26,11 @@ print(json.dumps({call: statistics.median(seconds) for call, seconds in times.it
 
 def run() -> Iterator[Row]:
     project = CHECKOUT / "tests/examples/shop"
-    settings = [f"PYTHONPATH={CHECKOUT / 'server/python'}", f"UTF_BINARY={utf.binary()}", f"UTF_PROJECT_DIR={os.curdir}"]
+    settings = [
+        f"PYTHONPATH={CHECKOUT / 'server/python'}",
+        f"UTF_BINARY={utf.binary()}",
+        f"UTF_PROJECT_DIR={os.curdir}",
+    ]
     times = json.loads(Command(["env", *settings, sys.executable, "-B", "-c", _SCRIPT], project).run())
     for call, seconds in times.items():
         yield Row(_TABLE, [f"`{call}`", f"{seconds * 1000:.2f}"])

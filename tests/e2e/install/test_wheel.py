@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+
 import utf
 from mcp_server.tools.generate_tests import generate_tests
 from mcp_server.tools.validate_contract import validate_test_contract

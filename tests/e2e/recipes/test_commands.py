@@ -51,7 +51,9 @@ def test_the_github_gate_annotates_and_summarises():
 
 def test_the_gitlab_gate_writes_its_report():
     add_hollow_test()
-    assert shell("\n".join(recipe("gitlab.yml")["utf"]["script"]), CI_MERGE_REQUEST_DIFF_BASE_SHA="HEAD").returncode == 1
+    assert (
+        shell("\n".join(recipe("gitlab.yml")["utf"]["script"]), CI_MERGE_REQUEST_DIFF_BASE_SHA="HEAD").returncode == 1
+    )
     assert "constant-assertion" in [issue["check_name"] for issue in json.loads(Path("code-quality.json").read_text())]
 
 

@@ -1,13 +1,14 @@
 //! Every tool. An agent reads each description on every turn, so they are short.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Answer, Tool, schema};
 use crate::Effect;
 use crate::check::Check;
 use crate::coverage::Coverage;
+use crate::design::package::{BuildTraceability, DesignPackage};
 use crate::detect::Detect;
 use crate::generate::{Generate, Suggest};
 use crate::import::Import;
@@ -82,6 +83,16 @@ pub(super) fn all() -> Vec<Tool> {
             "Write the HTML, JUnit and JSON reports, and give their paths.",
         )
         .ignoring(&["project_id", "cwd"]),
+        Tool::of::<DesignPackage>(
+            "design",
+            "design_test_package",
+            "Turn acceptance criteria into linked test cases, and export them.",
+        ),
+        Tool::of::<BuildTraceability>(
+            "design",
+            "build_traceability",
+            "Link criteria and planned cases both ways, and gate on it.",
+        ),
         Tool::of::<Discover>("run", "discover", "List the project's test runners, and whether each is installed."),
         Tool::of::<RunTests>(
             "run",
@@ -95,6 +106,12 @@ pub(super) fn all() -> Vec<Tool> {
         Tool::of::<ListRuns>("run", "list_runs", "Recent runs, newest first."),
         health(),
     ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct HealthArguments {
+    /// Give this path's root.
+    path: Option<std::path::PathBuf>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -118,16 +135,18 @@ fn health() -> Tool {
         effect: Effect::Read,
         ignored: &[],
         on_error: || json!({}),
-        input: || [("type".to_owned(), json!("object"))].into_iter().collect(),
+        input: schema::of_input::<HealthArguments>,
         output: schema::of_output::<Health>,
-        run: |_, context, catalogue| {
+        run: |arguments, context, catalogue| {
+            let HealthArguments { path } = serde_json::from_value(arguments.into())?;
+            let root = path.map_or_else(|| Ok(context.root.clone()), |path| context.root_of(&path))?;
             let health = Health {
                 status: "ok",
                 service: "utf",
                 version: env!("CARGO_PKG_VERSION"),
                 uptime_s: crate::ledger::rounded(catalogue.started.elapsed().as_secs_f64()),
                 tools: catalogue.tools.len(),
-                project_dir: context.root.display().to_string(),
+                project_dir: root.display().to_string(),
             };
             Ok(Answer { value: serde_json::to_value(health)?, page_to_open: None })
         },

@@ -18,7 +18,9 @@ enum Event {
     Plan { cases: usize },
     Start(Reported),
     Finish(Reported),
+    Forget { key: String },
     Problem { kind: ProblemKind, message: String },
+    StoppedEarly,
     End,
 }
 
@@ -107,7 +109,16 @@ impl Reader for Events {
                     tally.finish(key, result);
                 }
                 Ok(Event::Problem { kind, message }) => tally.problem(kind, &without_colours(&message)),
-                Ok(Event::End) => self.has_ended = true,
+                Ok(Event::Forget { key }) => tally.forget(&key),
+                Ok(Event::StoppedEarly) => tally.execution.stopped_early = true,
+                Ok(Event::End) => {
+                    self.has_ended = true;
+                    // A runner that bails out after a failure drops the tests that its other workers were in.
+                    if tally.is_explained() && tally.execution.problems.is_empty() && !tally.running.is_empty() {
+                        tally.running.clear();
+                        tally.execution.stopped_early = true;
+                    }
+                }
                 Err(error) => tally.problem(ProblemKind::RunnerError, &format!("a result could not be read: {error}")),
             }
             self.line.clear();
