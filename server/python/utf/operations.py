@@ -12,8 +12,10 @@ Text = str | os.PathLike[str]
 
 __all__ = [
     "analyze_coverage",
+    "build_traceability",
     "build_traceability_matrix",
     "check_tests",
+    "design_test_package",
     "detect_language_framework",
     "discover",
     "feedback_status",
@@ -40,6 +42,7 @@ class CheckTestsResult(TypedDict, total=False):
     tests_page: dict[str, Any] | None
     findings_page: dict[str, Any] | None
     notes: list[str]
+    buffer: dict[str, Any] | None
 
 
 def check_tests(
@@ -48,11 +51,13 @@ def check_tests(
     since: Text | None = None,
     select: Sequence[Text] | None = None,
     ignore: Sequence[Text] | None = None,
+    buffer: Mapping[str, Any] | None = None,
     limit: int | None = None,
     offset: int | None = None,
     project_dir: Text | None = None,
 ) -> CheckTestsResult:
-    """Judge test files: contracts, and tests that cannot fail. Findings carry fixes. Call after writing or editing any test, until none is blocked."""
+    """Judge test files: contracts, and tests that cannot fail. Findings carry fixes. Call after writing or editing
+    any test, until none is blocked."""
     return cast(CheckTestsResult, call("check_tests", locals()))
 
 
@@ -125,7 +130,9 @@ def generate_tests(
     requirements_text: Text | None = None,
     language: Text | None = None,
     framework: Text | None = None,
+    lines: Sequence[int] | None = None,
     output_path: Text | None = None,
+    new_file: bool | None = None,
     write: bool | None = None,
     force: bool | None = None,
     limit: int | None = None,
@@ -204,7 +211,9 @@ def detect_language_framework(
     project_dir: Text | None = None,
 ) -> DetectLanguageFrameworkResult:
     """Name the language and test framework, with evidence."""
-    return cast(DetectLanguageFrameworkResult, call("detect_language_framework", locals()))
+    return cast(
+        DetectLanguageFrameworkResult, call("detect_language_framework", locals())
+    )
 
 
 class RegisterContractsResult(TypedDict, total=False):
@@ -289,6 +298,7 @@ def query_registry(
 
 class BuildTraceabilityMatrixResult(TypedDict, total=False):
     blocks_release: bool
+    verdict: str
     summary: dict[str, Any]
     matrix: list[dict[str, Any]]
     tests: list[dict[str, Any]]
@@ -309,7 +319,9 @@ def build_traceability_matrix(
     project_dir: Text | None = None,
 ) -> BuildTraceabilityMatrixResult:
     """Is each requirement tested, and did its tests pass on today's code?"""
-    return cast(BuildTraceabilityMatrixResult, call("build_traceability_matrix", locals()))
+    return cast(
+        BuildTraceabilityMatrixResult, call("build_traceability_matrix", locals())
+    )
 
 
 class FeedbackStatusResult(TypedDict, total=False):
@@ -360,6 +372,72 @@ def generate_report(
 ) -> GenerateReportResult:
     """Write the HTML, JUnit and JSON reports, and give their paths."""
     return cast(GenerateReportResult, call("generate_report", locals()))
+
+
+class DesignTestPackageResult(TypedDict, total=False):
+    title: str
+    is_complete: bool
+    semantic_coverage: str
+    diagnostics: list[dict[str, Any]]
+    criteria: list[dict[str, Any]]
+    test_cases: list[dict[str, Any]]
+    bdd_scenarios: list[dict[str, Any]]
+    traceability: dict[str, Any]
+    provenance: dict[str, Any]
+    written: list[str]
+    withheld: list[str]
+    pages: dict[str, Any]
+
+
+def design_test_package(
+    criteria: Sequence[Any] | None = None,
+    *,
+    criteria_path: Text | None = None,
+    test_cases: Sequence[Any] | None = None,
+    title: Text | None = None,
+    llm: bool | None = None,
+    provider: Text | None = None,
+    model: Text | None = None,
+    output: Text | None = None,
+    gherkin: Text | None = None,
+    behave: Text | None = None,
+    robot: Text | None = None,
+    pytest: Text | None = None,
+    force: bool | None = None,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> DesignTestPackageResult:
+    """Turn acceptance criteria into linked test cases, and export them."""
+    return cast(DesignTestPackageResult, call("design_test_package", locals()))
+
+
+class BuildTraceabilityResult(TypedDict, total=False):
+    coverage_ok: bool
+    coverage_percentage: float
+    semantic_coverage: str
+    total_ac: int
+    covered_ac: int
+    ac_to_tc: dict[str, Any]
+    tc_to_ac: dict[str, Any]
+    uncovered_ac: list[str]
+    unlinked_tc: list[str]
+    duplicate_ac_ids: list[str]
+    duplicate_tc_ids: list[str]
+    unknown_references: list[dict[str, Any]]
+    pages: dict[str, Any]
+
+
+def build_traceability(
+    criteria: Sequence[Any],
+    *,
+    test_cases: Sequence[Any],
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> BuildTraceabilityResult:
+    """Link criteria and planned cases both ways, and gate on it."""
+    return cast(BuildTraceabilityResult, call("build_traceability", locals()))
 
 
 class DiscoverResult(TypedDict, total=False):
@@ -545,6 +623,8 @@ class HealthResult(TypedDict, total=False):
 
 
 def health(
+    path: Text | None = None,
+    *,
     project_dir: Text | None = None,
 ) -> HealthResult:
     """The server's version and project root."""

@@ -63,7 +63,7 @@ def test_the_shards_results_merge():
         shell(steps(jobs["test"]), SHARD=str(shard)).check_returncode()
         shutil.rmtree(".utf", ignore_errors=True)
     assert shell(steps(jobs["trace"])).returncode == 0
-    assert Path("summary.md").read_text().count("| verified") == 3
+    assert "3 of 3 requirements verified" in Path("summary.md").read_text()
 
 
 def test_the_images_server_answers_its_health_check():
