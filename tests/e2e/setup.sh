@@ -2,13 +2,13 @@
 # What every suite starts with. It puts the built `utf` on PATH, and gives:
 #   $checkout, $suite   the repository, and the suite's own folder
 #   $scratch            an empty folder that is removed at the end
-#   use_*, check        see below
+#   use_*, check        see below, and runners/toolchains.sh
 set -euo pipefail
 : "${UTF_BINARY:?start suites through tests/e2e/run}"
 
 suite=$(cd "$(dirname "$0")" && pwd)
 checkout=$(cd "$suite/../../.." && pwd)
-tools=${UTF_E2E_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/utf-e2e}
+source "$suite/../runners/toolchains.sh"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 PATH=$(dirname "$UTF_BINARY"):$PATH
@@ -17,15 +17,7 @@ export UTF_CACHE_DIR=$scratch/.utf-cache
 
 # use_tools NAME=VERSION...: puts these conda-forge packages on PATH, installing them unless the cache has them whole.
 use_tools() {
-  local prefix
-  prefix=$tools/$(IFS=+ && echo "${*//=/-}")
-  if [ ! -e "$prefix/.installed" ]; then
-    command -v micromamba >/dev/null || { echo "error: micromamba is needed to install $*" >&2; exit 2; }
-    rm -rf "$prefix"
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" ||
-      { echo "error: could not install $*" >&2; exit 2; }
-    touch "$prefix/.installed"
-  fi
+  cached "$(IFS=+ && echo "$*")" install_conda "$@"
   PATH=$prefix/bin:$PATH
 }
 
@@ -44,19 +36,16 @@ use_chromium() {
 # use_npm_packages [FOLDER]: installs what the package-lock.json in FOLDER (default: the suite) pins, unless the cache
 # has it whole. Their commands go on PATH, and `require` finds them through $NODE_PATH, which is their node_modules.
 use_npm_packages() {
-  local manifests=("${1:-$suite}"/package{,-lock}.json) prefix
-  command -v npm >/dev/null || { echo "error: npm is needed to install ${manifests[1]}" >&2; exit 2; }
-  prefix=$tools/npm-$({ node --version && cat "${manifests[@]}"; } | git hash-object --stdin)
-  if [ ! -e "$prefix/.installed" ]; then
-    rm -rf "$prefix"
-    mkdir -p "$prefix"
-    cp "${manifests[@]}" "$prefix"
-    npm ci --prefix "$prefix" --include dev --ignore-scripts --no-audit --no-fund --loglevel error ||
-      { echo "error: could not install ${manifests[1]}" >&2; exit 2; }
-    touch "$prefix/.installed"
-  fi
+  local manifests=("${1:-$suite}"/package{,-lock}.json)
+  needs npm
+  cached "npm-$({ node --version && cat "${manifests[@]}"; } | git hash-object --stdin)" install_locked_npm "${manifests[@]}"
   export NODE_PATH=$prefix/node_modules
   PATH=$NODE_PATH/.bin:$PATH
+}
+
+install_locked_npm() {
+  mkdir "$prefix" && cp "$@" "$prefix" &&
+    npm ci --prefix "$prefix" --include dev --ignore-scripts --no-audit --no-fund --loglevel error
 }
 
 # check TITLE COMMAND...: one test, which passes if the command does. Its output is shown only if it fails.

@@ -5,6 +5,8 @@
 # user's cache folder. Python, Node.js, Go, Java, Maven, CMake, a C++ compiler and micromamba must be there already.
 
 tools=${UTF_E2E_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/utf-e2e}
+# These runs are too short to repay an optimising compiler.
+quick_jvm="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 die() {
   echo "error: $*" >&2
@@ -20,11 +22,14 @@ needs() {
 cached() {
   prefix=$tools/${1//[^[:alnum:].+]/-}
   shift
-  [ ! -e "$prefix/.installed" ] || return 0
-  rm -rf "$prefix"
   mkdir -p "$tools"
-  "$@" || die "could not install ${prefix##*/}"
-  touch "$prefix/.installed"
+  # Suites run side by side.
+  (
+    flock 9
+    [ ! -e "$prefix/.installed" ] || exit 0
+    rm -rf "$prefix"
+    "$@" 9>&- && touch "$prefix/.installed"
+  ) 9>"$prefix.lock" || die "could not install ${prefix##*/}"
 }
 
 install_python() { python3 -m venv "$prefix" && "$prefix/bin/pip" install --quiet "$@"; }
@@ -61,7 +66,7 @@ use_node_modules() {
 # The project's pom.xml pins JUnit and the plugins, and Maven fetches them.
 use_maven() {
   needs java mvn
-  export MAVEN_OPTS="${MAVEN_OPTS-} -Dmaven.repo.local=$tools/maven"
+  export MAVEN_OPTS="${MAVEN_OPTS-} -Dmaven.repo.local=$tools/maven $quick_jvm"
 }
 
 # It runs on the same Java as Maven, which knows the machine's certificates, and not on the one that comes with it.
@@ -69,7 +74,9 @@ use_gradle() {
   needs java
   export JAVA_HOME=${JAVA_HOME:-$(dirname "$(dirname "$(readlink -f "$(command -v java)")")")}
   cached gradle-9.2.0 install_conda gradle=9.2.0 openjdk=17
-  export GRADLE_USER_HOME=$tools/gradle
+  export GRADLE_USER_HOME=$tools/gradle GRADLE_OPTS=$quick_jvm
+  mkdir -p "$GRADLE_USER_HOME"
+  echo "org.gradle.jvmargs=$quick_jvm" >"$GRADLE_USER_HOME/gradle.properties"
   PATH=$prefix/bin:$PATH
 }
 
