@@ -179,18 +179,13 @@ fn a_space_that_is_none_is_named() {
 }
 
 #[test]
-fn a_result_fits_an_agents_context_and_says_how_to_get_the_rest() {
+fn a_large_result_holds_all_the_code_once() {
     let source: String = (0..80).map(|number| format!("def f{number}(): return 1\n")).collect();
     let sandbox = Sandbox::with(&[("a.py", &source)]);
     let mut agent = sandbox.agent(&[]);
-    let mut arguments = json!({"file_path": "a.py", "requirements_text": "REQ-1: All is one."});
-    let cut = agent.call("generate_tests", arguments.clone());
-    assert!(cut.to_string().len() < 61_000);
-    assert_eq!(cut["suite_code"], "");
-    let advice = cut["next_steps"].as_str().unwrap().split_once("limit: ").unwrap().1;
-    arguments["limit"] = advice.split(' ').next().unwrap().into();
-    let whole = agent.call("generate_tests", arguments);
-    assert_eq!(whole["suite_code"].as_str().unwrap().matches("def test_").count(), 80);
+    let result = agent.call("generate_tests", json!({"file_path": "a.py", "requirements_text": "REQ-1: All is one."}));
+    assert_eq!(result["suite_code"].as_str().unwrap().matches("def test_").count(), 80);
+    assert_eq!(result["tests"].as_array().unwrap().len(), 1);
 }
 
 #[test]

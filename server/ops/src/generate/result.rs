@@ -45,7 +45,6 @@ pub struct Generation {
     pub next_steps: String,
     /// Where suite_code belongs. Null if it holds several files, each after a comment with its path.
     pub suggested_path: Option<String>,
-    /// Empty if it is too large for the limit, as next_steps then says.
     pub suite_code: String,
     pub files: Vec<TestFile>,
     pub blocked_tests: Vec<BlockedTest>,
@@ -273,23 +272,10 @@ impl Generation {
         generation
     }
 
-    /// Gives up the ready tests first, since they repeat the code. Part of a file would be of no use.
+    /// Gives up ready tests, since they repeat the code. That stays whole: part of a file would be of no use.
     fn fit(&mut self, limit: usize, offset: usize) {
         let most = limit.saturating_mul(BYTES_PER_ITEM).max(USUAL_BYTES);
-        let (whole, code) = (size(&*self), size(&self.suite_code));
-        let mut bare = whole - self.tests.iter().skip(1).map(size).sum::<usize>();
-        if bare > most {
-            // A higher limit lengthens the lists too.
-            let enough = bare.div_ceil(BYTES_PER_ITEM * 2 / 3).max(limit + 1);
-            let way = match self.files.iter().all(|file| file.written) {
-                true => "Read it in the files".to_owned(),
-                false => format!("Call again with write: true to save it, or with limit: {enough} to get it"),
-            };
-            self.next_steps =
-                format!("suite_code is left out, as it has {} KB. {way}. {}", code / 1000, self.next_steps);
-            self.suite_code.clear();
-            bare -= code;
-        }
+        let mut bare = size(&*self) - self.tests.iter().skip(1).map(size).sum::<usize>();
         let fitting = self.tests.iter().skip(1).map(size).take_while(|bytes| {
             bare += bytes;
             bare <= most
