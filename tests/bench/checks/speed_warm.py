@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from harness import timing, utf
 from harness.folders import scratch
@@ -35,7 +36,7 @@ def run() -> Iterator[Row]:
             cache,
             "--exit-zero",
         ]
-        own = [utf.binary(), "check", "--format", "summary", "--exit-zero"]
+        own: list[str | Path] = [utf.binary(), "check", "--format", "summary", "--exit-zero"]
         sides = [Command(ruff, folder), Command(own, folder)]
         # utf trusts no file time of the last two seconds.
         time.sleep(2.5)
