@@ -1,6 +1,6 @@
 //! The few questions that utf asks git.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
@@ -41,10 +41,23 @@ impl Git<'_> {
 
     /// The files under the folder that differ from `commit`, whether committed, staged, unstaged or untracked.
     pub fn changed_since(&self, commit: &str) -> Result<Vec<String>> {
-        let mut names =
+        let names =
             self.run(&["diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--relative", commit, "--"])?;
-        names.extend(self.run(&["ls-files", "-z", "--others", "--exclude-standard"])?);
-        Ok(split_names(&names))
+        Ok([split_names(&names), self.untracked()?].concat())
+    }
+
+    /// The top folder of the checkout.
+    pub fn top(&self) -> Result<PathBuf> {
+        Ok(dunce::canonicalize(self.line(&["rev-parse", "--show-toplevel"])?)?)
+    }
+
+    /// The commit that is checked out. There is none before the first.
+    pub fn head(&self) -> Option<String> {
+        self.line(&["rev-parse", "--verify", "HEAD"]).ok()
+    }
+
+    pub fn untracked(&self) -> Result<Vec<String>> {
+        Ok(split_names(&self.run(&["ls-files", "-z", "--others", "--exclude-standard"])?))
     }
 
     pub fn tracked(&self) -> Result<Vec<String>> {
