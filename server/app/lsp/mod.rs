@@ -3,14 +3,25 @@
 //! `backend` hands each message to the `worker`, which runs it on the `session`. Each feature is one file that turns
 //! the workspace's answers into the protocol's.
 
+mod annotations;
 mod backend;
 mod code_actions;
+mod commands;
+mod completion;
 mod diagnostics;
 mod documents;
+mod edits;
 mod ending;
+mod hover;
+mod navigation;
 mod outbox;
+mod output;
 mod positions;
+mod progress;
+mod questions;
+mod rename;
 mod session;
+mod structure;
 mod uris;
 mod worker;
 
@@ -27,6 +38,7 @@ use utf_ops::live::Workspace;
 use backend::Backend;
 use ending::Ending;
 use outbox::Outbox;
+use output::Output;
 use session::Session;
 use uris::Spellings;
 use worker::Worker;
@@ -35,11 +47,13 @@ pub fn serve(project_dir: Option<&Path>) -> Result<Exit> {
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
     let chosen_root = utf_ops::chosen_root(Path::new("."), project_dir)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().context("cannot start")?;
+    let output = Output::start();
     let exit = runtime.block_on(async {
         let (ending, spellings) = (Arc::new(Ending::default()), Arc::new(Spellings::default()));
         let (service, socket) = LspService::new(|client| {
-            let outbox = Outbox::start(client.clone(), spellings.clone());
-            Backend::new(client, Worker::start(|wake| Session::new(Workspace::new(chosen_root, wake), outbox)))
+            let outbox = Outbox::start(client.clone(), output.clone(), spellings.clone());
+            let worker = Worker::start(|wake| Session::new(Workspace::new(chosen_root, wake), outbox));
+            Backend::new(client, worker, spellings.clone())
         });
         let (observer, learner) = (ending.clone(), spellings.clone());
         let service = service
@@ -50,9 +64,10 @@ pub fn serve(project_dir: Option<&Path>) -> Result<Exit> {
             })
             .map_response(move |response: Option<Response>| response.map(|response| spellings.restore_in(response)));
         // Requests that wait for the index must not use up the places that edits need.
-        let server = Server::new(ending.watch(tokio::io::stdin()), tokio::io::stdout(), socket);
+        let server = Server::new(ending.watch(tokio::io::stdin()), output.clone(), socket);
         ending.run(server.concurrency_level(usize::MAX).serve(service)).await
     });
+    output.drain();
     // A thread may still be blocked in a read of standard input.
     runtime.shutdown_background();
     Ok(exit)
