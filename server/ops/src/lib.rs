@@ -1,17 +1,21 @@
 //! utf's operations, each written once for every interface, and the project that they work on.
 
+pub mod affected;
 pub mod catalogue;
 mod change_times;
 pub mod check;
+pub mod ci;
 pub mod detect;
 pub mod explain;
 mod git;
 pub mod guidance;
+mod http;
 pub mod import;
 pub mod init;
 pub mod ledger;
 pub mod live;
 pub mod matching;
+pub mod measured;
 mod operation;
 pub mod project;
 pub mod query;

@@ -5,12 +5,14 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
 use utf_engine::{Collects, Language, Library, Outline};
 
 use super::names::{Names, module_path};
 use super::roles::{configures, file_name, language_of};
-use crate::matching::lies_in;
-use crate::project::{Project, folder_of, relative, upwards};
+use crate::ledger::dependencies::Dependencies;
+use crate::matching::paths::lies_in;
+use crate::project::{Project, folder_of, join, normalised, relative, upwards};
 
 /// How one file depends on another, the surest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,16 +28,17 @@ pub struct Graph<'a> {
     /// Every file, deleted ones too, in order.
     files: &'a [String],
     names: Names<'a>,
-    /// The folder of each npm package of the project, by its name.
-    packages: FxHashMap<String, &'a str>,
+    dependencies: Dependencies<'a>,
+    /// The folder and the `exports` of each npm package of the project, by its name.
+    packages: FxHashMap<String, (&'a str, Value)>,
 }
 
 static QUOTED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"["'`]([^"'`\s]{1,200})["'`]|//go:embed (\S+)"#).expect("a valid pattern"));
 static LOADS_BY_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let python = r#"\b(import_module|__import__)\(\s*([^"'\s]|["'][^"']*["']\s*[+%.])|\bpkgutil\.(walk|iter)_|\brunpy\."#;
-    let script = r#"\b(require|import)\(\s*([\w$]|`[^`]*\$\{|["'][^"']*["']\s*\+)|import\.meta\.glob|require\.context"#;
-    Regex::new(&format!(r"(?-u:\b)(Class\.forName|ServiceLoader\.load)\(|{python}|{script}").replace(r"|\b", r"|(?-u:\b)"))
+    let python = r#"(import_module|__import__)\(\s*([^"'\s]|["'][^"']*["']\s*[+%.])|pkgutil\.(walk|iter)_|runpy\."#;
+    let script = r#"[^\w.](require|import)\(\s*([\w$]|`[^`]*\$\{|["'][^"']*["']\s*\+)|import\.meta\.glob|require\.context"#;
+    Regex::new(&format!(r"(Class\.forName|ServiceLoader\.load)\(|{python}|{script}"))
         .expect("a valid pattern")
 });
 static STARTS_PROGRAMS: LazyLock<Regex> = LazyLock::new(|| {
@@ -47,10 +50,11 @@ static STARTS_PROGRAMS: LazyLock<Regex> = LazyLock::new(|| {
 impl<'a> Graph<'a> {
     pub fn new(project: &'a Project, files: &'a [String]) -> Self {
         let named = |manifest: &'a String| {
-            Some((json_of(project, manifest)?.get("name")?.as_str()?.to_owned(), folder_of(manifest)))
+            let json = json_of(project, manifest)?;
+            Some((json["name"].as_str()?.to_owned(), (folder_of(manifest), json["exports"].clone())))
         };
         let packages = files.iter().filter(|file| file_name(file) == "package.json").filter_map(named).collect();
-        Self { project, files, names: Names::new(files), packages }
+        Self { project, files, names: Names::new(files), dependencies: Dependencies::new(project), packages }
     }
 
     /// What each file that `starts` lead to depends on.
@@ -115,12 +119,12 @@ impl<'a> Graph<'a> {
 
     fn imported_by(&self, outline: &Outline, language: Language) -> Vec<String> {
         let (file, folder) = (outline.path.as_str(), folder_of(&outline.path));
-        let mut files = self.project.dependencies(outline);
+        let mut files = self.dependencies.of(outline);
         for import in &outline.imports {
             for module in import.modules(language) {
-                let resolved = self.project.module(outline, &module);
                 // A package of the monorepo may resolve to what was built from its source.
-                if resolved.iter().any(|file| self.has(file)) || language.is_framework(&module) {
+                files.extend(self.of_package(&module).filter(|_| language.is_script()).unwrap_or_default());
+                if self.project.module(outline, &module).iter().any(|file| self.has(file)) || language.is_framework(&module) {
                     continue;
                 }
                 files.extend(self.unresolved(file, language, &module));
@@ -130,24 +134,26 @@ impl<'a> Graph<'a> {
                 }
             }
         }
-        match language {
-            Language::Python => {
-                let packages = upwards(folder).map(|folder| format!("{folder}/__init__.py"));
-                files.extend(packages.filter(|package| self.has(package)));
-            }
-            // A header stands for the source of its name, wherever that lies.
-            Language::Cpp if file.rsplit('.').next().is_some_and(|ending| ending.starts_with('h')) => {
-                files.extend(self.names.of_module(language, file_name(file)).into_iter().map(str::to_owned));
-            }
-            _ => {}
+        // A module may be run by a name in a string, and its packages are run first all the same.
+        if language == Language::Python {
+            files.extend(upwards(folder).map(|folder| join(folder, "__init__.py")).filter(|package| self.has(package)));
         }
         files
     }
 
-    fn unresolved(&self, file: &str, language: Language, module: &str) -> Vec<String> {
+    /// The source that one of the project's npm packages exports under a name, or else all of its source.
+    fn of_package(&self, module: &str) -> Option<Vec<String>> {
         let mut heads = module.match_indices('/').map(|(slash, _)| &module[..slash]).chain([module]);
-        if let Some(package) = heads.find_map(|name| self.packages.get(name)).filter(|_| language.is_script()) {
-            return self.source_in(package, language).collect();
+        let (name, (folder, exports)) = heads.find_map(|name| self.packages.get_key_value(name))?;
+        let targets = exports[format!(".{}", &module[name.len()..])].to_string();
+        let sources = targets.split('"').filter_map(|target| target.strip_prefix("./src/"));
+        let sources: Vec<String> = sources.map(|it| join(folder, &format!("src/{it}"))).filter(|it| self.has(it)).collect();
+        Some(if sources.is_empty() { self.source_in(folder, Language::JavaScript).collect() } else { sources })
+    }
+
+    fn unresolved(&self, file: &str, language: Language, module: &str) -> Vec<String> {
+        if let Some(files) = self.of_package(module).filter(|_| language.is_script()) {
+            return files;
         }
         let folder = folder_of(file);
         let name = module.trim_start_matches('.');
@@ -160,7 +166,7 @@ impl<'a> Graph<'a> {
             return self.names.of_module(language, module).into_iter().map(str::to_owned).collect();
         };
         let root = &self.project.root;
-        let path = relative(&crate::project::normalised(&root.join(folder).join(beside)), root);
+        let path = relative(&normalised(&root.join(folder).join(beside)), root);
         let stem = module_path(path.trim_end_matches('/'));
         let from_there = self.files[self.files.partition_point(|other| other.as_str() < stem)..].iter();
         let near = from_there.take_while(|other| other.starts_with(stem));
@@ -171,7 +177,7 @@ impl<'a> Graph<'a> {
     fn named(&self, file: &str, language: Language, string: &str) -> Vec<String> {
         let is_module = match language {
             Language::Python | Language::Java => string.trim_matches('.').contains(['.', ':']),
-            Language::JavaScript => string.starts_with(['.', '@', '~', '#', '<']) || self.packages.contains_key(string),
+            Language::JavaScript => string.starts_with(['.', '@', '~', '#', '<']),
             _ => false,
         };
         let mut files = if is_module { self.unresolved(file, language, string) } else { Vec::new() };
@@ -197,6 +203,6 @@ impl<'a> Graph<'a> {
     }
 }
 
-fn json_of(project: &Project, file: &str) -> Option<serde_json::Value> {
+fn json_of(project: &Project, file: &str) -> Option<Value> {
     serde_json::from_str(&project.text(file).ok()?).ok()
 }

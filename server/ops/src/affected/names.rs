@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use utf_engine::Language;
 
 use super::roles::{file_name, language_of};
-use crate::matching::tails;
+use crate::matching::paths::tails;
 use crate::project::folder_of;
 
 #[derive(Default)]

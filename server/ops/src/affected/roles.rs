@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use globset::{GlobBuilder, GlobSet};
 use utf_engine::{Dialect, Language, is_support_name};
 
+use crate::ledger::dependencies::COMPONENT_ENDINGS;
+
 /// Each language's manifests, lock files and runner settings.
 const CONFIGURATION: [(Language, &str); 5] = [
     (
@@ -26,8 +28,6 @@ const CONFIGURATION: [(Language, &str); 5] = [
 ];
 const MANIFESTS: [&str; 7] =
     ["pyproject.toml", "setup.py", "package.json", "pom.xml", "build.gradle", "build.gradle.kts", "go.mod"];
-/// Components import scripts, though no grammar here reads them.
-const COMPONENTS: [&str; 3] = [".vue", ".svelte", ".astro"];
 
 fn globs(patterns: &[&str]) -> GlobSet {
     let glob = |pattern| GlobBuilder::new(&format!("**/{pattern}")).literal_separator(true).build();
@@ -36,7 +36,7 @@ fn globs(patterns: &[&str]) -> GlobSet {
 
 /// The language of a source file. TypeScript counts as JavaScript, since each imports the other.
 pub fn language_of(path: &str) -> Option<Language> {
-    let component = || COMPONENTS.iter().any(|ending| path.ends_with(ending)).then_some(Language::JavaScript);
+    let component = || COMPONENT_ENDINGS.iter().any(|ending| path.ends_with(ending)).then_some(Language::JavaScript);
     let language = Dialect::of_path(Path::new(path)).map(Dialect::language).or_else(component)?;
     Some(if language.is_script() { Language::JavaScript } else { language })
 }

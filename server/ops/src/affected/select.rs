@@ -9,7 +9,7 @@ use utf_engine::{Collects, Language, Library};
 use super::changes::Changes;
 use super::graph::{Graph, Link};
 use super::roles::{configures, is_manifest, is_prose, language_of, subject};
-use crate::matching::lies_in;
+use crate::matching::paths::lies_in;
 use crate::project::{Project, folder_of, upwards};
 
 pub struct Selection {

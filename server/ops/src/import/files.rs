@@ -85,6 +85,11 @@ fn is_other_xml(error: &anyhow::Error) -> bool {
         || error.is::<OwnReport>()
 }
 
+/// The cases of such a report pass when a test is not blocked, which says nothing of whether it ran.
+pub(crate) fn is_own_report(name: &str, cases: &[Case]) -> bool {
+    crate::OWN_JUNIT_NAMES.contains(&name) || cases.first().is_some_and(|case| case.classname == "utf.contract")
+}
+
 #[derive(Debug)]
 struct OwnReport;
 
@@ -106,10 +111,7 @@ fn read_report(path: &Path, context: &Context<'_>) -> Result<Report> {
         let mut input = BufReader::with_capacity(1 << 16, Hashing { inner: file, hasher: Xxh3::new() });
         let mut cases = Vec::new();
         let report = utf_runner::read_junit(&mut input, |case| cases.push(case))?;
-        // Its cases pass when a test is not blocked, which says nothing of whether it ran.
-        let is_own = crate::OWN_JUNIT_NAMES.contains(&report.name.as_str())
-            || cases.first().is_some_and(|case| case.classname == "utf.contract");
-        ensure!(!is_own, OwnReport);
+        ensure!(!is_own_report(&report.name, &cases), OwnReport);
         let content = input.get_ref().hasher.digest128();
         let digest =
             if report.has_timestamp { format!("{content:032x}") } else { format!("{content:032x} {written_at}") };

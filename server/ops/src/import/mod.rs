@@ -21,6 +21,7 @@ use crate::matching::{Matcher, Matches};
 use crate::operation::one_or_many;
 use crate::style::{BAD, GOOD, UNSURE, printable};
 use crate::{Context, Effect, Exit, Operation, Outcome, Paging};
+pub(crate) use files::is_own_report;
 use files::{Report, read_reports};
 
 /// How many unmatched cases the text names.

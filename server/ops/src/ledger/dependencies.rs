@@ -10,7 +10,7 @@ use utf_engine::{Dialect, Language, Library, Outline};
 use crate::project::{Project, folder_of, join, normalised, upwards};
 
 /// Source that scripts import and utf does not parse.
-const COMPONENT_ENDINGS: [&str; 3] = [".vue", ".svelte", ".astro"];
+pub const COMPONENT_ENDINGS: [&str; 3] = [".vue", ".svelte", ".astro"];
 const CPP_SOURCE_ENDINGS: [&str; 3] = [".cc", ".cpp", ".cxx"];
 
 pub struct Dependencies<'p> {

@@ -2,7 +2,7 @@
 
 mod basis;
 mod content;
-mod dependencies;
+pub(crate) mod dependencies;
 mod figures;
 mod pairing;
 

@@ -7,7 +7,7 @@ mod classes;
 mod cpp;
 mod go;
 mod java;
-mod paths;
+pub(crate) mod paths;
 mod python;
 mod report;
 mod script;

@@ -80,7 +80,7 @@ pub fn lies_in(path: &str, folder: &str) -> bool {
 }
 
 /// What is left of a path without its first folder, its first two, and so on.
-fn tails(path: &str) -> impl Iterator<Item = &str> {
+pub fn tails(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(slash, _)| &path[slash + 1..])
 }
 

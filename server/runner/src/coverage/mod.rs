@@ -1,5 +1,6 @@
 //! Coverage files of every common kind, as one shape.
 
+mod gauge;
 mod json;
 mod text;
 mod xml;
@@ -9,6 +10,8 @@ use std::collections::btree_map::Entry;
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
+
+pub use gauge::Gauge;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {

@@ -16,7 +16,8 @@ use utf_model::Case;
 pub use error::JunitError;
 
 use case::{OpenCase, Remark};
-use element::{Attributes, unescape};
+use element::Attributes;
+pub(crate) use element::unescape;
 use error::Cause;
 use input::Input;
 

@@ -3,6 +3,7 @@
 use utf_model::TestOutcome;
 
 use super::{Counts, Session, groups};
+use crate::ProblemKind;
 
 fn record(test: &str, outcome: TestOutcome, session: &mut Session) {
     let (suite, name) = test.split_once('.').unwrap_or(("", test));
@@ -65,7 +66,7 @@ pub fn googletest(lines: &[&str], session: &mut Session) {
             record(test, outcome, session);
             session.end_detail();
         } else if let Some([cause]) = groups!(line, r"^\[  FAILED  \] (\S+: SetUpTestSuite or TearDownTestSuite)") {
-            session.problem(cause);
+            session.problem(ProblemKind::RunnerError, cause);
         } else {
             session.detail(line);
         }

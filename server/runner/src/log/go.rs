@@ -7,6 +7,7 @@ use serde::Deserialize;
 use utf_model::TestOutcome;
 
 use super::{Session, groups};
+use crate::ProblemKind;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
@@ -51,14 +52,14 @@ fn read_text(lines: &[&str], session: &mut Session) {
         } else if let Some([word, package, rest]) = groups!(line, r"^(ok|FAIL|\?) *[\t ](\S+)[\t ]+([\d.]+s\b.*|\(cached\).*|\[.*\])$") {
             session.cases.iter_mut().for_each(|case| package.clone_into(&mut case.classname));
             if word == "FAIL" && !session.cases.iter().any(|case| case.outcome.is_failure()) {
-                session.problem(&format!("{package} failed outside any test: {rest}"));
+                session.problem(if rest.starts_with('[') { ProblemKind::BuildFailed } else { ProblemKind::Crashed }, &format!("{package} failed outside any test: {rest}"));
             } else if word == "ok" && session.cases.is_empty() && !rest.contains("no tests to run") {
                 // Without `-v` nothing else says that tests passed.
                 session.case(package, "[package]", TestOutcome::Passed);
             }
             session.close(None);
         } else if let Some([error]) = groups!(line, r"^(\S+\.go:\d+:\d+: .*)").filter(|_| follows_package) {
-            session.problem(error);
+            session.problem(ProblemKind::BuildFailed, error);
         } else if !matches!(*line, "PASS" | "FAIL") {
             session.detail(line);
         }

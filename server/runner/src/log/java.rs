@@ -3,6 +3,7 @@
 use utf_model::TestOutcome;
 
 use super::{Counts, Session, groups};
+use crate::ProblemKind;
 
 pub fn maven(lines: &[&str], session: &mut Session) {
     for line in lines {
@@ -36,7 +37,7 @@ pub fn maven(lines: &[&str], session: &mut Session) {
                 || text.contains(".java:[")
                 || text.starts_with("The forked VM terminated");
             if level == "ERROR" && is_problem {
-                session.problem(text);
+                session.problem(if text.contains("forked VM") { ProblemKind::Crashed } else { ProblemKind::BuildFailed }, text);
             } else if text == "No tests to run." {
                 session.close(None);
             }
@@ -71,10 +72,10 @@ pub fn gradle(lines: &[&str], session: &mut Session) {
         } else if *line == "* What went wrong:" {
             let cause = lines[at + 1..].iter().take(2).copied().collect::<Vec<_>>().join(" ");
             if !cause.contains("There were failing tests") {
-                session.problem(&cause);
+                session.problem(ProblemKind::BuildFailed, &cause);
             }
         } else if let Some([error]) = groups!(line, r"^(\S+\.java:\d+: error: .*)") {
-            session.problem(error);
+            session.problem(ProblemKind::BuildFailed, error);
         } else if line.starts_with(' ') {
             session.detail(line);
         } else {

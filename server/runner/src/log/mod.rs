@@ -7,37 +7,41 @@ mod go;
 mod java;
 mod jobs;
 mod pytest;
+mod reports;
 mod script;
 mod session;
 
 use utf_model::Case;
 
+pub use reports::read_json_report;
 pub use session::Counts;
 use session::Session;
 
+use crate::{Framework, Problem};
+
 type Parser = fn(&[&str], &mut Session);
 
-const PARSERS: [(&str, Parser); 9] = [
-    ("pytest", pytest::read),
-    ("jest", script::jest),
-    ("vitest", script::vitest),
-    ("playwright", script::playwright),
-    ("maven", java::maven),
-    ("gradle", java::gradle),
-    ("go", go::read),
-    ("googletest", cpp::ctest),
-    ("googletest", cpp::googletest),
+const PARSERS: [(Framework, Parser); 9] = [
+    (Framework::Pytest, pytest::read),
+    (Framework::Jest, script::jest),
+    (Framework::Vitest, script::vitest),
+    (Framework::Playwright, script::playwright),
+    (Framework::Maven, java::maven),
+    (Framework::Gradle, java::gradle),
+    (Framework::Go, go::read),
+    (Framework::Ctest, cpp::ctest),
+    (Framework::Ctest, cpp::googletest),
 ];
 
 /// What one runner printed in one job.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Logged {
-    pub framework: &'static str,
+    pub framework: Framework,
     pub counts: Counts,
     /// Those that the log names. A failure's message is all that was printed about it, up to a limit.
     pub cases: Vec<Case>,
     /// What went wrong outside any test: a build, an import, a crash.
-    pub problems: Vec<String>,
+    pub problems: Vec<Problem>,
     /// The runner began and its last lines are missing.
     pub is_cut_short: bool,
 }
@@ -48,9 +52,9 @@ pub fn read(text: &str) -> Vec<Logged> {
     let mut found = Vec::new();
     for lines in jobs::split(&text) {
         for (framework, parse) in PARSERS {
-            let mut session = Session::default();
+            let mut session = Session::new(framework);
             parse(&lines, &mut session);
-            found.extend(session.finish().map(|logged| Logged { framework, ..logged }));
+            found.extend(session.finish());
         }
     }
     found

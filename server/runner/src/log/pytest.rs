@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use utf_model::TestOutcome;
+use utf_model::{Case, TestOutcome};
 
 use super::session::append;
 use super::{Counts, Session, groups};
+use crate::ProblemKind;
 
 /// Tracebacks by their headings, which come before the lines that give each test's file.
 type Tracebacks<'l> = Vec<(&'l str, String)>;
@@ -38,16 +39,24 @@ pub fn read(lines: &[&str], session: &mut Session) {
             record(id, word, message, session);
         } else if let Some([cause]) = groups!(line, r"^!+ (.+) !+$").filter(|_| session.is_open()) {
             if !cause.starts_with("stopping after") && !cause.contains("during collection") {
-                session.problem(cause);
+                session.problem(ProblemKind::RunnerError, cause);
             }
         } else if let Some([cause]) = groups!(line, r"^(ImportError while loading conftest .*|INTERNALERROR> \w+(?:Error|Exception).*)") {
-            session.problem(cause);
+            session.problem(if cause.starts_with("Import") { ProblemKind::LoadError } else { ProblemKind::Crashed }, cause);
         }
     }
     attach(tracebacks, session);
 }
 
 /// Names a case as pytest's own JUnit XML does.
+pub fn case_of(id: &str, outcome: TestOutcome) -> Case {
+    let (path, parameters) = id.split_at(id.find('[').unwrap_or(id.len()));
+    let (parents, name) = path.rsplit_once("::").unwrap_or(("", path));
+    let classname = parents.replacen(".py", "", 1).replace(['/', '\\'], ".").replace("::", ".");
+    let file = path.split("::").next().map(str::to_owned);
+    Case { file, ..Case::new(classname, format!("{name}{parameters}"), outcome) }
+}
+
 fn record(id: &str, word: &str, message: &str, session: &mut Session) {
     let outcome = match word {
         "PASSED" | "XPASS" => TestOutcome::Passed,
@@ -55,11 +64,9 @@ fn record(id: &str, word: &str, message: &str, session: &mut Session) {
         "ERROR" => TestOutcome::Errored,
         _ => TestOutcome::Skipped,
     };
-    let (path, parameters) = id.split_at(id.find('[').unwrap_or(id.len()));
-    let (parents, name) = path.rsplit_once("::").unwrap_or(("", path));
-    let classname = parents.replacen(".py", "", 1).replace(['/', '\\'], ".").replace("::", ".");
-    let case = session.case(&classname, &format!("{name}{parameters}"), outcome);
-    case.file = path.split("::").next().map(str::to_owned);
+    let named = case_of(id, outcome);
+    let case = session.case(&named.classname, &named.name, outcome);
+    case.file = named.file;
     if !message.is_empty() {
         case.message = Some(format!("{message}\n"));
     }
@@ -69,7 +76,7 @@ fn attach(tracebacks: Tracebacks<'_>, session: &mut Session) {
     let mut by_heading = HashMap::<&str, VecDeque<String>>::new();
     tracebacks.into_iter().for_each(|(heading, text)| by_heading.entry(heading).or_default().push_back(text));
     for case in session.cases.iter_mut().filter(|case| case.outcome.is_failure()) {
-        let module_length = case.file.as_ref().map_or(0, |file| file.len() - ".py".len());
+        let module_length = case.file.as_ref().map_or(0, |file| file.len().saturating_sub(".py".len()));
         let heading = match case.classname.get(module_length + 1..) {
             Some(class) => format!("{class}.{}", case.name),
             None => case.name.clone(),

@@ -3,6 +3,7 @@
 use utf_model::TestOutcome;
 
 use super::{Counts, Session, groups};
+use crate::ProblemKind;
 
 /// Names a case as Vitest's own JUnit XML does.
 fn record(file: &str, titles: &str, outcome: TestOutcome, session: &mut Session) {
@@ -72,7 +73,7 @@ pub fn vitest(lines: &[&str], session: &mut Session) {
         } else if line.starts_with("No test files found, exiting") {
             session.close(None);
         } else if let Some([cause]) = groups!(line, r"^(Vitest caught \d+ unhandled errors?)") {
-            session.problem(cause);
+            session.problem(ProblemKind::RunnerError, cause);
         } else if let Some(failed) = groups!(line, r"^ FAIL +(?:\|?[^\s>\[]+\|? +)?(\S+\.[cm]?[jt]sx?)(?::\d+)? (?:> (.+)|\[ .* \])$") {
             sharing.push(failed);
             error_start = at + 1;
@@ -113,7 +114,7 @@ pub fn playwright(lines: &[&str], session: &mut Session) {
                 session.end_detail();
             }
         } else if let Some([cause]) = groups!(line, r"^  (\d+ errors? (?:was|were) not a part of any test)") {
-            session.problem(cause);
+            session.problem(ProblemKind::RunnerError, cause);
         } else {
             if summary.is_some() {
                 session.close(summary.take());
@@ -122,7 +123,7 @@ pub fn playwright(lines: &[&str], session: &mut Session) {
                 session.open();
             } else if line.starts_with("Error: No tests found") {
                 if !last_error.is_empty() {
-                    session.problem(last_error);
+                    session.problem(ProblemKind::LoadError, last_error);
                 }
                 session.close(None);
             } else if let Some([error]) = groups!(line, r"^(\w*Error: .*)") {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use utf_model::{Case, TestOutcome};
 
 use super::{Logged, groups};
+use crate::{Framework, Problem, ProblemKind, shortened};
 
 const MOST_MESSAGE_BYTES: usize = 8_000;
 const MOST_PROBLEMS: usize = 20;
@@ -57,7 +58,6 @@ impl std::ops::AddAssign for Counts {
     }
 }
 
-#[derive(Default)]
 pub struct Session {
     logged: Logged,
     is_recognised: bool,
@@ -70,6 +70,11 @@ pub struct Session {
 }
 
 impl Session {
+    pub fn new(framework: Framework) -> Self {
+        let logged = Logged { framework, counts: Counts::default(), cases: Vec::new(), problems: Vec::new(), is_cut_short: false };
+        Self { logged, is_recognised: false, is_open: false, cases: Vec::new(), positions: HashMap::new(), subject: None }
+    }
+
     /// The runner has begun.
     pub fn open(&mut self) {
         if self.is_open {
@@ -114,11 +119,11 @@ impl Session {
         self.subject = None;
     }
 
-    pub fn problem(&mut self, cause: &str) {
+    pub fn problem(&mut self, kind: ProblemKind, cause: &str) {
         self.is_recognised = true;
-        let cause: String = cause.trim().chars().take(500).collect();
-        if self.logged.problems.len() < MOST_PROBLEMS && !self.logged.problems.contains(&cause) {
-            self.logged.problems.push(cause);
+        let (problems, message) = (&mut self.logged.problems, shortened(cause.trim(), 500));
+        if problems.len() < MOST_PROBLEMS && problems.iter().all(|known| known.message != message) {
+            problems.push(Problem { kind, message });
         }
     }
 

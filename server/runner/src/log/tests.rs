@@ -13,7 +13,7 @@ fn gist(text: &str) -> String {
         let names: Vec<&str> = logged.cases.iter().filter(|case| case.outcome.is_failure()).map(|case| &*case.name).collect();
         let marks = [(!logged.problems.is_empty(), " problem"), (logged.is_cut_short, " cut")];
         let marks: String = marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect();
-        format!("{} {passed}/{failed}/{skipped} {}{marks}", logged.framework, names.join(", "))
+        format!("{} {passed}/{failed}/{skipped} {}{marks}", logged.framework.name(), names.join(", "))
     };
     read(text).iter().map(describe).collect::<Vec<_>>().join("; ")
 }
@@ -44,8 +44,8 @@ const LOGS: [(&str, &str, &str); 26] = [
     ("go/go-verbose", "go 2/2/1 TestIsOne, TestIsOne/two", "got 2, want 1"),
     ("go/go-json", "go 2/2/1 TestIsOne, TestIsOne/two", "got 2, want 1"),
     ("go/go-broken", "go 1/0/0  problem", "cart_test.go:18:1"),
-    ("googletest/googletest", "googletest 3/1/1 IsOne/1", "Which is: 2"),
-    ("googletest/ctest", "googletest 3/1/1 IsOne/2", "Which is: 2"),
+    ("googletest/googletest", "ctest 3/1/1 IsOne/1", "Which is: 2"),
+    ("googletest/ctest", "ctest 3/1/1 IsOne/2", "Which is: 2"),
 ];
 
 #[test]
@@ -54,7 +54,7 @@ fn each_log_gives_its_runners_own_counts_and_the_cause() {
         let text = recorded(name);
         assert_eq!(gist(&text), wanted, "{name}");
         let logged = read(&text).remove(0);
-        let said: String = logged.cases.into_iter().filter_map(|case| case.message).chain(logged.problems).collect();
+        let said: String = logged.cases.into_iter().filter_map(|case| case.message).chain(logged.problems.into_iter().map(|it| it.message)).collect();
         assert!(said.contains(cause), "{name}: {said}");
     }
 }
@@ -107,4 +107,17 @@ fn a_failing_log_that_is_cut_anywhere_never_reads_as_a_pass() {
 #[test]
 fn other_text_is_no_run() {
     assert_eq!(gist("added 312 packages in 4s\nok, that went well\nFAIL to plan\n"), "");
+}
+
+#[test]
+fn json_reports_name_every_case() {
+    for name in ["jest/recorded/results.json", "vitest/recorded/results.json", "pytest/recorded/results.jsonl"] {
+        let text = std::fs::read_to_string(format!("{}/../../tests/fixtures/ci/{name}", env!("CARGO_MANIFEST_DIR")));
+        let cases = read_json_report(&text.unwrap()).unwrap();
+        let mut counts = Counts::default();
+        cases.iter().for_each(|case| counts.add(case.outcome, 1));
+        assert_eq!(counts, Counts { passed: 3, failed: 1, skipped: 1 }, "{name}");
+        let failure = cases.into_iter().find(|case| case.outcome.is_failure()).unwrap();
+        assert!(failure.message.unwrap().contains("cart"), "{name}");
+    }
 }

@@ -1,0 +1,130 @@
+//! What makes each runner measure coverage, and write it to a folder that is new for the run.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
+
+use super::Report;
+use crate::framework::holds_any;
+use crate::{Framework, Runner};
+
+/// For a project that names no version of its own.
+const JACOCO: &str = "org.jacoco:jacoco-maven-plugin:0.8.13";
+
+pub struct Gauge {
+    runner: Runner,
+    scratch: TempDir,
+    /// By the file system's clock, which lags the system's.
+    since: SystemTime,
+}
+
+fn files_under(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    let entries = walk.standard_filters(false).filter_entry(|it| it.file_name() != "node_modules" && it.file_name() != ".git");
+    entries.build().flatten().map(ignore::DirEntry::into_path).filter(|path| is_wanted(path)).collect()
+}
+
+impl Gauge {
+    /// Adds to a [`crate::Request`]'s options and environment. Fails, saying why, if the runner cannot measure.
+    pub fn fit(runner: &Runner, options: &mut Vec<OsString>, environment: &mut Vec<(OsString, OsString)>) -> Result<Self> {
+        let scratch = TempDir::with_prefix("utf-coverage-").context("cannot make a temporary folder")?;
+        let folder = dunce::canonicalize(scratch.path())?;
+        let (at, write) = (folder.display(), |name, text| std::fs::write(folder.join(name), text));
+        let mut set = |name: &str, value: OsString| environment.push((name.into(), value));
+        set("UTF_COVERAGE", folder.clone().into());
+        let added: Vec<String> = match runner.framework {
+            Framework::Pytest => {
+                write("utf_coverage.py", include_str!("../../reporters/utf_coverage.py"))?;
+                let given = std::env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
+                set("PYTHONPATH", std::env::join_paths(given.iter().flat_map(std::env::split_paths).chain([folder.clone()]))?);
+                vec!["-p".into(), "utf_coverage".into()]
+            }
+            // A threshold that is meant for the whole suite would fail a run of a part of it.
+            Framework::Jest => vec![
+                "--coverage".into(),
+                "--coverageReporters=json".into(),
+                "--coverageThreshold={}".into(),
+                format!("--coverageDirectory={at}/report"),
+            ],
+            Framework::Vitest => {
+                let is_installed = |name: &&str| runner.nearest(&format!("node_modules/@vitest/coverage-{name}")).is_some();
+                let providers: Vec<&str> = ["v8", "istanbul"].into_iter().filter(is_installed).collect();
+                ensure!(!providers.is_empty(), "Vitest needs a provider; add @vitest/coverage-v8 to the devDependencies");
+                let provider = (providers.len() == 1).then(|| format!("--coverage.provider={}", providers[0]));
+                let always = ["--coverage.enabled=true", "--coverage.reportOnFailure=true", "--coverage.reporter=json"];
+                always.map(String::from).into_iter().chain(provider).chain([format!("--coverage.reportsDirectory={at}/report")]).collect()
+            }
+            Framework::Playwright => bail!("Playwright has no coverage of its own"),
+            Framework::Maven => {
+                let is_declared = holds_any(&runner.folder.join("pom.xml"), &["jacoco-maven-plugin"]);
+                let plugin = if is_declared { "jacoco" } else { JACOCO };
+                // The agent would add to what earlier runs left.
+                
+                let data = ["destFile", "dataFile"].map(|name| format!("-Djacoco.{name}={at}/jacoco.exec"));
+                let agent = (!is_declared).then(|| format!("{plugin}:prepare-agent"));
+                data.into_iter().chain(agent).chain(["test".into(), format!("{plugin}:report")]).collect()
+            }
+            Framework::Gradle => {
+                write("coverage.gradle", include_str!("../../reporters/coverage.gradle"))?;
+                vec![format!("--init-script={at}/coverage.gradle")]
+            }
+            Framework::Go => vec!["-coverpkg=./...".into(), format!("-coverprofile={at}/cover.out")],
+            Framework::Ctest => {
+                ensure!(which::which("gcov").is_ok(), "gcov is not on PATH; it comes with GCC");
+                // The counters go here, and so start from nothing.
+                set("GCOV_PREFIX", folder.join("counters").into());
+                Vec::new()
+            }
+        };
+        options.extend(added.into_iter().map(OsString::from));
+        Ok(Self { runner: runner.clone(), since: folder.metadata()?.modified()?, scratch })
+    }
+
+    /// Each report, with the folder of the module that it is about.
+    pub fn read(self) -> Result<Vec<(PathBuf, Report)>> {
+        let (scratch, home) = (self.scratch.path(), &self.runner.folder);
+        let is_new = |path: &Path| path.metadata().and_then(|it| it.modified()).is_ok_and(|time| time >= self.since);
+        let is_report = |path: &Path| {
+            ["coverage.json", "coverage-final.json", "jacoco.xml", "cover.out"].iter().any(|name| path.ends_with(name))
+        };
+        let files = match self.runner.framework {
+            Framework::Ctest => return Ok(vec![(home.clone(), self.counters()?)]),
+            // The plugin takes no folder from the command line.
+            Framework::Maven => files_under(home, |path| path.ends_with("jacoco.xml") && is_new(path)),
+            _ => files_under(scratch, is_report),
+        };
+        let cause = std::fs::read_to_string(scratch.join("failure")).map(|cause| format!(": {cause}")).unwrap_or_default();
+        ensure!(!files.is_empty(), "{} wrote no coverage{cause}", self.runner.framework.name());
+        let read = |file: PathBuf| {
+            let report = super::read(&std::fs::read(&file)?).with_context(|| format!("cannot read {}", file.display()))?;
+            let folder = file.parent().unwrap_or(&file);
+            Ok((home.join(folder.strip_prefix(scratch).unwrap_or(folder)), report))
+        };
+        files.into_iter().map(read).collect()
+    }
+
+    /// gcov wants each file of counters beside the notes that the compiler left in the build.
+    fn counters(&self) -> Result<Report> {
+        const AT_ONCE: usize = 100;
+        let prefix = self.scratch.path().join("counters");
+        let counters = files_under(&prefix, |path| path.extension().is_some_and(|ending| ending == "gcda"));
+        ensure!(!counters.is_empty(), "the tests were not built for coverage; configure with -DCMAKE_CXX_FLAGS=--coverage");
+        let mut files = Vec::new();
+        for some in counters.chunks(AT_ONCE) {
+            for counter in some {
+                let notes = Path::new("/").join(counter.strip_prefix(&prefix)?).with_extension("gcno");
+                std::fs::copy(&notes, counter.with_extension("gcno")).with_context(|| format!("cannot read {}", notes.display()))?;
+            }
+            let mut gcov = Command::new("gcov");
+            gcov.args(["--json-format", "--branch-probabilities", "--stdout"]).args(some);
+            let output = gcov.current_dir(&prefix).stdin(Stdio::null()).output().context("cannot run gcov")?;
+            ensure!(output.status.success(), "gcov failed: {}", String::from_utf8_lossy(&output.stderr).trim());
+            files.extend(super::read(&output.stdout)?.files);
+        }
+        Ok(Report { sources: Vec::new(), files })
+    }
+}
