@@ -1,11 +1,14 @@
 //! Drives the real `utf` binary.
 
+mod affected;
 mod baseline;
 mod cache;
 mod check;
+mod ci;
 mod docs;
 mod files;
 mod formats;
+mod github;
 mod import;
 mod init_clients;
 mod labelled;

@@ -37,13 +37,14 @@ static QUOTED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"["'`]([^"'`\s]{1,200})["'`]|//go:embed (\S+)"#).expect("a valid pattern"));
 static LOADS_BY_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let python = r#"(import_module|__import__)\(\s*([^"'\s]|["'][^"']*["']\s*[+%.])|pkgutil\.(walk|iter)_|runpy\."#;
-    let script = r#"[^\w.](require|import)\(\s*([\w$]|`[^`]*\$\{|["'][^"']*["']\s*\+)|import\.meta\.glob|require\.context"#;
-    Regex::new(&format!(r"(Class\.forName|ServiceLoader\.load)\(|{python}|{script}"))
-        .expect("a valid pattern")
+    let script =
+        r#"[^\w.](require|import)\(\s*([\w$]|`[^`]*\$\{|["'][^"']*["']\s*\+)|import\.meta\.glob|require\.context"#;
+    Regex::new(&format!(r"(Class\.forName|ServiceLoader\.load)\(|{python}|{script}")).expect("a valid pattern")
 });
 static STARTS_PROGRAMS: LazyLock<Regex> = LazyLock::new(|| {
     let python = r"import subprocess|from subprocess |os\.system\(|pytester|live_server|selenium|playwright";
-    let others = r#"child_process|["']execa["']|"os/exec"|ProcessBuilder|@SpringBootTest|@WebMvcTest|@QuarkusTest|popen\("#;
+    let others =
+        r#"child_process|["']execa["']|"os/exec"|ProcessBuilder|@SpringBootTest|@WebMvcTest|@QuarkusTest|popen\("#;
     Regex::new(&format!("{python}|{others}")).expect("a valid pattern")
 });
 
@@ -111,7 +112,9 @@ impl<'a> Graph<'a> {
     /// Of a package.json, only Jest's settings name code that runs with every test.
     fn code_of(&self, file: &str) -> Option<(Language, std::sync::Arc<str>)> {
         match file_name(file) {
-            "package.json" => Some((Language::JavaScript, json_of(self.project, file)?.get("jest")?.to_string().into())),
+            "package.json" => {
+                Some((Language::JavaScript, json_of(self.project, file)?.get("jest")?.to_string().into()))
+            }
             "jest.config.json" => Some((Language::JavaScript, self.project.text(file).ok()?)),
             _ => Some((language_of(file)?, self.project.text(file).unwrap_or_default())),
         }
@@ -124,7 +127,9 @@ impl<'a> Graph<'a> {
             for module in import.modules(language) {
                 // A package of the monorepo may resolve to what was built from its source.
                 files.extend(self.of_package(&module).filter(|_| language.is_script()).unwrap_or_default());
-                if self.project.module(outline, &module).iter().any(|file| self.has(file)) || language.is_framework(&module) {
+                if self.project.module(outline, &module).iter().any(|file| self.has(file))
+                    || language.is_framework(&module)
+                {
                     continue;
                 }
                 files.extend(self.unresolved(file, language, &module));
@@ -147,7 +152,8 @@ impl<'a> Graph<'a> {
         let (name, (folder, exports)) = heads.find_map(|name| self.packages.get_key_value(name))?;
         let targets = exports[format!(".{}", &module[name.len()..])].to_string();
         let sources = targets.split('"').filter_map(|target| target.strip_prefix("./src/"));
-        let sources: Vec<String> = sources.map(|it| join(folder, &format!("src/{it}"))).filter(|it| self.has(it)).collect();
+        let sources: Vec<String> =
+            sources.map(|it| join(folder, &format!("src/{it}"))).filter(|it| self.has(it)).collect();
         Some(if sources.is_empty() { self.source_in(folder, Language::JavaScript).collect() } else { sources })
     }
 

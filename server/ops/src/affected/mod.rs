@@ -92,11 +92,22 @@ impl Operation for RunAffected {
             () => Some(run.perform(selection, &project, context)?),
         };
         let mut changed_files: Vec<String> = changes.changed.iter().map(|file| context.shown(file)).collect();
-        let pages =
-            Page::by_list([("affected_files", paging.cut(&mut reasons)), ("changed_files", paging.cut(&mut changed_files))]);
+        let pages = Page::by_list([
+            ("affected_files", paging.cut(&mut reasons)),
+            ("changed_files", paging.cut(&mut changed_files)),
+        ]);
         let reasons: BTreeMap<_, _> = reasons.into_iter().map(|(file, why)| (context.shown(&file), why)).collect();
         let affected_files = reasons.keys().cloned().collect();
-        Ok(Affected { summary, selected, test_files: chosen.test_files, affected_files, reasons, changed_files, hint, pages })
+        Ok(Affected {
+            summary,
+            selected,
+            test_files: chosen.test_files,
+            affected_files,
+            reasons,
+            changed_files,
+            hint,
+            pages,
+        })
     }
 }
 

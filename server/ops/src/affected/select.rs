@@ -96,9 +96,8 @@ impl<'a> Selector<'a> {
 
     /// Everything that depends on `starts` by links as sure as `least`, nearest first.
     fn dependents(&self, starts: &[&'a str], least: Link) -> Vec<(&'a str, Trail<'a>)> {
-        let start = |file: &&'a str| {
-            (*file, Trail { changed: file, through: file, link: Link::Imports, configuration: None })
-        };
+        let start =
+            |file: &&'a str| (*file, Trail { changed: file, through: file, link: Link::Imports, configuration: None });
         let mut seen: FxHashSet<&str> = starts.iter().copied().collect();
         let (mut pending, mut found) = (starts.iter().map(start).collect::<VecDeque<_>>(), Vec::new());
         while let Some((file, trail)) = pending.pop_front() {
@@ -193,7 +192,8 @@ impl<'a> Selector<'a> {
         let starters: Vec<&str> = known().filter(|file| graph.starts_programs(file)).collect();
         let is_code = |file: &&str| language_of(file).is_some() && configures(file).is_none() && is_source(file);
         let code: Vec<&str> = known().filter(is_code).collect();
-        let sees_code: FxHashSet<&str> = self.dependents(&code, Link::Names).into_iter().map(|(file, _)| file).collect();
+        let sees_code: FxHashSet<&str> =
+            self.dependents(&code, Link::Names).into_iter().map(|(file, _)| file).collect();
 
         for (test, _) in self.dependents(&starters, Link::Imports) {
             self.choose(test, |shown| format!("starts a program or a browser, which may run {}", shown(source)));

@@ -6,12 +6,16 @@ use serde_json::json;
 
 use super::{Answer, Tool, schema};
 use crate::Effect;
+use crate::affected::RunAffected;
 use crate::check::Check;
+use crate::ci::{ListArtifacts, ParseArtifact, ParseLog};
 use crate::detect::Detect;
 use crate::import::Import;
+use crate::measured::GetCoverage;
 use crate::query::Query;
 use crate::register::Register;
 use crate::report::Report;
+use crate::run::{Discover, GetFailures, GetTestDetail, ListRuns, RerunFailed, RunTests};
 use crate::status::ProjectStatus;
 use crate::trace::Trace;
 use crate::validate::Validate;
@@ -67,6 +71,22 @@ pub(super) fn all() -> Vec<Tool> {
             "Write the HTML, JUnit and JSON reports, and give their paths.",
         )
         .ignoring(&["project_id", "cwd"]),
+        Tool::of::<Discover>("run", "discover", "List the project's test runners, and whether each is installed."),
+        Tool::of::<RunTests>(
+            "run",
+            "run_tests",
+            "Run tests, record the results, and give a short summary. Then call get_failures.",
+        )
+        .ignoring(&["language"]),
+        Tool::of::<GetFailures>("run", "get_failures", "A run's failures by cause, with values, source and contract."),
+        Tool::of::<GetTestDetail>("run", "get_test_detail", "One test of a run, with its whole trace and output."),
+        Tool::of::<RerunFailed>("run", "rerun_failed", "Run again just the cases that failed in a run."),
+        Tool::of::<ListRuns>("run", "list_runs", "Recent runs, newest first."),
+        Tool::of::<RunAffected>("run", "run_affected", "Run only the tests that uncommitted changes can affect."),
+        Tool::of::<GetCoverage>("run", "get_coverage", "Uncovered lines by file, of a run made with coverage."),
+        Tool::of::<ParseLog>("ci", "parse_log", "Make a run of a CI log. Then call get_failures."),
+        Tool::of::<ListArtifacts>("ci", "list_artifacts", "List a GitHub Actions run's artifacts."),
+        Tool::of::<ParseArtifact>("ci", "parse_artifact", "Make a run of an artifact's results and coverage."),
         health(),
     ]
 }

@@ -41,7 +41,8 @@ pub fn read(archive: impl Read + Seek, context: &Context<'_>) -> Result<Contents
         }
         // The size in an entry's header is only a claim.
         let (limit, mut bytes) = (room.min(MOST_REPORT_BYTES), Vec::new());
-        let read = archive.by_index(index).map_err(Into::into).and_then(|entry| entry.take(limit + 1).read_to_end(&mut bytes));
+        let read =
+            archive.by_index(index).map_err(Into::into).and_then(|entry| entry.take(limit + 1).read_to_end(&mut bytes));
         ensure!(
             bytes.len() as u64 <= limit,
             "the artifact unpacks to more than the limit of {} MB, or {} MB for one file, at {name}",
@@ -49,7 +50,8 @@ pub fn read(archive: impl Read + Seek, context: &Context<'_>) -> Result<Contents
             MOST_REPORT_BYTES >> 20
         );
         room -= bytes.len() as u64;
-        if let Err(error) = read.map_err(Into::into).and_then(|_| contents.add(&name, lower.ends_with(".xml"), &bytes)) {
+        if let Err(error) = read.map_err(Into::into).and_then(|_| contents.add(&name, lower.ends_with(".xml"), &bytes))
+        {
             contents.unread.push(format!("{name}: {error:#}"));
         }
     }
@@ -80,7 +82,11 @@ impl Contents {
                 }
             }
             // It may be a report of results whose runner was stopped.
-            Err(error) if bytes.starts_with(b"{\"numFailedTestSuites") || bytes.starts_with(b"{\"numTotalTestSuites") => return Err(error),
+            Err(error)
+                if bytes.starts_with(b"{\"numFailedTestSuites") || bytes.starts_with(b"{\"numTotalTestSuites") =>
+            {
+                return Err(error);
+            }
             Err(error) => self.unread_coverage.push(format!("{name}: {error:#}")),
         }
         Ok(())

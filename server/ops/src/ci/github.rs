@@ -92,9 +92,11 @@ impl<'a> GitHub<'a> {
         for _ in 0..MOST_PAGES {
             let mut response = self.get(url, &format!("run {run}"))?;
             let body = response.body_mut().read_to_vec().context("the list of artifacts broke off")?;
-            let page: Page = serde_json::from_slice(&body).map_err(|_| anyhow!("the answer is no list of artifacts"))?;
+            let page: Page =
+                serde_json::from_slice(&body).map_err(|_| anyhow!("the answer is no list of artifacts"))?;
             artifacts.extend(page.artifacts);
-            let mut links = header(&response, "link").unwrap_or_default().split('<').filter_map(|it| it.split_once('>'));
+            let mut links =
+                header(&response, "link").unwrap_or_default().split('<').filter_map(|it| it.split_once('>'));
             match links.find(|(_, relation)| relation.contains("rel=\"next\"")) {
                 Some((next, _)) => url = self.address.join(next)?,
                 None => return Ok(artifacts),
@@ -141,7 +143,9 @@ impl<'a> GitHub<'a> {
             is_home &= url.origin() == self.address.origin();
             let mut request = client_for(&url, TIME_LIMIT).get(url.as_str());
             if is_home {
-                request = request.header("Accept", "application/vnd.github+json").header("X-GitHub-Api-Version", "2022-11-28");
+                request = request
+                    .header("Accept", "application/vnd.github+json")
+                    .header("X-GitHub-Api-Version", "2022-11-28");
             }
             if let Some(token) = self.token.as_ref().filter(|_| is_home) {
                 let value = HeaderValue::from_str(&format!("Bearer {token}"));
@@ -150,18 +154,24 @@ impl<'a> GitHub<'a> {
                 request = request.header("Authorization", value);
             }
             let response = request.call().map_err(|error| match error {
-                ureq::Error::BadUri(_) | ureq::Error::Http(_) => anyhow!("cannot reach {host}: the address is malformed"),
+                ureq::Error::BadUri(_) | ureq::Error::Http(_) => {
+                    anyhow!("cannot reach {host}: the address is malformed")
+                }
                 error => anyhow!("cannot reach {host}: {error}"),
             })?;
             let wait = header(&response, "retry-after").and_then(|seconds| seconds.parse::<u64>().ok());
             match (response.status().as_u16(), header(&response, "location"), wait) {
                 (200, ..) => return Ok(response),
-                (301 | 302 | 303 | 307 | 308, Some(next), _) => url = url.join(next).context("a redirect is malformed")?,
+                (301 | 302 | 303 | 307 | 308, Some(next), _) => {
+                    url = url.join(next).context("a redirect is malformed")?
+                }
                 (403 | 429, _, Some(seconds)) if seconds <= LONGEST_WAIT && !has_waited => {
                     has_waited = true;
                     std::thread::sleep(Duration::from_secs(seconds));
                 }
-                (status, ..) if !is_home => bail!("{host} answered {status} for {what}; a download's link lasts a minute"),
+                (status, ..) if !is_home => {
+                    bail!("{host} answered {status} for {what}; a download's link lasts a minute")
+                }
                 _ => bail!(self.refusal(response, what)),
             }
         }
@@ -181,12 +191,15 @@ impl<'a> GitHub<'a> {
             None => "no token was found: set GH_TOKEN or GITHUB_TOKEN, or run `gh auth login`",
         };
         let is_used_up = header(&response, "x-ratelimit-remaining") == Some("0");
-        let reset = header(&response, "x-ratelimit-reset").and_then(|time| Timestamp::from_second(time.parse().ok()?).ok());
+        let reset =
+            header(&response, "x-ratelimit-reset").and_then(|time| Timestamp::from_second(time.parse().ok()?).ok());
         let limited = "GitHub's rate limit is reached; try again";
         match (response.status().as_u16(), header(&response, "retry-after"), reset.filter(|_| is_used_up)) {
             (403 | 429, Some(seconds), _) => format!("{limited} in {seconds} seconds"),
             (403 | 429, _, Some(reset)) => format!("{limited} after {reset}"),
-            (status @ (403 | 429), ..) if status == 429 || said.contains("rate limit") => format!("{limited} in a minute"),
+            (status @ (403 | 429), ..) if status == 429 || said.contains("rate limit") => {
+                format!("{limited} in a minute")
+            }
             (401, ..) if self.token.is_some() => format!("GitHub refused the token ({said})"),
             (401 | 403, ..) => format!("GitHub refused {what} ({said}); {access}"),
             (404, ..) => format!("GitHub did not find {what} in {}; if the repository is private, {access}", self.repo),

@@ -42,7 +42,10 @@ impl Operation for ParseLog {
         let wanted: Option<Framework> = wanted.map(str::parse).transpose()?;
         let mut logs = utf_runner::log::read(&self.text);
         logs.retain(|log| wanted.is_none_or(|wanted| wanted == log.framework));
-        let names = wanted.map_or_else(|| utf_engine::words::listed(Framework::ALL.map(Framework::name), "or"), |it| it.name().to_owned());
+        let names = wanted.map_or_else(
+            || utf_engine::words::listed(Framework::ALL.map(Framework::name), "or"),
+            |it| it.name().to_owned(),
+        );
         ensure!(!logs.is_empty(), "this is an unknown log: it holds no results of {names}");
         let mut ledger = Ledger::of_project(context)?;
         let parts = logs.into_iter().map(|log| part_of_log(log, &ledger.project)).collect();

@@ -65,7 +65,11 @@ pub fn read_all(given: &[PathBuf], project: &Project, context: &Context<'_>) -> 
             }
         }
     }
-    let cause = if measured.notes.is_empty() { "no report there covers any source".to_owned() } else { measured.notes.join("; ") };
+    let cause = if measured.notes.is_empty() {
+        "no report there covers any source".to_owned()
+    } else {
+        measured.notes.join("; ")
+    };
     ensure!(!measured.files.is_empty(), "no coverage was read: {cause}");
     let times = ChangeTimes::since(&project.root, written.values().copied().min().unwrap_or_default());
     measured.vouch(project, |file| times.of(file) <= written[file]);

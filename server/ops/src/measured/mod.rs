@@ -28,8 +28,7 @@ const PART: &str = "coverage";
 
 /// Has each job of a plan write its coverage to a new folder, where no earlier run's can lie.
 pub(crate) struct Gauges {
-    /// Each with its runner's folder.
-    gauges: Vec<(String, Gauge)>,
+    gauges: Vec<Gauge>,
     notes: Vec<String>,
     started_at: Timestamp,
 }
@@ -46,11 +45,11 @@ pub struct Brief {
 
 impl Gauges {
     /// Fails if no job can be measured.
-    pub fn fit(plan: &mut Plan, project: &Project) -> Result<Self> {
+    pub fn fit(plan: &mut Plan) -> Result<Self> {
         let (mut gauges, mut notes) = (Vec::new(), Vec::new());
         for job in &mut plan.jobs {
             match Gauge::fit(&job.runner, &mut job.options, &mut job.environment) {
-                Ok(gauge) => gauges.push((project.name_of(&job.runner.folder), gauge)),
+                Ok(gauge) => gauges.push(gauge),
                 Err(error) => notes.push(format!("{error:#}")),
             }
         }
@@ -60,9 +59,13 @@ impl Gauges {
 
     pub fn read(self, run: &mut StoredRun, project: &Project) -> Result<()> {
         let (placer, mut measured) = (Placer::new(project), Measured { notes: self.notes, ..Measured::default() });
-        for (folder, gauge) in self.gauges {
+        for gauge in self.gauges {
             match gauge.read() {
-                Ok(reports) => reports.into_iter().for_each(|report| _ = placer.add(&mut measured, report, &folder)),
+                Ok(reports) => {
+                    for (folder, report) in reports {
+                        placer.add(&mut measured, report, &project.name_of(&folder));
+                    }
+                }
                 Err(error) => measured.notes.push(format!("{error:#}")),
             }
         }
@@ -90,13 +93,19 @@ impl Measured {
     fn of_run(run: &StoredRun) -> Result<Self> {
         let id = &run.summary.run_id;
         let measured: Option<Self> = run.attached(PART)?;
-        let measured = measured.with_context(|| format!("run {id} did not measure coverage; run the tests with it on"))?;
+        let measured =
+            measured.with_context(|| format!("run {id} did not measure coverage; run the tests with it on"))?;
         ensure!(!measured.files.is_empty(), "run {id} has no coverage: {}", measured.notes.join("; "));
         Ok(measured)
     }
 
     /// The totals of some of the files, and those files with the most uncovered lines first.
-    fn figures(&self, is_wanted: impl Fn(&str) -> bool, project: &Project, context: &Context<'_>) -> (Totals, Vec<FileFigures>) {
+    fn figures(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+        project: &Project,
+        context: &Context<'_>,
+    ) -> (Totals, Vec<FileFigures>) {
         let wanted = || self.files.iter().filter(|(file, _)| is_wanted(file));
         let figures = |(file, coverage): (&String, _)| {
             let shown = if placing::is_own(project, file) { context.shown(file) } else { file.clone() };
@@ -154,7 +163,8 @@ impl Operation for GetCoverage {
         let elsewhere = Context { root: run.root.clone(), working_dir: run.root.clone(), ..context.at_root() };
         let context = if run.root == context.root { context } else { &elsewhere };
         let parts: Vec<String> = self.files.iter().map(|part| part.replace('\\', "/")).collect();
-        let is_wanted = |file: &str| parts.is_empty() || parts.iter().any(|part| file.contains(part.trim_start_matches("./")));
+        let is_wanted =
+            |file: &str| parts.is_empty() || parts.iter().any(|part| file.contains(part.trim_start_matches("./")));
         let (totals, mut files) = measured.figures(is_wanted, &context.open_project()?, context);
         ensure!(!files.is_empty(), "that run measured no file whose path holds {}", parts.join(" or "));
         let page = self.paging.cut(&mut files);

@@ -38,7 +38,8 @@ pub fn is_test_code(project: &Project, file: &str) -> bool {
 
 fn is_dependency(path: &str) -> bool {
     const SYSTEM: [&str; 4] = ["/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/local/lib/"];
-    let is_installed = |part| matches!(part, "node_modules" | "site-packages" | "dist-packages" | "_deps" | "CMakeFiles");
+    let is_installed =
+        |part| matches!(part, "node_modules" | "site-packages" | "dist-packages" | "_deps" | "CMakeFiles");
     SYSTEM.iter().any(|folder| path.starts_with(folder)) || path.split(['/', '\\']).any(is_installed)
 }
 
@@ -47,7 +48,8 @@ impl<'p> Placer<'p> {
         let files = project.list(std::slice::from_ref(&project.root)).files;
         let mut positions = Paths::default();
         files.iter().enumerate().for_each(|(position, file)| *positions.entry(file) = position);
-        let mut folders: Vec<&str> = files.iter().filter(|file| file.ends_with(".go")).map(|it| folder_of(it)).collect();
+        let mut folders: Vec<&str> =
+            files.iter().filter(|file| file.ends_with(".go")).map(|it| folder_of(it)).collect();
         folders.dedup();
         let modules = folders.into_iter().filter_map(|folder| go_module(project, folder));
         let mut modules: Vec<(String, String)> = modules.map(|(folder, name)| (name, folder.to_owned())).collect();
@@ -90,7 +92,8 @@ impl<'p> Placer<'p> {
             }
             let fits = self.positions.search(&reported, &self.root, |position| vec![*position]);
             let fits: Vec<&String> = fits.into_iter().map(|position| &self.files[position]).collect();
-            let within = |folder: &str| fits.iter().copied().filter(|file| folder.is_empty() || lies_in(file, folder)).collect();
+            let within =
+                |folder: &str| fits.iter().copied().filter(|file| folder.is_empty() || lies_in(file, folder)).collect();
             let nearest: Vec<&String> = upwards(near).map(within).find(|fits: &Vec<_>| !fits.is_empty())?;
             (nearest.len() == 1).then(|| nearest[0].clone())
         };
@@ -101,7 +104,9 @@ impl<'p> Placer<'p> {
             Start::Root | Start::Elsewhere => by_tail(written),
             _ => sources
                 .iter()
-                .find_map(|source| by_tail(&format!("{source}/{written}")).filter(|file| file.ends_with(&reported.path)))
+                .find_map(|source| {
+                    by_tail(&format!("{source}/{written}")).filter(|file| file.ends_with(&reported.path))
+                })
                 .or_else(|| upwards(near).find_map(|folder| existing(join(folder, &reported.path))))
                 .or_else(|| by_tail(written)),
         }

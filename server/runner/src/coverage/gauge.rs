@@ -24,13 +24,18 @@ pub struct Gauge {
 
 fn files_under(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
     let mut walk = ignore::WalkBuilder::new(folder);
-    let entries = walk.standard_filters(false).filter_entry(|it| it.file_name() != "node_modules" && it.file_name() != ".git");
+    let entries =
+        walk.standard_filters(false).filter_entry(|it| it.file_name() != "node_modules" && it.file_name() != ".git");
     entries.build().flatten().map(ignore::DirEntry::into_path).filter(|path| is_wanted(path)).collect()
 }
 
 impl Gauge {
     /// Adds to a [`crate::Request`]'s options and environment. Fails, saying why, if the runner cannot measure.
-    pub fn fit(runner: &Runner, options: &mut Vec<OsString>, environment: &mut Vec<(OsString, OsString)>) -> Result<Self> {
+    pub fn fit(
+        runner: &Runner,
+        options: &mut Vec<OsString>,
+        environment: &mut Vec<(OsString, OsString)>,
+    ) -> Result<Self> {
         let scratch = TempDir::with_prefix("utf-coverage-").context("cannot make a temporary folder")?;
         let folder = dunce::canonicalize(scratch.path())?;
         let (at, write) = (folder.display(), |name, text| std::fs::write(folder.join(name), text));
@@ -40,7 +45,10 @@ impl Gauge {
             Framework::Pytest => {
                 write("utf_coverage.py", include_str!("../../reporters/utf_coverage.py"))?;
                 let given = std::env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
-                set("PYTHONPATH", std::env::join_paths(given.iter().flat_map(std::env::split_paths).chain([folder.clone()]))?);
+                set(
+                    "PYTHONPATH",
+                    std::env::join_paths(given.iter().flat_map(std::env::split_paths).chain([folder.clone()]))?,
+                );
                 vec!["-p".into(), "utf_coverage".into()]
             }
             // A threshold that is meant for the whole suite would fail a run of a part of it.
@@ -51,19 +59,28 @@ impl Gauge {
                 format!("--coverageDirectory={at}/report"),
             ],
             Framework::Vitest => {
-                let is_installed = |name: &&str| runner.nearest(&format!("node_modules/@vitest/coverage-{name}")).is_some();
+                let is_installed =
+                    |name: &&str| runner.nearest(&format!("node_modules/@vitest/coverage-{name}")).is_some();
                 let providers: Vec<&str> = ["v8", "istanbul"].into_iter().filter(is_installed).collect();
-                ensure!(!providers.is_empty(), "Vitest needs a provider; add @vitest/coverage-v8 to the devDependencies");
+                ensure!(
+                    !providers.is_empty(),
+                    "Vitest needs a provider; add @vitest/coverage-v8 to the devDependencies"
+                );
                 let provider = (providers.len() == 1).then(|| format!("--coverage.provider={}", providers[0]));
                 let always = ["--coverage.enabled=true", "--coverage.reportOnFailure=true", "--coverage.reporter=json"];
-                always.map(String::from).into_iter().chain(provider).chain([format!("--coverage.reportsDirectory={at}/report")]).collect()
+                always
+                    .map(String::from)
+                    .into_iter()
+                    .chain(provider)
+                    .chain([format!("--coverage.reportsDirectory={at}/report")])
+                    .collect()
             }
             Framework::Playwright => bail!("Playwright has no coverage of its own"),
             Framework::Maven => {
                 let is_declared = holds_any(&runner.folder.join("pom.xml"), &["jacoco-maven-plugin"]);
                 let plugin = if is_declared { "jacoco" } else { JACOCO };
                 // The agent would add to what earlier runs left.
-                
+
                 let data = ["destFile", "dataFile"].map(|name| format!("-Djacoco.{name}={at}/jacoco.exec"));
                 let agent = (!is_declared).then(|| format!("{plugin}:prepare-agent"));
                 data.into_iter().chain(agent).chain(["test".into(), format!("{plugin}:report")]).collect()
@@ -97,10 +114,12 @@ impl Gauge {
             Framework::Maven => files_under(home, |path| path.ends_with("jacoco.xml") && is_new(path)),
             _ => files_under(scratch, is_report),
         };
-        let cause = std::fs::read_to_string(scratch.join("failure")).map(|cause| format!(": {cause}")).unwrap_or_default();
+        let cause =
+            std::fs::read_to_string(scratch.join("failure")).map(|cause| format!(": {cause}")).unwrap_or_default();
         ensure!(!files.is_empty(), "{} wrote no coverage{cause}", self.runner.framework.name());
         let read = |file: PathBuf| {
-            let report = super::read(&std::fs::read(&file)?).with_context(|| format!("cannot read {}", file.display()))?;
+            let report =
+                super::read(&std::fs::read(&file)?).with_context(|| format!("cannot read {}", file.display()))?;
             let folder = file.parent().unwrap_or(&file);
             Ok((home.join(folder.strip_prefix(scratch).unwrap_or(folder)), report))
         };
@@ -112,12 +131,16 @@ impl Gauge {
         const AT_ONCE: usize = 100;
         let prefix = self.scratch.path().join("counters");
         let counters = files_under(&prefix, |path| path.extension().is_some_and(|ending| ending == "gcda"));
-        ensure!(!counters.is_empty(), "the tests were not built for coverage; configure with -DCMAKE_CXX_FLAGS=--coverage");
+        ensure!(
+            !counters.is_empty(),
+            "the tests were not built for coverage; configure with -DCMAKE_CXX_FLAGS=--coverage"
+        );
         let mut files = Vec::new();
         for some in counters.chunks(AT_ONCE) {
             for counter in some {
                 let notes = Path::new("/").join(counter.strip_prefix(&prefix)?).with_extension("gcno");
-                std::fs::copy(&notes, counter.with_extension("gcno")).with_context(|| format!("cannot read {}", notes.display()))?;
+                std::fs::copy(&notes, counter.with_extension("gcno"))
+                    .with_context(|| format!("cannot read {}", notes.display()))?;
             }
             let mut gcov = Command::new("gcov");
             gcov.args(["--json-format", "--branch-probabilities", "--stdout"]).args(some);

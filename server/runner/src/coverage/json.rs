@@ -77,7 +77,8 @@ impl Istanbul {
         for (line, count) in self.f.iter().filter_map(|(id, count)| Some((self.fn_map.get(id)?.line()?, count))) {
             file.functions.entry(line).or_default().push(is_hit(count));
         }
-        for (line, counts) in self.b.iter().filter_map(|(id, counts)| Some((self.branch_map.get(id)?.line()?, counts))) {
+        for (line, counts) in self.b.iter().filter_map(|(id, counts)| Some((self.branch_map.get(id)?.line()?, counts)))
+        {
             file.branches.entry(line).or_default().extend(counts.iter().map(is_hit));
         }
         file

@@ -25,10 +25,16 @@ pub fn lcov(text: &str) -> Result<Vec<(String, FileCoverage)>> {
         match (key, &mut open) {
             ("SF", _) => {
                 ensure!(open.is_none(), "line {number}: the record before this one has no end_of_record");
-                open = Some(Record { path: value.to_owned(), file: FileCoverage::new(Format::Lcov), declared: HashMap::new() });
+                open = Some(Record {
+                    path: value.to_owned(),
+                    file: FileCoverage::new(Format::Lcov),
+                    declared: HashMap::new(),
+                });
             }
             ("end_of_record", _) => files.extend(open.take().map(|record| (record.path, record.file))),
-            (_, Some(record)) => record.add(key, value).with_context(|| format!("line {number}: {key} is malformed"))?,
+            (_, Some(record)) => {
+                record.add(key, value).with_context(|| format!("line {number}: {key} is malformed"))?
+            }
             _ => {}
         }
     }
@@ -41,11 +47,17 @@ impl Record {
         let fields = || value.split_once(',');
         match key {
             "DA" => self.file.add_line(fields()?.0.parse().ok()?, is_hit(fields()?.1.split(',').next()?)?),
-            "BRDA" => self.file.branches.entry(fields()?.0.parse().ok()?).or_default().push(is_hit(value.rsplit(',').next()?)?),
+            "BRDA" => self
+                .file
+                .branches
+                .entry(fields()?.0.parse().ok()?)
+                .or_default()
+                .push(is_hit(value.rsplit(',').next()?)?),
             "FN" => {
                 // LCOV 2 puts the last line before the name, which may itself hold commas.
                 let (line, rest) = fields()?;
-                let name = rest.split_once(',').filter(|(end, _)| end.parse::<u32>().is_ok()).map_or(rest, |(_, name)| name);
+                let name =
+                    rest.split_once(',').filter(|(end, _)| end.parse::<u32>().is_ok()).map_or(rest, |(_, name)| name);
                 self.declared.entry(name.to_owned()).or_default().push_back(line.parse().ok()?);
             }
             "FNL" => {
@@ -78,7 +90,8 @@ pub fn go_profile(text: &str) -> Result<Vec<(String, FileCoverage)>> {
     let mut blocks = BTreeMap::<&str, BTreeMap<Block, bool>>::new();
     for (number, line) in (1..).zip(text.lines().map(str::trim)) {
         if !line.is_empty() && !line.starts_with("mode:") {
-            let (path, block, is_covered) = go_block(line).with_context(|| format!("line {number}: the block is malformed"))?;
+            let (path, block, is_covered) =
+                go_block(line).with_context(|| format!("line {number}: the block is malformed"))?;
             *blocks.entry(path).or_default().entry(block).or_default() |= is_covered;
         }
     }
@@ -99,7 +112,8 @@ fn go_block(line: &str) -> Option<(&str, Block, bool)> {
     let (path, numbers) = line.rsplit_once(':')?;
     let [start_line, start_column, end_line, end_column, statements, count] =
         numbers.split(['.', ',', ' ']).collect::<Vec<_>>().try_into().ok()?;
-    let place = |line: &str, column: &str| Some((line.parse().ok().filter(|line| *line <= MOST_LINES)?, column.parse().ok()?));
+    let place =
+        |line: &str, column: &str| Some((line.parse().ok().filter(|line| *line <= MOST_LINES)?, column.parse().ok()?));
     let (start, end) = (place(start_line, start_column)?, place(end_line, end_column)?);
     Some((path, Block { start, end, statements: statements.parse().ok()? }, is_hit(count)?))
 }

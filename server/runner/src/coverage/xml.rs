@@ -67,7 +67,8 @@ impl Walk {
             Event::End(tag) => {
                 self.depth -= 1;
                 if tag.name().as_ref() == b"method"
-                    && let (Some(Method { line: Some(line), is_covered }), Some(file)) = (self.method.take(), self.file())
+                    && let (Some(Method { line: Some(line), is_covered }), Some(file)) =
+                        (self.method.take(), self.file())
                 {
                     file.functions.entry(line).or_default().push(is_covered);
                 }
@@ -114,7 +115,8 @@ impl Walk {
             (Some(Format::Jacoco), b"sourcefile", _) => self.path = attribute(tag, "name").map(in_package),
             (Some(Format::Jacoco), b"counter", Some(method)) => method.is_covered |= number::<u64>(tag, "covered")? > 0,
             (Some(Format::Jacoco), b"line", _) => {
-                let [instructions, covered, missed] = ["ci", "cb", "mb"].map(|name| number::<u32>(tag, name).unwrap_or(0));
+                let [instructions, covered, missed] =
+                    ["ci", "cb", "mb"].map(|name| number::<u32>(tag, name).unwrap_or(0));
                 self.add_line(number(tag, "nr")?, instructions > 0, (covered, covered.saturating_add(missed)));
             }
             _ => {}

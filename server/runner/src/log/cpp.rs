@@ -29,7 +29,9 @@ pub fn ctest(lines: &[&str], session: &mut Session) {
             }
         } else if line.starts_with("Test project ") {
             session.open();
-        } else if let Some([failed, total]) = groups!(line, r"^\d+% tests passed(?:, (\d+) tests failed)? out of (\d+)$") {
+        } else if let Some([failed, total]) =
+            groups!(line, r"^\d+% tests passed(?:, (\d+) tests failed)? out of (\d+)$")
+        {
             // The log may have lost its head. CTest's own total takes a skipped test for one that passed.
             let skipped = session.cases.iter().filter(|case| case.outcome == TestOutcome::Skipped).count();
             let summary = Counts::of_total(total, &[failed], &skipped.to_string());
@@ -37,7 +39,9 @@ pub fn ctest(lines: &[&str], session: &mut Session) {
             session.close((!is_whole).then_some(summary));
         } else if line.starts_with("No tests were found!!!") {
             session.close(None);
-        } else if let Some([]) = groups!(line, r"^(?: +Start +\d+: |\[[ =A-Z-]{10}\] |Running main\(\)|Note: Google Test| *\d+ FAILED TEST)") {
+        } else if let Some([]) =
+            groups!(line, r"^(?: +Start +\d+: |\[[ =A-Z-]{10}\] |Running main\(\)|Note: Google Test| *\d+ FAILED TEST)")
+        {
         } else {
             session.detail(line);
         }

@@ -49,10 +49,15 @@ fn read_text(lines: &[&str], session: &mut Session) {
                 _ => TestOutcome::Skipped,
             };
             session.case("", name, outcome).seconds = seconds.parse().ok();
-        } else if let Some([word, package, rest]) = groups!(line, r"^(ok|FAIL|\?) *[\t ](\S+)[\t ]+([\d.]+s\b.*|\(cached\).*|\[.*\])$") {
+        } else if let Some([word, package, rest]) =
+            groups!(line, r"^(ok|FAIL|\?) *[\t ](\S+)[\t ]+([\d.]+s\b.*|\(cached\).*|\[.*\])$")
+        {
             session.cases.iter_mut().for_each(|case| package.clone_into(&mut case.classname));
             if word == "FAIL" && !session.cases.iter().any(|case| case.outcome.is_failure()) {
-                session.problem(if rest.starts_with('[') { ProblemKind::BuildFailed } else { ProblemKind::Crashed }, &format!("{package} failed outside any test: {rest}"));
+                session.problem(
+                    if rest.starts_with('[') { ProblemKind::BuildFailed } else { ProblemKind::Crashed },
+                    &format!("{package} failed outside any test: {rest}"),
+                );
             } else if word == "ok" && session.cases.is_empty() && !rest.contains("no tests to run") {
                 // Without `-v` nothing else says that tests passed.
                 session.case(package, "[package]", TestOutcome::Passed);

@@ -37,7 +37,10 @@ pub fn maven(lines: &[&str], session: &mut Session) {
                 || text.contains(".java:[")
                 || text.starts_with("The forked VM terminated");
             if level == "ERROR" && is_problem {
-                session.problem(if text.contains("forked VM") { ProblemKind::Crashed } else { ProblemKind::BuildFailed }, text);
+                session.problem(
+                    if text.contains("forked VM") { ProblemKind::Crashed } else { ProblemKind::BuildFailed },
+                    text,
+                );
             } else if text == "No tests to run." {
                 session.close(None);
             }
@@ -52,7 +55,9 @@ pub fn gradle(lines: &[&str], session: &mut Session) {
         return;
     }
     for (at, line) in lines.iter().enumerate() {
-        if let Some([total, failed, skipped]) = groups!(line, r"^(\d+) tests? completed(?:, (\d+) failed)?(?:, (\d+) skipped)?$") {
+        if let Some([total, failed, skipped]) =
+            groups!(line, r"^(\d+) tests? completed(?:, (\d+) failed)?(?:, (\d+) skipped)?$")
+        {
             session.close(Some(Counts::of_total(total, &[failed], skipped)));
         } else if let Some([class, name, word]) = groups!(line, r"^([^\s>].*?) > (.+) (PASSED|FAILED|SKIPPED)$") {
             let outcome = match word {

@@ -35,14 +35,18 @@ pub fn split(text: &str) -> Vec<Vec<&str>> {
 
 /// As GitHub, GitLab, Azure and Jenkins write it.
 fn without_time(line: &str) -> &str {
-    let rest = groups!(line, r"^\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?(?: [0-9a-f]{2}[OE]\+?)?(?: |$)(.*)");
+    let rest = groups!(
+        line,
+        r"^\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?(?: [0-9a-f]{2}[OE]\+?)?(?: |$)(.*)"
+    );
     rest.map_or(line, |[rest]| rest)
 }
 
 /// As Docker Compose, Turborepo, pnpm, concurrently and a Docker build write it.
 fn without_task(line: &str) -> (&str, &str) {
-    let parts = groups!(line, r"^([a-zA-Z][\w.-]* +\||[\w@/.-]+:[a-z][\w:-]*:|[\w@/.-]+ test[\w:-]*:|\[[\w@.-]+\])(?: |$)(.*)")
-        .or_else(|| groups!(line, r"^(#\d+) \d+\.\d+(?: |$)(.*)"));
+    let parts =
+        groups!(line, r"^([a-zA-Z][\w.-]* +\||[\w@/.-]+:[a-z][\w:-]*:|[\w@/.-]+ test[\w:-]*:|\[[\w@.-]+\])(?: |$)(.*)")
+            .or_else(|| groups!(line, r"^(#\d+) \d+\.\d+(?: |$)(.*)"));
     // Maven's levels and pytest-xdist's workers are part of the line.
     let is_own = |task: &str| matches!(groups!(task, r"^\[(?:[A-Z_]+|gw\d+)\]$"), Some([]));
     parts.filter(|[task, _]| !is_own(task)).map_or(("", line), |[task, rest]| (task, rest))

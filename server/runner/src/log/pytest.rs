@@ -14,8 +14,11 @@ type Tracebacks<'l> = Vec<(&'l str, String)>;
 pub fn read(lines: &[&str], session: &mut Session) {
     let (mut tracebacks, mut in_traceback) = (Tracebacks::new(), false);
     for line in lines {
-        if let Some([words]) = groups!(line, r"^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in [\d.]+ ?s(?:econds)?(?: \([\d:]+\))?(?: =+)?$")
-            && (session.is_open() || ["passed", "failed", "skipped", "no tests ran"].iter().any(|word| words.contains(word)))
+        if let Some([words]) = groups!(
+            line,
+            r"^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in [\d.]+ ?s(?:econds)?(?: \([\d:]+\))?(?: =+)?$"
+        ) && (session.is_open()
+            || ["passed", "failed", "skipped", "no tests ran"].iter().any(|word| words.contains(word)))
         {
             attach(std::mem::take(&mut tracebacks), session);
             session.close(Some(Counts::in_words(words)));
@@ -30,7 +33,9 @@ pub fn read(lines: &[&str], session: &mut Session) {
             in_traceback = true;
         } else if let Some((_, text)) = tracebacks.last_mut().filter(|_| in_traceback) {
             append(text, line);
-        } else if let Some([id, word]) = groups!(line, r"^(\S+\.py::.+?)(?: <- \S+)? (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: |$)") {
+        } else if let Some([id, word]) =
+            groups!(line, r"^(\S+\.py::.+?)(?: <- \S+)? (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: |$)")
+        {
             record(id, word, "", session);
         } else if let Some([word, id, message]) = groups!(
             line,
@@ -41,8 +46,13 @@ pub fn read(lines: &[&str], session: &mut Session) {
             if !cause.starts_with("stopping after") && !cause.contains("during collection") {
                 session.problem(ProblemKind::RunnerError, cause);
             }
-        } else if let Some([cause]) = groups!(line, r"^(ImportError while loading conftest .*|INTERNALERROR> \w+(?:Error|Exception).*)") {
-            session.problem(if cause.starts_with("Import") { ProblemKind::LoadError } else { ProblemKind::Crashed }, cause);
+        } else if let Some([cause]) =
+            groups!(line, r"^(ImportError while loading conftest .*|INTERNALERROR> \w+(?:Error|Exception).*)")
+        {
+            session.problem(
+                if cause.starts_with("Import") { ProblemKind::LoadError } else { ProblemKind::Crashed },
+                cause,
+            );
         }
     }
     attach(tracebacks, session);

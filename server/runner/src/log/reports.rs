@@ -73,7 +73,8 @@ fn report_log(text: &str) -> Vec<Case> {
             _ => return None,
         };
         let (long, crash) = (&event["longrepr"], &event["longrepr"]["reprcrash"]);
-        let placed = || Some(format!("{}\n    at {}:{}", crash["message"].as_str()?, crash["path"].as_str()?, crash["lineno"]));
+        let placed =
+            || Some(format!("{}\n    at {}:{}", crash["message"].as_str()?, crash["path"].as_str()?, crash["lineno"]));
         let message = long.as_str().map(str::to_owned).or_else(placed);
         Some(Case { message, ..super::pytest::case_of(event["nodeid"].as_str()?, outcome) })
     };

@@ -30,8 +30,9 @@ pub fn jest(lines: &[&str], session: &mut Session) {
             session.end_detail();
             in_repeat = true;
         } else if in_repeat {
-        } else if let Some([path]) = groups!(line, r"^ ?(?:PASS|FAIL) +(?:[^\s>\[]+ +)?([^>\[\s][^>]*\.[cm]?[jt]sx?)(?: \([^)]*\))?$")
-            .filter(|[path]| !path.contains(" ["))
+        } else if let Some([path]) =
+            groups!(line, r"^ ?(?:PASS|FAIL) +(?:[^\s>\[]+ +)?([^>\[\s][^>]*\.[cm]?[jt]sx?)(?: \([^)]*\))?$")
+                .filter(|[path]| !path.contains(" ["))
         {
             session.carry_on();
             session.end_detail();
@@ -74,7 +75,9 @@ pub fn vitest(lines: &[&str], session: &mut Session) {
             session.close(None);
         } else if let Some([cause]) = groups!(line, r"^(Vitest caught \d+ unhandled errors?)") {
             session.problem(ProblemKind::RunnerError, cause);
-        } else if let Some(failed) = groups!(line, r"^ FAIL +(?:\|?[^\s>\[]+\|? +)?(\S+\.[cm]?[jt]sx?)(?::\d+)? (?:> (.+)|\[ .* \])$") {
+        } else if let Some(failed) =
+            groups!(line, r"^ FAIL +(?:\|?[^\s>\[]+\|? +)?(\S+\.[cm]?[jt]sx?)(?::\d+)? (?:> (.+)|\[ .* \])$")
+        {
             sharing.push(failed);
             error_start = at + 1;
         } else if line.starts_with('⎯') || at + 1 == lines.len() {
@@ -101,13 +104,22 @@ pub fn playwright(lines: &[&str], session: &mut Session) {
             line,
             r"^ +(?:(\d+\))|(✓|✘|ok|x|-) +\d+)? *(\[[^\]]+\] › )?(\S+\.[cm]?[jt]sx?):\d+:\d+ › (.+?)(?: \(retry #\d+\))?(?: \([\d.]+m?[smh]\))?(?: ─*)?$"
         );
-        let words = groups!(line, r"^  (\d+ (?:passed|failed|flaky|skipped|interrupted|did not run))(?: \([\d.]+m?[smh]\))?$");
-        if let Some([words]) = words.filter(|[words]| session.is_open() || words.ends_with("passed") && line.ends_with(')')) {
+        let words =
+            groups!(line, r"^  (\d+ (?:passed|failed|flaky|skipped|interrupted|did not run))(?: \([\d.]+m?[smh]\))?$");
+        if let Some([words]) =
+            words.filter(|[words]| session.is_open() || words.ends_with("passed") && line.ends_with(')'))
+        {
             *summary.get_or_insert_default() += Counts::in_words(words);
             listed = if words.ends_with("flaky") { TestOutcome::Passed } else { TestOutcome::Failed };
             session.end_detail();
         } else if let Some([number, mark, project, file, titles]) = test {
-            let outcome = if !mark.is_empty() { outcome_of(mark) } else if number.is_empty() { listed } else { TestOutcome::Failed };
+            let outcome = if !mark.is_empty() {
+                outcome_of(mark)
+            } else if number.is_empty() {
+                listed
+            } else {
+                TestOutcome::Failed
+            };
             let project = project.strip_suffix(" › ").map(|name| format!(" {name}")).unwrap_or_default();
             record(file, &format!("{titles}{project}"), outcome, session);
             if number.is_empty() {

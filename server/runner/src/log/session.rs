@@ -71,8 +71,21 @@ pub struct Session {
 
 impl Session {
     pub fn new(framework: Framework) -> Self {
-        let logged = Logged { framework, counts: Counts::default(), cases: Vec::new(), problems: Vec::new(), is_cut_short: false };
-        Self { logged, is_recognised: false, is_open: false, cases: Vec::new(), positions: HashMap::new(), subject: None }
+        let logged = Logged {
+            framework,
+            counts: Counts::default(),
+            cases: Vec::new(),
+            problems: Vec::new(),
+            is_cut_short: false,
+        };
+        Self {
+            logged,
+            is_recognised: false,
+            is_open: false,
+            cases: Vec::new(),
+            positions: HashMap::new(),
+            subject: None,
+        }
     }
 
     /// The runner has begun.
@@ -133,7 +146,8 @@ impl Session {
         for mut case in self.cases.drain(..) {
             named.add(case.outcome, 1);
             let message = case.message.take().filter(|_| case.outcome.is_failure());
-            case.message = message.map(|text| textwrap::dedent(&text).trim().to_owned()).filter(|text| !text.is_empty());
+            case.message =
+                message.map(|text| textwrap::dedent(&text).trim().to_owned()).filter(|text| !text.is_empty());
             self.logged.cases.push(case);
         }
         self.logged.counts += summary.unwrap_or(named);

@@ -10,7 +10,8 @@ fn recorded(name: &str) -> String {
 fn gist(text: &str) -> String {
     let describe = |logged: &Logged| {
         let Counts { passed, failed, skipped } = logged.counts;
-        let names: Vec<&str> = logged.cases.iter().filter(|case| case.outcome.is_failure()).map(|case| &*case.name).collect();
+        let names: Vec<&str> =
+            logged.cases.iter().filter(|case| case.outcome.is_failure()).map(|case| &*case.name).collect();
         let marks = [(!logged.problems.is_empty(), " problem"), (logged.is_cut_short, " cut")];
         let marks: String = marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect();
         format!("{} {passed}/{failed}/{skipped} {}{marks}", logged.framework.name(), names.join(", "))
@@ -54,7 +55,12 @@ fn each_log_gives_its_runners_own_counts_and_the_cause() {
         let text = recorded(name);
         assert_eq!(gist(&text), wanted, "{name}");
         let logged = read(&text).remove(0);
-        let said: String = logged.cases.into_iter().filter_map(|case| case.message).chain(logged.problems.into_iter().map(|it| it.message)).collect();
+        let said: String = logged
+            .cases
+            .into_iter()
+            .filter_map(|case| case.message)
+            .chain(logged.problems.into_iter().map(|it| it.message))
+            .collect();
         assert!(said.contains(cause), "{name}: {said}");
     }
 }
@@ -97,7 +103,8 @@ fn a_failing_log_that_is_cut_anywhere_never_reads_as_a_pass() {
         for (end, _) in text.match_indices('\n') {
             for logged in read(&text[..end]) {
                 let has_failure = logged.counts.failed > 0 || logged.cases.iter().any(|case| case.outcome.is_failure());
-                let is_green = logged.counts.passed > 0 && !has_failure && logged.problems.is_empty() && !logged.is_cut_short;
+                let is_green =
+                    logged.counts.passed > 0 && !has_failure && logged.problems.is_empty() && !logged.is_cut_short;
                 assert!(!is_green, "{name} as far as byte {end}");
             }
         }
