@@ -10,6 +10,7 @@ use url::{Host, Url};
 /// A client for one address. It trusts the system's certificates and uses the environment's proxy, except for
 /// loopback. It follows no redirect and takes no status for an error, since what to send where is the caller's to say.
 pub fn client_for(url: &Url, time_limit: Duration) -> Agent {
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds quickly with only a C compiler")]
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
