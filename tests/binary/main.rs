@@ -9,6 +9,7 @@ mod docs;
 mod files;
 mod formats;
 mod github;
+mod generate;
 mod import;
 mod init_clients;
 mod labelled;

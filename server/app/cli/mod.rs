@@ -2,6 +2,7 @@
 
 mod check;
 mod ci;
+mod generate;
 mod hook;
 mod init;
 mod registry;
@@ -60,6 +61,8 @@ enum Command {
         output: OutputArgs,
     },
     #[command(flatten)]
+    Generate(generate::GenerateCommand),
+    #[command(flatten)]
     Registry(registry::RegistryCommand),
     /// Run tests with the project's own runners, and record the results
     Run(run::RunArgs),
@@ -110,6 +113,7 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
     match command {
         Command::Check(arguments) => arguments.run(terminal),
+        Command::Generate(command) => command.run(terminal),
         Command::Registry(command) => command.run(terminal),
         Command::Run(arguments) => arguments.run(terminal),
         Command::Runs(command) => command.run(terminal),

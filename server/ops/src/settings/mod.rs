@@ -23,6 +23,7 @@ pub struct Settings {
     pub check: CheckSettings,
     pub registry: RegistrySettings,
     pub reporting: ReportingSettings,
+    pub scenario_counts: utf_scaffold::Counts,
     pub execution: ExecutionSettings,
 }
 

@@ -43,3 +43,10 @@ execution:
   keep_runs: 50
   # Let Maven, Gradle, Go and CMake fetch what a build lacks.
   allow_downloads: false
+
+# The most tests of each kind that `utf generate` writes for one function or route.
+scenario_counts:
+  happy_path: 5
+  negative: 50
+  boundary: 20
+  edge_case: 1
