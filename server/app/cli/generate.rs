@@ -15,10 +15,16 @@ use super::{OutputArgs, PagingArgs, Terminal};
 pub enum GenerateCommand {
     /// Write tests, each with its contract, for source or requirements
     Generate(GenerateArgs),
-    /// Say which functions, routes and error paths no test reaches
+    /// Give line and branch coverage, and the functions and error paths that no test reaches
     Coverage {
         /// Source files or folders [default: the whole project]
         paths: Vec<PathBuf>,
+        /// A run made with --coverage [default: the latest]
+        #[arg(long = "run", value_name = "ID")]
+        run_id: Option<String>,
+        /// A coverage file, a folder of them or a glob, in place of a run
+        #[arg(long = "from", alias = "report", value_name = "FILE", conflicts_with = "run_id")]
+        reports: Vec<PathBuf>,
         #[command(flatten)]
         paging: PagingArgs,
         #[command(flatten)]
@@ -70,8 +76,8 @@ impl GenerateCommand {
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
         match self {
             Self::Generate(arguments) => arguments.run(terminal),
-            Self::Coverage { paths, paging, output } => {
-                output.show(Coverage { paths, paging: paging.into(), ..Coverage::default() }, terminal)
+            Self::Coverage { paths, run_id, reports, paging, output } => {
+                output.show(Coverage { paths, run_id, reports, paging: paging.into(), ..Coverage::default() }, terminal)
             }
         }
     }

@@ -1,12 +1,14 @@
-//! `analyze_coverage`: which functions, routes and error paths no test reaches, read from the source.
+//! `analyze_coverage`: which functions, routes and error paths no test reaches, measured where there is a
+//! measurement, and else read from the source.
 
+mod measuring;
 mod reach;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,6 +20,7 @@ use utf_scaffold::{HOLE, TestType};
 
 use crate::generate::sources::{SourceFile, dialect_named, production_files};
 use crate::generate::{filled, test_type_named};
+use crate::measured::{Evidence, FileFigures, Totals};
 use crate::project::Project;
 use crate::style::{FAINT, UNSURE, printable};
 use crate::validate::as_text;
@@ -30,6 +33,10 @@ pub struct Coverage {
     /// Source files or folders. Default: the project.
     #[serde(deserialize_with = "crate::operation::one_or_many")]
     pub paths: Vec<PathBuf>,
+    /// Default: the latest run with coverage.
+    pub run_id: Option<String>,
+    /// Coverage files, in place of a run.
+    pub reports: Vec<PathBuf>,
     pub source_code: Option<String>,
     /// Test code or contracts, in place of the project's tests.
     pub tests: Option<Vec<Value>>,
@@ -52,12 +59,18 @@ pub struct Analysis {
     /// What the given contracts say that they leave out.
     pub all_gaps_identified: Vec<String>,
     pub estimated_coverage: Measured,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measured: Option<Totals>,
+    /// Those that were measured, with the most uncovered lines first.
+    pub files: Vec<FileFigures>,
+    /// Source with functions that a measurement leaves out.
+    pub unmeasured_files: Vec<String>,
     pub thresholds: Thresholds,
     pub coverage_tools_to_run: Vec<&'static str>,
     pub recommendations: Vec<String>,
     /// Files that could not be read.
     pub errors: Vec<String>,
-    pub note: &'static str,
+    pub note: String,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub pages: BTreeMap<&'static str, Page>,
     #[serde(skip)]
@@ -72,6 +85,8 @@ pub struct Unreached {
     /// The error or status that no test expects. Null where the symbol itself is not reached.
     pub error: Option<String>,
     pub condition: Option<String>,
+    /// A run showed it. Otherwise it is judged by names.
+    pub measured: bool,
 }
 
 /// Null unless it was measured.
@@ -85,8 +100,8 @@ pub struct Measured {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Thresholds {
-    pub line_coverage_minimum: u8,
-    pub branch_coverage_minimum: u8,
+    pub line_coverage_minimum: serde_json::Number,
+    pub branch_coverage_minimum: serde_json::Number,
 }
 
 /// The percentages of lines and of branches to aim for.
@@ -114,6 +129,14 @@ impl Operation for Coverage {
         let project = context.open_project()?;
         let (test_type, dialect) =
             (test_type_named(self.test_type.as_deref())?, dialect_named(self.language.as_deref())?);
+        let is_of_project = filled(&self.source_code).is_none() && self.tests.is_none();
+        let names_measurement = self.run_id.is_some() || !self.reports.is_empty();
+        ensure!(
+            is_of_project || !names_measurement,
+            "a measurement is of the project's files; leave out source_code and tests"
+        );
+        let evidence = is_of_project.then(|| Evidence::find(&self.reports, self.run_id.as_deref(), &project, context));
+        let evidence = evidence.transpose()?.flatten();
         let mut errors = Vec::new();
         // Each module, with its file if it has one, and whether it was asked about. The rest may only lead to it.
         let modules: Vec<(Option<String>, Module, bool)> = match filled(&self.source_code) {
@@ -142,7 +165,37 @@ impl Operation for Coverage {
             witnesses.extend(helpers.map(|(own, _)| Witness { own, shared: None }));
             let own = || modules.iter().filter(|(_, module, _)| family(module.language) == language);
             let reach = Reach::new(&witnesses, &own().map(|(_, module, _)| module).collect::<Vec<_>>());
-            own().filter(|(.., is_asked)| *is_asked).for_each(|(file, module, _)| analysis.add(file, module, &reach));
+            for (file, module, _) in own().filter(|(.., is_asked)| *is_asked) {
+                match evidence.as_ref().zip(file.as_ref()).and_then(|(it, file)| it.of_file(file, &project, context)) {
+                    Some(ran) => analysis.add_measured(file, module, &ran),
+                    None => {
+                        analysis.add(file, module, &reach);
+                        analysis
+                            .unmeasured_files
+                            .extend(file.clone().filter(|_| evidence.is_some() && !module.symbols.is_empty()));
+                    }
+                }
+            }
+        }
+        if let Some(evidence) = &evidence {
+            let asked: Vec<PathBuf> =
+                Context { progress: &crate::Silent, working_dir: context.working_dir.clone(), ..context.at_root() }
+                    .each_existing(&self.paths)?
+                    .0;
+            let is_wanted = |file: &str| {
+                let is_in_language = |wanted: Dialect| {
+                    Dialect::of_path(Path::new(file))
+                        .is_some_and(|it| family(it.language()) == family(wanted.language()))
+                };
+                (asked.is_empty() || asked.iter().any(|path| project.root.join(file).starts_with(path)))
+                    && dialect.is_none_or(is_in_language)
+            };
+            analysis.add_figures(
+                evidence,
+                evidence.figures(is_wanted, &project, context),
+                &project.settings.values.coverage,
+            );
+            errors.extend_from_slice(evidence.notes());
         }
         if let Some(tests) = &self.tests {
             analysis.total_tests_analyzed = analysis.total_tests_analyzed.max(tests.len());
@@ -248,11 +301,12 @@ impl Analysis {
             covered_paths: Vec::new(),
             all_gaps_identified: Vec::new(),
             estimated_coverage: Measured::default(),
-            thresholds: Thresholds { line_coverage_minimum, branch_coverage_minimum },
+            thresholds: Thresholds { line_coverage_minimum: line_coverage_minimum.into(), branch_coverage_minimum: branch_coverage_minimum.into() },
             coverage_tools_to_run: tools,
             recommendations: Vec::new(),
             errors: Vec::new(),
-            note: "Read from names in the source. Nothing was run, so there is no percentage, and reached does not mean tested.",
+            note: "Read from names in the source. Nothing was run, so there is no percentage, and reached does not mean tested.".to_owned(),
+ measured: None, files: Vec::new(), unmeasured_files: Vec::new(),
             pages: BTreeMap::new(),
             is_complete: true,
         }
@@ -266,6 +320,7 @@ impl Analysis {
                 symbol: symbol.clone(),
                 error,
                 condition,
+                measured: false,
             };
             self.unreached.extend((!is_reached).then(|| place(line, None, None)));
             self.unreached
@@ -297,7 +352,7 @@ impl Analysis {
             0 => "There is no public function, method or route to analyse; give paths or source_code.".to_owned(),
             _ => format!(
                 "No test reaches {uncovered} of {}, nor {}.",
-                counted(total, "public symbol"),
+                counted(total, if self.measured.is_some() { "symbol" } else { "public symbol" }),
                 counted(self.unreached.len() - uncovered, "error path")
             ),
         };
@@ -306,12 +361,14 @@ impl Analysis {
                 "Scaffold tests for what is unreached with generate_tests, or `utf generate FILE`.".to_owned()
             }),
         );
-        (self.is_complete, self.errors) = (total > 0 && errors.is_empty(), errors);
+        (self.is_complete, self.errors) = ((total > 0 || !self.files.is_empty()) && errors.is_empty(), errors);
         self.pages = Page::by_list([
             ("uncovered_symbols", paging.cut(&mut self.uncovered_symbols)),
             ("unreached", paging.cut(&mut self.unreached)),
             ("covered_paths", paging.cut(&mut self.covered_paths)),
             ("all_gaps_identified", paging.cut(&mut self.all_gaps_identified)),
+            ("files", paging.cut(&mut self.files)),
+            ("unmeasured_files", paging.cut(&mut self.unmeasured_files)),
             ("errors", paging.cut(&mut self.errors)),
         ]);
         self
@@ -320,11 +377,12 @@ impl Analysis {
 
 impl Outcome for Analysis {
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
-        for Unreached { file, line, symbol, error, condition } in &self.unreached {
+        for Unreached { file, line, symbol, error, condition, measured } in &self.unreached {
+            let [reaches, expects] = if *measured { ["ran", "met"] } else { ["reaches", "expects"] };
             let when = condition.as_ref().map_or_else(String::new, |condition| format!(" when {condition}"));
             let finding = error.as_ref().map_or_else(
-                || format!("no test reaches {symbol}"),
-                |error| format!("no test expects {error} of {symbol}{when}"),
+                || format!("no test {reaches} {symbol}"),
+                |error| format!("no test {expects} {error} of {symbol}{when}"),
             );
             writeln!(
                 out,
@@ -333,6 +391,7 @@ impl Outcome for Analysis {
                 printable(&finding)
             )?;
         }
+        self.render_figures(out)?;
         self.errors.iter().try_for_each(|error| writeln!(out, "{UNSURE}unread:{UNSURE:#} {}", printable(error)))?;
         writeln!(out, "{}\n{FAINT}{}{FAINT:#}", self.summary, self.note)
     }

@@ -1,8 +1,9 @@
 //! Measured coverage: from a run or from files, on the project's own source.
 
+mod evidence;
 mod figures;
 mod files;
-// mod gaps;
+mod gaps;
 mod placing;
 
 use std::io::{self, Write};
@@ -13,8 +14,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utf_runner::coverage::Gauge;
 
+pub(crate) use evidence::Evidence;
 pub use figures::{FileFigures, Totals};
 pub(crate) use files::{MOST_REPORT_BYTES, may_be_report};
+pub(crate) use gaps::Ran;
 pub(crate) use placing::{Measured, Placer};
 
 use crate::change_times::ChangeTimes;
@@ -31,6 +34,7 @@ pub(crate) struct Gauges {
     gauges: Vec<Gauge>,
     notes: Vec<String>,
     started_at: Timestamp,
+    is_of_some_tests: bool,
 }
 
 /// What a run's summary says of its coverage.
@@ -54,11 +58,15 @@ impl Gauges {
             }
         }
         ensure!(!gauges.is_empty() || notes.is_empty(), "cannot measure coverage: {}", notes.join("; "));
-        Ok(Self { gauges, notes, started_at: Timestamp::now() })
+        let is_of_some_tests = plan.selection.paths != [""] || plan.selection.name_pattern.is_some();
+        Ok(Self { gauges, notes, started_at: Timestamp::now(), is_of_some_tests })
     }
 
     pub fn read(self, run: &mut StoredRun, project: &Project) -> Result<()> {
-        let (placer, mut measured) = (Placer::new(project), Measured { notes: self.notes, ..Measured::default() });
+        let (placer, mut measured) = (
+            Placer::new(project),
+            Measured { notes: self.notes, is_of_some_tests: self.is_of_some_tests, ..Measured::default() },
+        );
         for gauge in self.gauges {
             match gauge.read() {
                 Ok(reports) => {

@@ -20,12 +20,13 @@ pub struct Measured {
     pub texts: BTreeMap<String, u64>,
     /// Why some or all of it is missing.
     pub notes: Vec<String>,
+    pub is_of_some_tests: bool,
 }
 
 pub struct Placer<'p> {
     project: &'p Project,
     root: Root,
-    pub files: Vec<String>,
+    files: Vec<String>,
     positions: Paths<usize>,
     /// Each Go module's name and folder, the longest name first.
     modules: Vec<(String, String)>,

@@ -127,6 +127,19 @@ impl StoredRun {
         anyhow::bail!("there is no run `{id}`; it may have been pruned, and the list of runs has the others")
     }
 
+    /// That of the project's newest run whose summary `is_wanted`.
+    pub(crate) fn latest_id(is_wanted: impl Fn(&Summary) -> bool, context: &Context<'_>) -> Result<Option<String>> {
+        let Some(registry) = registry_in(&context.root, context)? else { return Ok(None) };
+        Registry::open(&registry)?.read(|store| {
+            for id in store.run_names()? {
+                if store.run_part(&id, SUMMARY)?.is_some_and(|summary| is_wanted(&summary)) {
+                    return Ok(Some(id));
+                }
+            }
+            Ok(None)
+        })
+    }
+
     pub fn cases(&self) -> &[CaseRecord] {
         &self.details.cases
     }

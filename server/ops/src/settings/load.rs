@@ -17,7 +17,7 @@ pub(crate) const RULES_FOLDER: &str = ".utf/rules";
 
 /// Keys of Universal Test Framework 1.0.3 that mean nothing here.
 const WITHOUT_EFFECT: &[&str] = &[
-    "coverage",
+    "coverage.mutation_score_target",
     "execution.auto_run_after_generate",
     "execution.enabled",
     "feedback",

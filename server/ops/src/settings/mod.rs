@@ -25,6 +25,21 @@ pub struct Settings {
     pub reporting: ReportingSettings,
     pub scenario_counts: utf_scaffold::Counts,
     pub execution: ExecutionSettings,
+    pub coverage: CoverageSettings,
+}
+
+/// Percentages to aim for. They block nothing.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct CoverageSettings {
+    pub line_target: f64,
+    pub branch_target: f64,
+}
+
+impl Default for CoverageSettings {
+    fn default() -> Self {
+        Self { line_target: 85.0, branch_target: 75.0 }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -148,6 +163,9 @@ impl Settings {
         }
         ensure!(self.registry.backend.eq_ignore_ascii_case("sqlite"), "the only registry is `sqlite`; remove this key");
         ensure!(self.execution.timeout_seconds > 0.0, "a time limit is more than 0 seconds");
+        for target in [self.coverage.line_target, self.coverage.branch_target] {
+            ensure!((0.0..=100.0).contains(&target), "a coverage target lies between 0 and 100, not at {target}");
+        }
         let prefix = &self.reporting.report_filename_prefix;
         ensure!(
             !prefix.is_empty() && !prefix.contains(['/', '\\']),

@@ -50,3 +50,8 @@ scenario_counts:
   negative: 50
   boundary: 20
   edge_case: 1
+
+# Percentages that `utf coverage` compares its figures with. They block nothing.
+coverage:
+  line_target: 85
+  branch_target: 75
