@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utf_engine::words::counted;
 
+use crate::project::{normalised, relative};
 use crate::run::{RunTests, Summary};
 use crate::style::{FAINT, printable};
 use crate::{Context, Effect, Exit, Operation, Outcome, Page, Paging};
@@ -69,7 +70,9 @@ impl Operation for RunAffected {
         let (project, run) = (context.open_project()?, RunTests { coverage, timeout, paging, ..within });
         let base = base.as_deref().map(str::trim).filter(|base| !base.is_empty());
         let changes = Changes::since(&project, base)?;
-        let chosen = select::select(&project, &changes, &|file| context.shown(file));
+        // A changed file may lie above the root.
+        let shown = |file: &str| relative(&normalised(&context.root.join(file)), &context.working_dir);
+        let chosen = select::select(&project, &changes, &shown);
         let mut selection = run.selection(context)?;
         let mut reasons: Vec<_> = chosen.reasons.into_iter().filter(|(file, _)| selection.covers(file)).collect();
         let selected = reasons.len();
@@ -91,12 +94,12 @@ impl Operation for RunAffected {
             }
             () => Some(run.perform(selection, &project, context)?),
         };
-        let mut changed_files: Vec<String> = changes.changed.iter().map(|file| context.shown(file)).collect();
+        let mut changed_files: Vec<String> = changes.changed.iter().map(|file| shown(file)).collect();
         let pages = Page::by_list([
             ("affected_files", paging.cut(&mut reasons)),
             ("changed_files", paging.cut(&mut changed_files)),
         ]);
-        let reasons: BTreeMap<_, _> = reasons.into_iter().map(|(file, why)| (context.shown(&file), why)).collect();
+        let reasons: BTreeMap<_, _> = reasons.into_iter().map(|(file, why)| (shown(&file), why)).collect();
         let affected_files = reasons.keys().cloned().collect();
         Ok(Affected {
             summary,

@@ -50,7 +50,7 @@ pub(super) fn all() -> Vec<Tool> {
         Tool::of::<Coverage>(
             "generate",
             "analyze_coverage",
-            "Which functions, routes and error paths no test reaches.",
+            "Line and branch coverage, and the functions and error paths that no test reaches.",
         ),
         Tool::of::<Detect>(
             "generate",

@@ -64,7 +64,7 @@ impl Gauges {
 
     pub fn read(self, run: &mut StoredRun, project: &Project) -> Result<()> {
         let (placer, mut measured) = (
-            Placer::new(project),
+            Placer::of_own_run(project),
             Measured { notes: self.notes, is_of_some_tests: self.is_of_some_tests, ..Measured::default() },
         );
         for gauge in self.gauges {

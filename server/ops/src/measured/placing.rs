@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use utf_engine::{Collects, hash_text};
 use utf_runner::coverage::{FileCoverage, Format, Report};
 
-use crate::matching::paths::{Paths, Root, Start, lies_in};
+use crate::matching::paths::{Paths, Root, Start, lies_in, tails};
 use crate::project::{Project, folder_of, go_module, join, upwards};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -30,6 +30,8 @@ pub struct Placer<'p> {
     positions: Paths<usize>,
     /// Each Go module's name and folder, the longest name first.
     modules: Vec<(String, String)>,
+    /// The reports were written in this checkout, so a path outside it is not the project's.
+    is_from_here: bool,
 }
 
 pub fn is_test_code(project: &Project, file: &str) -> bool {
@@ -56,7 +58,11 @@ impl<'p> Placer<'p> {
         let mut modules: Vec<(String, String)> = modules.map(|(folder, name)| (name, folder.to_owned())).collect();
         modules.sort_unstable_by(|a, b| b.cmp(a));
         modules.dedup();
-        Self { project, root: Root::new(&project.root), files, positions, modules }
+        Self { project, root: Root::new(&project.root), files, positions, modules, is_from_here: false }
+    }
+
+    pub fn of_own_run(project: &'p Project) -> Self {
+        Self { is_from_here: true, ..Self::new(project) }
     }
 
     /// `near` is the folder, from the root, that the report lies in or that its runner was started in. Gives the
@@ -88,8 +94,12 @@ impl<'p> Placer<'p> {
         };
         let by_tail = |path: &str| {
             let reported = self.root.locate(path);
-            if reported.start == Start::Root {
-                return existing(reported.path);
+            let near_report = |tail: &str| upwards(near).find_map(|folder| existing(join(folder, tail)));
+            match reported.start {
+                Start::Root => return existing(reported.path),
+                Start::Elsewhere if self.is_from_here => return None,
+                Start::Elsewhere => return tails(&reported.path).find_map(near_report),
+                _ => {}
             }
             let fits = self.positions.search(&reported, &self.root, |position| vec![*position]);
             let fits: Vec<&String> = fits.into_iter().map(|position| &self.files[position]).collect();
@@ -100,8 +110,6 @@ impl<'p> Placer<'p> {
         };
         match reported.start {
             _ if format == Format::Go => self.modules.iter().find_map(in_module).or_else(|| by_tail(written)),
-            // The compiler's paths are this machine's own.
-            Start::Elsewhere if format == Format::Gcov && Path::new(written).exists() => None,
             Start::Root | Start::Elsewhere => by_tail(written),
             _ => sources
                 .iter()

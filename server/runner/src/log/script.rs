@@ -86,7 +86,14 @@ pub fn vitest(lines: &[&str], session: &mut Session) {
                     "" => record(file, file, TestOutcome::Errored, session),
                     _ => record(file, titles, TestOutcome::Failed, session),
                 }
-                lines[error_start..at].iter().for_each(|line| session.detail(line));
+                for line in &lines[error_start..at] {
+                    // A frame is put as Node.js writes it.
+                    match groups!(line, r"^ ❯ (?:(\S+) )?(\S+:\d+:\d+)$") {
+                        Some(["", place]) => session.detail(&format!("    at {place}")),
+                        Some([function, place]) => session.detail(&format!("    at {function} ({place})")),
+                        None => session.detail(line),
+                    }
+                }
             }
         } else if let Some([mark, file, titles]) =
             groups!(line, r"^ +([✓×↓]) (?:\|?[^\s>]+\|? +)?(\S+\.[cm]?[jt]sx?)(?::\d+(?::\d+)?)? > (.+?)(?: \d+ms)?$")
