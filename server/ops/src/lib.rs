@@ -6,6 +6,7 @@ mod change_times;
 pub mod check;
 pub mod ci;
 pub mod coverage;
+pub mod design;
 pub mod detect;
 pub mod explain;
 pub mod generate;
