@@ -50,8 +50,9 @@ def run() -> Iterator[Row]:
 def _flask(root: Path, report: Path) -> Subject:
     options = ["-q", "--tb=no", "-p", "no:cacheprovider", "-o", "junit_family=xunit1", "-o", "filterwarnings=ignore"]
     environment = {"PYTHONPATH": str(root / "src"), "PYTHONDONTWRITEBYTECODE": "1"}
-    pytest: list[str | Path] = ["timeout", "60", python_peers.programs() / "pytest", *options, f"--junitxml={report}"]
-    command = Command(pytest, root, environment=environment, exit_codes=(0, 1, 2, 4, 124))
+    pytest = python_peers.programs("flask") / "pytest"
+    arguments: list[str | Path] = ["timeout", "60", pytest, *options, f"--junitxml={report}"]
+    command = Command(arguments, root, environment=environment, exit_codes=(0, 1, 2, 4, 124))
     return Subject(root, sorted(root.glob("src/**/*.py")), command, lambda case: case.get("file", ""))
 
 

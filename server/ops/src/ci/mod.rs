@@ -16,7 +16,7 @@ use utf_runner::{CaseResult, Execution, Failure, FailureKind, Framework, Problem
 pub use artifacts::{ListArtifacts, ParseArtifact};
 
 use crate::ledger::Ledger;
-use crate::matching::paths::Root;
+use crate::matching::paths::{Reported, Root, Start, tails};
 use crate::project::Project;
 use crate::run::{Finished, Part, StoredRun, Summary};
 use crate::{Context, Effect, Operation, Paging};
@@ -74,9 +74,16 @@ fn part_of_log(log: Logged, project: &Project) -> Part {
 
 fn results(cases: Vec<Case>, project: &Project) -> Vec<CaseResult> {
     let root = Root::new(&project.root);
+    // CI's checkout lay somewhere else.
+    let here = |written: &str| {
+        let Reported { path, start } = root.locate(written);
+        let is_own = start == Start::Elsewhere && !crate::measured::is_dependency(written);
+        let tail = tails(&path).find(|tail| is_own && project.has_file(tail)).map(str::to_owned);
+        tail.unwrap_or_else(|| if start == Start::Root { path } else { written.to_owned() })
+    };
     let result = |case: Case| {
         let is_whole_file = case.outcome == TestOutcome::Errored && case.file.as_ref() == Some(&case.name);
-        let file = case.file.as_deref().map(|file| root.locate(file).path);
+        let file = case.file.as_deref().map(|file| root.locate(&here(file)).path);
         let mut result = CaseResult::from(case);
         // Such a class is the file over again, with dots or without.
         let module = file.as_ref().map(|file| file.trim_end_matches(".py").replace('/', "."));
@@ -90,7 +97,8 @@ fn results(cases: Vec<Case>, project: &Project) -> Vec<CaseResult> {
         result.titles.retain(|title| !title.is_empty() && !is_whole_file);
         // The file is left to the matcher unless it is here, since the runner may have been started anywhere.
         result.file = file.filter(|file| is_whole_file || project.has_file(file)).map(|file| project.root.join(file));
-        if let Some(failure) = result.failure.take() {
+        if let Some(mut failure) = result.failure.take() {
+            failure.frames.iter_mut().for_each(|(path, _)| *path = here(path));
             result.fail(if is_whole_file { Failure { kind: FailureKind::LoadError, ..failure } } else { failure });
         }
         result

@@ -39,7 +39,7 @@ pub fn is_test_code(project: &Project, file: &str) -> bool {
     file.split('/').any(is_for_tests) || (project.has_file(file) && project.collects(file) != Collects::Nothing)
 }
 
-fn is_dependency(path: &str) -> bool {
+pub fn is_dependency(path: &str) -> bool {
     const SYSTEM: [&str; 4] = ["/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/local/lib/"];
     let is_installed =
         |part| matches!(part, "node_modules" | "site-packages" | "dist-packages" | "_deps" | "CMakeFiles");
