@@ -93,6 +93,8 @@ impl<'a> Graph<'a> {
             })
         };
         let strings: FxHashSet<&str> = quoted.collect();
+        let listed = strings.iter().flat_map(|string| self.names.of_folder(string));
+        links.extend(listed.map(|data| (Link::MayLoad, data.to_owned())));
         let named = strings.into_iter().filter(|string| !is_import(string));
         links.extend(named.flat_map(|string| self.named(file, language, string)).map(|target| (Link::Names, target)));
         let snapshots = self.names.of_file(file).into_iter().filter(|other| other.ends_with(".snap"));

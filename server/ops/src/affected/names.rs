@@ -12,8 +12,10 @@ use crate::project::folder_of;
 pub struct Names<'a> {
     /// Source files, under each tail of the path by which they are imported.
     modules: FxHashMap<(Language, &'a str), Vec<&'a str>>,
-    /// Every file under its whole name, and data under its folder's name too.
+    /// Every file under its whole name, and a snapshot under its test's too.
     files: FxHashMap<&'a str, Vec<&'a str>>,
+    /// Data, under its folder's name.
+    folders: FxHashMap<&'a str, Vec<&'a str>>,
 }
 
 /// A path as an import would write it: without its ending, and without `index` or `__init__`.
@@ -29,9 +31,10 @@ impl<'a> Names<'a> {
         for path in paths {
             names.files.entry(file_name(path)).or_default().push(path);
             let Some(language) = language_of(path) else {
-                let folder = Some(file_name(folder_of(path))).filter(|folder| !folder.is_empty());
-                let snapshot_of = file_name(path).strip_suffix(".snap");
-                folder.into_iter().chain(snapshot_of).for_each(|name| names.files.entry(name).or_default().push(path));
+                names.folders.entry(file_name(folder_of(path))).or_default().push(path);
+                if let Some(test) = file_name(path).strip_suffix(".snap") {
+                    names.files.entry(test).or_default().push(path);
+                }
                 continue;
             };
             let module = match language {
@@ -64,7 +67,16 @@ impl<'a> Names<'a> {
 
     /// The files that a path in a string may stand for.
     pub fn of_file(&self, written: &str) -> Vec<&'a str> {
-        let parts = written.split(['/', '\\']).filter(|part| !part.is_empty() && !part.contains('*'));
-        parts.rev().take(1).filter_map(|name| self.files.get(name)).flatten().copied().collect()
+        by_last_name(&self.files, written)
     }
+
+    /// The data in the folders that a path or a glob in a string may stand for.
+    pub fn of_folder(&self, written: &str) -> Vec<&'a str> {
+        by_last_name(&self.folders, written)
+    }
+}
+
+fn by_last_name<'a>(index: &FxHashMap<&'a str, Vec<&'a str>>, written: &str) -> Vec<&'a str> {
+    let name = written.split(['/', '\\']).rfind(|part| !part.is_empty() && !part.contains(['*', '{', '%']));
+    name.and_then(|name| index.get(name)).cloned().unwrap_or_default()
 }

@@ -10,6 +10,7 @@ use super::changes::Changes;
 use super::graph::{Graph, Link};
 use super::roles::{configures, is_manifest, is_prose, language_of, subject};
 use crate::matching::paths::lies_in;
+use crate::measured::is_test_code;
 use crate::project::{Project, folder_of, upwards};
 
 pub struct Selection {
@@ -186,11 +187,12 @@ impl<'a> Selector<'a> {
 
     /// Tests that reach the code by no import: through a browser, a server or a program that they start.
     fn add_black_boxes(&mut self, changed: &[&'a str], graph: &Graph<'_>) {
-        let is_source = |file: &&str| !is_prose(file) && !self.is_test(file) && !self.project.is_support(file);
+        let is_source = |file: &&str| !is_prose(file) && !is_test_code(self.project, file);
         let Some(source) = changed.iter().copied().find(is_source) else { return };
         let known = || self.links.keys().map(String::as_str);
         let starters: Vec<&str> = known().filter(|file| graph.starts_programs(file)).collect();
-        let is_code = |file: &&str| language_of(file).is_some() && configures(file).is_none() && is_source(file);
+        let is_code =
+            |file: &&str| language_of(file).is_some() && configures(file).is_none() && !self.project.is_support(file);
         let code: Vec<&str> = known().filter(is_code).collect();
         let sees_code: FxHashSet<&str> =
             self.dependents(&code, Link::Names).into_iter().map(|(file, _)| file).collect();

@@ -18,7 +18,7 @@ pub(crate) use evidence::Evidence;
 pub use figures::{FileFigures, Totals};
 pub(crate) use files::{MOST_REPORT_BYTES, may_be_report};
 pub(crate) use gaps::Ran;
-pub(crate) use placing::{Measured, Placer, is_dependency};
+pub(crate) use placing::{Measured, Placer, is_dependency, is_test_code};
 
 use crate::change_times::ChangeTimes;
 use crate::project::Project;
