@@ -51,14 +51,24 @@ pub fn run(session: &mut Session<'_>) -> Result<()> {
 /// Gives the build folder, if all was built.
 fn build(session: &mut Session<'_>) -> Result<Option<PathBuf>> {
     let (source, request) = (&session.runner.folder, session.request);
-    let folder = own_build_folder(source).unwrap_or_else(|| request.build_folder.clone());
+    // Code that counts its lines is built apart, unless the project's own build does that already.
+    let is_measured = crate::coverage::folder_of(request).is_some();
+    let ours =
+        if is_measured { request.build_folder.with_added_extension("coverage") } else { request.build_folder.clone() };
+    let fits = |folder: &PathBuf| {
+        !is_measured || holds_any(&folder.join("CMakeCache.txt"), &["--coverage", "-ftest-coverage"])
+    };
+    let folder = own_build_folder(source).filter(fits).unwrap_or_else(|| ours.clone());
     let mut steps = Vec::new();
-    if folder == request.build_folder && !is_build_of(&folder, source) {
+    if folder == ours && !is_build_of(&folder, source) {
         std::fs::create_dir_all(&folder)?;
         std::fs::write(folder.join(".gitignore"), "*\n")?;
         let mut configure = tool_on_path("cmake", REMEDY)?.command(session);
         configure.arg("-S").arg(source).arg("-B").arg(&folder).arg("--no-warn-unused-cli");
         configure.arg(format!("-DFETCHCONTENT_FULLY_DISCONNECTED={}", !request.allows_downloads));
+        configure.args(
+            ["-DCMAKE_C_FLAGS_INIT=--coverage", "-DCMAKE_CXX_FLAGS_INIT=--coverage"].iter().filter(|_| is_measured),
+        );
         steps.push(configure);
     }
     let mut compile = tool_on_path("cmake", REMEDY)?.command(session);

@@ -24,12 +24,13 @@ pub fn run(session: &mut Session<'_>) -> Result<()> {
     for (package, patterns) in packages(session) {
         commands.entry(patterns.map(|patterns| patterns.join("|"))).or_default().push(package);
     }
-    for (pattern, packages) in commands {
+    for (number, (pattern, packages)) in commands.into_iter().enumerate() {
         let mut command = tool()?.command(session);
         if !session.request.allows_downloads {
             command.env("GOPROXY", "off").env("GONOPROXY", "none");
         }
         command.args(["test", "-json", "-count=1", "-timeout=0"]).args(&session.request.options);
+        command.args(crate::coverage::go_options(session.request, number));
         command.args(pattern.map(|pattern| format!("-run={pattern}"))).args(packages);
         let ending = session.execute(command, &mut Stream::default())?;
         session.explain(ending, ProblemKind::BuildFailed);

@@ -41,7 +41,11 @@ pub fn tool(runner: &Runner, allows_downloads: bool) -> Result<Tool> {
 pub fn run(session: &mut Session<'_>) -> Result<()> {
     let (runner, request) = (session.runner, session.request);
     let mut command = tool(runner, request.allows_downloads)?.command(session);
-    command.arg("test").args(OPTIONS).args((!request.allows_downloads).then_some("--offline")).args(&request.options);
+    command
+        .args(crate::coverage::maven_goals(runner, request))
+        .args(OPTIONS)
+        .args((!request.allows_downloads).then_some("--offline"))
+        .args(&request.options);
     if !request.chosen.is_empty() {
         command.arg(format!("-Dtest={}", java::selectors(&request.chosen).join(",")));
     }

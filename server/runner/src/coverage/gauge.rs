@@ -10,10 +10,10 @@ use tempfile::TempDir;
 
 use super::Report;
 use crate::framework::holds_any;
-use crate::{Framework, Runner};
+use crate::{Framework, Request, Runner};
 
-/// For a project that names no version of its own.
-const JACOCO: &str = "org.jacoco:jacoco-maven-plugin:0.8.13";
+/// The variable that tells a runner's plugins where to write.
+const FOLDER: &str = "UTF_COVERAGE";
 
 pub struct Gauge {
     runner: Runner,
@@ -29,6 +29,27 @@ fn files_under(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf>
     entries.build().flatten().map(ignore::DirEntry::into_path).filter(|path| is_wanted(path)).collect()
 }
 
+/// Where coverage is to be written, if the request asks for it.
+pub(crate) fn folder_of(request: &Request) -> Option<&Path> {
+    request.environment.iter().find(|(name, _)| name == FOLDER).map(|(_, folder)| Path::new(folder))
+}
+
+/// Each of a run's commands writes a profile of its own.
+pub(crate) fn go_options(request: &Request, command: usize) -> Vec<String> {
+    let options =
+        |folder: &Path| vec!["-coverpkg=./...".to_owned(), format!("-coverprofile={}/{command}.out", folder.display())];
+    folder_of(request).map(options).unwrap_or_default()
+}
+
+pub(crate) fn maven_goals(runner: &Runner, request: &Request) -> Vec<String> {
+    if folder_of(request).is_none() {
+        return vec!["test".to_owned()];
+    }
+    let version = if holds_any(&runner.folder.join("pom.xml"), &["jacoco-maven-plugin"]) { "" } else { ":0.8.13" };
+    let goal = |name| format!("org.jacoco:jacoco-maven-plugin{version}:{name}");
+    vec![goal("prepare-agent"), "test".to_owned(), goal("report")]
+}
+
 impl Gauge {
     /// Adds to a [`crate::Request`]'s options and environment. Fails, saying why, if the runner cannot measure.
     pub fn fit(
@@ -40,7 +61,7 @@ impl Gauge {
         let folder = dunce::canonicalize(scratch.path())?;
         let (at, write) = (folder.display(), |name, text| std::fs::write(folder.join(name), text));
         let mut set = |name: &str, value: OsString| environment.push((name.into(), value));
-        set("UTF_COVERAGE", folder.clone().into());
+        set(FOLDER, folder.clone().into());
         let added: Vec<String> = match runner.framework {
             Framework::Pytest => {
                 write("utf_coverage.py", include_str!("../../reporters/utf_coverage.py"))?;
@@ -51,13 +72,9 @@ impl Gauge {
                 );
                 vec!["-p".into(), "utf_coverage".into()]
             }
-            // A threshold that is meant for the whole suite would fail a run of a part of it.
-            Framework::Jest => vec![
-                "--coverage".into(),
-                "--coverageReporters=json".into(),
-                "--coverageThreshold={}".into(),
-                format!("--coverageDirectory={at}/report"),
-            ],
+            Framework::Jest => {
+                vec!["--coverage".into(), "--coverageReporters=json".into(), format!("--coverageDirectory={at}/report")]
+            }
             Framework::Vitest => {
                 let is_installed =
                     |name: &&str| runner.nearest(&format!("node_modules/@vitest/coverage-{name}")).is_some();
@@ -76,20 +93,17 @@ impl Gauge {
                     .collect()
             }
             Framework::Playwright => bail!("Playwright has no coverage of its own"),
+            // The agent adds to what earlier runs left, so it gets a new file, or else is told not to.
             Framework::Maven => {
-                let is_declared = holds_any(&runner.folder.join("pom.xml"), &["jacoco-maven-plugin"]);
-                let plugin = if is_declared { "jacoco" } else { JACOCO };
-                // The agent would add to what earlier runs left.
-
+                let has_own_file = holds_any(&runner.folder.join("pom.xml"), &["<destFile>"]);
                 let data = ["destFile", "dataFile"].map(|name| format!("-Djacoco.{name}={at}/jacoco.exec"));
-                let agent = (!is_declared).then(|| format!("{plugin}:prepare-agent"));
-                data.into_iter().chain(agent).chain(["test".into(), format!("{plugin}:report")]).collect()
+                data.into_iter().chain([format!("-Djacoco.append={}", !has_own_file)]).collect()
             }
             Framework::Gradle => {
                 write("coverage.gradle", include_str!("../../reporters/coverage.gradle"))?;
                 vec![format!("--init-script={at}/coverage.gradle")]
             }
-            Framework::Go => vec!["-coverpkg=./...".into(), format!("-coverprofile={at}/cover.out")],
+            Framework::Go => Vec::new(),
             Framework::Ctest => {
                 ensure!(which::which("gcov").is_ok(), "gcov is not on PATH; it comes with GCC");
                 // The counters go here, and so start from nothing.
@@ -106,7 +120,8 @@ impl Gauge {
         let (scratch, home) = (self.scratch.path(), &self.runner.folder);
         let is_new = |path: &Path| path.metadata().and_then(|it| it.modified()).is_ok_and(|time| time >= self.since);
         let is_report = |path: &Path| {
-            ["coverage.json", "coverage-final.json", "jacoco.xml", "cover.out"].iter().any(|name| path.ends_with(name))
+            ["coverage.json", "coverage-final.json", "jacoco.xml"].iter().any(|name| path.ends_with(name))
+                || path.extension().is_some_and(|ending| ending == "out")
         };
         let files = match self.runner.framework {
             Framework::Ctest => return Ok(vec![(home.clone(), self.counters()?)]),
@@ -131,10 +146,7 @@ impl Gauge {
         const AT_ONCE: usize = 100;
         let prefix = self.scratch.path().join("counters");
         let counters = files_under(&prefix, |path| path.extension().is_some_and(|ending| ending == "gcda"));
-        ensure!(
-            !counters.is_empty(),
-            "the tests were not built for coverage; configure with -DCMAKE_CXX_FLAGS=--coverage"
-        );
+        ensure!(!counters.is_empty(), "no test program wrote its counters");
         let mut files = Vec::new();
         for some in counters.chunks(AT_ONCE) {
             for counter in some {
