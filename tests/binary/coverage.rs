@@ -40,6 +40,18 @@ fn each_format_leads_to_the_untaken_error_and_the_function_that_never_ran() {
 }
 
 #[test]
+fn tests_are_left_out_and_source_that_is_only_named_like_them_is_not() {
+    let project = Sandbox::copy_of("fixtures/ci/pytest");
+    project.write("shop/testing.py", project.read("shop/cart.py"));
+    let report = project.read("recorded/lcov.info");
+    project.write(
+        "both.info",
+        ["shop/testing.py", "tests/test_cart.py"].map(|file| report.replace("shop/cart.py", file)).concat(),
+    );
+    assert_eq!(project.covered_by("both.info").column("files", "file"), ["shop/testing.py"]);
+}
+
+#[test]
 fn in_a_monorepo_a_report_is_about_the_package_that_it_lies_in() {
     let project = Sandbox::copy_of("fixtures/ci");
     project.write("other/src/cart.js", project.read("jest/src/cart.js"));

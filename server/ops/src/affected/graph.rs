@@ -39,7 +39,8 @@ static LOADS_BY_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let python = r#"(import_module|__import__)\(\s*([^"'\s]|["'][^"']*["']\s*[+%.])|pkgutil\.(walk|iter)_|runpy\."#;
     let script =
         r#"[^\w.](require|import)\(\s*([\w$]|`[^`]*\$\{|["'][^"']*["']\s*\+)|import\.meta\.glob|require\.context"#;
-    Regex::new(&format!(r"(Class\.forName|ServiceLoader\.load)\(|{python}|{script}")).expect("a valid pattern")
+    Regex::new(&format!(r#"Class\.forName\(\s*([^"\s]|"[^"]*"\s*\+)|ServiceLoader\.load\(|{python}|{script}"#))
+        .expect("a valid pattern")
 });
 static STARTS_PROGRAMS: LazyLock<Regex> = LazyLock::new(|| {
     let python = r"import subprocess|from subprocess |os\.system\(|pytester|live_server|selenium|playwright";
@@ -205,7 +206,7 @@ impl<'a> Graph<'a> {
             (folder.is_empty() || lies_in(file, folder))
                 && language_of(file) == Some(language)
                 && configures(file).is_none()
-                && self.project.collects(file) == Collects::Nothing
+                && self.project.collects(file) != Collects::All
         };
         self.files.iter().filter(is_source).cloned()
     }

@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use utf_engine::{Collects, hash_text};
+use utf_engine::{Collects, Library, hash_text};
 use utf_runner::coverage::{FileCoverage, Format, Report};
 
 use crate::matching::paths::{Paths, Root, Start, lies_in, tails};
@@ -36,7 +36,15 @@ pub struct Placer<'p> {
 
 pub fn is_test_code(project: &Project, file: &str) -> bool {
     let is_for_tests = |part| matches!(part, "test" | "tests" | "__tests__" | "__mocks__" | "conftest.py");
-    file.split('/').any(is_for_tests) || (project.has_file(file) && project.collects(file) != Collects::Nothing)
+    // `testing.py` is named as unittest's files are, and is source unless it holds tests.
+    let holds_tests = || match project.collects(file) {
+        Collects::All => true,
+        Collects::OnlyTestCases => {
+            project.outline(file).is_some_and(|outline| !outline.tests.is_empty() && !outline.suites.is_empty())
+        }
+        Collects::Nothing => false,
+    };
+    file.split('/').any(is_for_tests) || (is_own(project, file) && holds_tests())
 }
 
 pub fn is_dependency(path: &str) -> bool {

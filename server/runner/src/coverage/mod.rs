@@ -64,6 +64,7 @@ pub fn read(bytes: &[u8]) -> Result<Report> {
         bail!("this is a database; `coverage json` makes a report of coverage.py's");
     }
     let text = encoding_rs::UTF_8.decode(bytes).0;
+    let text = if text.contains('\n') { text } else { text.replace('\r', "\n").into() };
     let start = text.trim_start();
     let files = match start.split([':', '\n']).next().unwrap_or_default() {
         _ if start.is_empty() => bail!("the file is empty"),
