@@ -2,6 +2,7 @@
 
 mod affected;
 mod baseline;
+mod buffer;
 mod cache;
 mod check;
 mod ci;

@@ -103,7 +103,9 @@ impl GenerateArgs {
             requirements_text,
             language: self.language,
             framework: self.framework,
+            lines: None,
             output_path: self.output_path,
+            new_file: false,
             force: self.force,
             paging: self.paging.into(),
         };
