@@ -177,8 +177,10 @@ impl Summary {
             RunOutcome::TimedOut => (UNSURE, "Timed out"),
             RunOutcome::NoTests => (UNSURE, "No test ran"),
         };
-        let seconds = self.duration as f64 / 1000.0;
-        writeln!(out, "{style}{word}:{style:#} {passed} passed, {failed} failed, {skipped} skipped in {seconds:.1} s.")
+        // That of a run from CI is not known.
+        let time =
+            if self.duration == 0 { String::new() } else { format!(" in {:.1} s", self.duration as f64 / 1000.0) };
+        writeln!(out, "{style}{word}:{style:#} {passed} passed, {failed} failed, {skipped} skipped{time}.")
     }
 }
 
