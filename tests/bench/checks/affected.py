@@ -27,8 +27,8 @@ _TABLE = Table(
     ("Suite", "Cases", "Faults", "In files", "Failures", "Not selected", "Cases saved", "Median time to select"),
 )
 _INVERSIONS = {
-    "Python": (re.compile(r"^(\s*(?:el)?if )(?!t\.TYPE_CHECKING|__name__)(.+):$", re.M), r"\1not (\2):"),
-    "TypeScript": (re.compile(r"^(\s*if \()(.+)(\) (?:\{|return\b.*))$", re.M), r"\1!(\2)\3"),
+    "Python": (re.compile(r"^(\s*(?:el)?if )(?!t\.TYPE_CHECKING|__name__)(.+):$", re.MULTILINE), r"\1not (\2):"),
+    "TypeScript": (re.compile(r"^(\s*if \()(.+)(\) (?:\{|return\b.*))$", re.MULTILINE), r"\1!(\2)\3"),
 }
 
 
