@@ -37,4 +37,6 @@ mod yaml;
 
 /// The names of the JUnit XML that `report` and `check` write, by which `import` knows not to take it for a run.
 const OWN_JUNIT_NAMES: [&str; 2] = ["UTF Contract Report", "utf check"];
-pub use operation::{Context, Effect, Exit, Operation, Outcome, Page, Paging, Progress, Refusal, Silent, chosen_root};
+pub use operation::{
+    Collision, Context, Effect, Exit, Operation, Outcome, Page, Paging, Progress, Refusal, Silent, chosen_root,
+};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use utf_engine::{Collects, Language, Library};
+use utf_engine::{Collects, Language, Library, Outline};
 
 use super::changes::Changes;
 use super::graph::{Graph, Link};
@@ -73,10 +73,14 @@ pub fn select(project: &Project, changes: &Changes, shown: &dyn Fn(&str) -> Stri
 /// A helper in a folder of tests is none. A file that cannot be read may be one.
 fn holds_tests(project: &Project, file: &str) -> bool {
     let is_named_so = || [".test.", ".spec."].iter().any(|mark| file.contains(mark));
-    project.collects(file) != Collects::Nothing
+    let collects = project.collects(file);
+    // A class may inherit all its tests, but `testing.py` with no test of its own is source.
+    let may_inherit =
+        |outline: &Outline| outline.suites.iter().any(|suite| collects == Collects::All || suite.name.contains("Test"));
+    collects != Collects::Nothing
         && project
             .outline(file)
-            .is_none_or(|outline| !outline.tests.is_empty() || !outline.suites.is_empty() || is_named_so())
+            .is_none_or(|outline| !outline.tests.is_empty() || may_inherit(&outline) || is_named_so())
 }
 
 fn is_under(file: &str, folder: &str) -> bool {

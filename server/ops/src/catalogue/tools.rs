@@ -10,6 +10,7 @@ use crate::affected::RunAffected;
 use crate::check::Check;
 use crate::ci::{ListArtifacts, ParseArtifact, ParseLog};
 use crate::coverage::Coverage;
+use crate::design::package::{BuildTraceability, DesignPackage};
 use crate::detect::Detect;
 use crate::generate::{Generate, Suggest};
 use crate::import::Import;
@@ -85,6 +86,16 @@ pub(super) fn all() -> Vec<Tool> {
             "Write the HTML, JUnit and JSON reports, and give their paths.",
         )
         .ignoring(&["project_id", "cwd"]),
+        Tool::of::<DesignPackage>(
+            "design",
+            "design_test_package",
+            "Turn acceptance criteria into linked test cases, and export them.",
+        ),
+        Tool::of::<BuildTraceability>(
+            "design",
+            "build_traceability",
+            "Link criteria and planned cases both ways, and gate on it.",
+        ),
         Tool::of::<Discover>("run", "discover", "List the project's test runners, and whether each is installed."),
         Tool::of::<RunTests>(
             "run",

@@ -1,6 +1,6 @@
 //! The formats that are JSON: Istanbul's, coverage.py's and gcov's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
@@ -103,15 +103,35 @@ struct Region {
     missing_branches: Vec<(u32, i64)>,
     #[serde(default)]
     functions: BTreeMap<String, Region>,
+    summary: RegionSummary,
+}
+
+#[derive(Deserialize)]
+struct RegionSummary {
+    covered_lines: usize,
 }
 
 impl Region {
+    /// A module's or a class's docstring is listed as executed and is not counted, and nothing says which line it is.
+    /// So as many covered lines go, of those in no function whose loss joins no two gaps.
+    fn drop_docstrings(&self, lines: &mut BTreeMap<u32, bool>) {
+        let surplus = lines.values().filter(|ran| **ran).count().saturating_sub(self.summary.covered_lines);
+        let functions = self.functions.iter().filter(|(name, _)| !name.is_empty());
+        let branching = self.executed_branches.iter().map(|(line, _)| line);
+        let needed: BTreeSet<&u32> = functions.flat_map(|(_, it)| &it.executed_lines).chain(branching).collect();
+        let pairs = lines.iter().zip(lines.values().skip(1));
+        let spare = pairs.filter(|((line, ran), has_next_run)| **ran && **has_next_run && !needed.contains(line));
+        let spare: Vec<u32> = spare.map(|((line, _), _)| *line).take(surplus).collect();
+        spare.iter().for_each(|line| _ = lines.remove(line));
+    }
+
     fn coverage(self) -> FileCoverage {
         let mut file = FileCoverage::new(Format::CoveragePy);
         self.executed_lines.iter().for_each(|line| file.add_line(*line, true));
         self.missing_lines.iter().for_each(|line| file.add_line(*line, false));
         // An empty module is said to have run a line 0.
         self.excluded_lines.iter().chain(&[0]).for_each(|line| _ = file.lines.remove(line));
+        self.drop_docstrings(&mut file.lines);
         file.statements = file.lines.iter().map(|(line, is_covered)| (*line, vec![*is_covered])).collect();
         let taken = self.executed_branches.iter().map(|arc| (*arc, true));
         let arcs: BTreeMap<_, _> = taken.chain(self.missing_branches.iter().map(|arc| (*arc, false))).collect();

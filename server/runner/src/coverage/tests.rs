@@ -20,7 +20,8 @@ fn figures(file: &FileCoverage) -> String {
 }
 
 /// Each as the tool's own totals in that file have it. Go's has none.
-const REPORTS: [(&str, &str); 13] = [
+const REPORTS: [(&str, &str); 14] = [
+    ("pytest/docstring.json", "6/9 1/2 1/2 [3, 8, 9]"),
     ("pytest/coverage.json", "4/7 1/2 1/2 [3, 8, 9]"),
     ("pytest/lcov.info", "4/7 1/2 1/2 [3, 8, 9]"),
     ("pytest/cobertura.xml", "4/7 1/2 0/0 [3, 8, 9]"),
