@@ -17,7 +17,7 @@ pub enum GenerateCommand {
     Generate(GenerateArgs),
     /// Give line and branch coverage, and the functions and error paths that no test reaches
     Coverage {
-        /// Source files or folders [default: the whole project]
+        /// Source files or folders [default: the working directory]
         paths: Vec<PathBuf>,
         /// A run made with --coverage [default: the latest]
         #[arg(long = "run", value_name = "ID")]
