@@ -1,5 +1,6 @@
 //! `utf design`.
 
+mod cases;
 mod package;
 
 use anyhow::Result;
@@ -10,6 +11,8 @@ use super::Terminal;
 
 #[derive(Subcommand)]
 pub enum DesignCommand {
+    #[command(flatten)]
+    Cases(Box<cases::CasesCommand>),
     /// Turn acceptance criteria into linked test cases, and export them for a runner
     Package(Box<package::PackageArgs>),
 }
@@ -17,6 +20,7 @@ pub enum DesignCommand {
 impl DesignCommand {
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
         match self {
+            Self::Cases(command) => command.run(terminal),
             Self::Package(arguments) => arguments.run(terminal),
         }
     }
