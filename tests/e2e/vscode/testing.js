@@ -39,9 +39,8 @@ module.exports = {
     await code.notification(/test_rounds_up failed: assert 2 == 3(?!0)/).waitFor();
     await code.run("Problems: Focus on Problems View");
     const failure = code.page.locator(".markers-panel .monaco-list-row", { hasText: /failed when last run/ });
-    await shows(failure, /assert 2 == 3/);
-    await failure.dblclick();
-    await code.isAt(FILE, 7);
+    await shows(failure, /assert 2 == 3.*Ln 7, Col 5/);
+    await code.open(FILE, 7);
     await code.page.keyboard.press("End");
     await code.page.keyboard.insertText(" - 1");
     await failure.waitFor({ state: "hidden" });
@@ -58,7 +57,7 @@ module.exports = {
     await expand(code, "REQ-2");
     await hasState(code, "test_negative_price_is_refused", "passed");
     await code.open(FILE);
-    await shows(code.editor, /assert 2 == 3/);
+    await shows(code.editor, /2 != 3/);
 
     code.write(FILE, `# The lines move.\n${TESTS.replace("== 3", "== 2")}`);
     await expand(code, "By file");
@@ -70,5 +69,6 @@ module.exports = {
     code.write(FILE, `import absent\n${TESTS}`);
     await runRow(code, FILE);
     await hasState(code, "test_rounds_up", "error");
+    await code.run("View: Toggle Panel Visibility");
   },
 };

@@ -36,6 +36,7 @@ export function showTestExplorer(engine: Engine): vscode.Disposable {
   controller.createRunProfile("Run", vscode.TestRunProfileKind.Run, handler, true);
   return vscode.Disposable.from(
     controller,
+    vscode.workspace.onDidSaveTextDocument(() => controller.invalidateTestResults()),
     onProjectChange(() => isWanted && void tree.reload()),
   );
 }
