@@ -76,6 +76,23 @@ fn a_rename_that_would_do_harm_is_refused_with_the_reason() {
 }
 
 #[test]
+fn a_file_that_editors_read_differently_is_renamed_in_only_once_it_is_open() {
+    for content in [&b"- REQ-7: \xe9\xa0 like REQ-1\n"[..], b"- REQ-7: a\rlike REQ-1\n- REQ-8: b\n"] {
+        let shop = Sandbox::shop();
+        shop.write("docs/requirements/old.md", content);
+        let mut editor = Editor::on(&shop);
+        let uri = editor.open_file(&shop, "test_cart.py");
+        let params = renaming(&uri, &shop.read("test_cart.py"), "REQ-1", "REQ-9");
+        let refusal = editor.response("textDocument/rename", params.clone())["error"]["message"].to_string();
+        assert!(refusal.contains("open docs/requirements/old.md first"), "{refusal}");
+
+        let old = shop.uri("docs/requirements/old.md");
+        editor.open(&old, "markdown", "- REQ-7: é  like REQ-1\n");
+        assert_eq!(editor.request("textDocument/rename", params)["changes"][&old][0]["range"], range((0, 17), (0, 22)));
+    }
+}
+
+#[test]
 fn of_two_tests_with_one_id_only_this_one_is_renamed() {
     let shop = Sandbox::shop();
     shop.write("test_twin.py", shop.read("test_cart.py"));

@@ -94,6 +94,18 @@ fn an_earlier_pass_is_not_taken_for_the_result_of_a_test_that_did_not_run() {
 }
 
 #[test]
+fn a_file_in_another_encoding_and_with_other_line_endings_counts_as_saved() {
+    let shop = shop();
+    let text = shop.read("test_cart.py");
+    let (mut editor, uri) = editor_on(&shop, json!({"capabilities": {}}));
+    shop.write("test_cart.py", [text.replace('\n', "\r\n").as_bytes(), b"# caf\xe9"].concat());
+    editor.replace(&uri, &format!("{text}# café\n"));
+    will_end(&shop, "passed");
+    click(&mut editor, &uri, "Run");
+    assert_eq!(editor.shown()["message"], "utf: test_sum passed");
+}
+
+#[test]
 fn a_failure_from_outside_the_editor_is_shown_too() {
     let shop = Sandbox::shop();
     let mut editor = Editor::on(&shop);

@@ -42,6 +42,19 @@ impl TextFile {
         Ok(Self { text, marked: Encoding::for_bom(bytes).map(|(encoding, _)| encoding), is_lossy, is_cr_only })
     }
 
+    /// Whether every editor finds the same lines and columns in it, and would write the rest back as it is.
+    pub fn reads_alike_everywhere(&self) -> bool {
+        !self.is_lossy && !self.text.lines().any(|line| line.contains('\r'))
+    }
+
+    /// Whether an editor's buffer holds this file. Editors even out line endings, add a last one, and guess encodings.
+    pub fn is_shown_as(&self, buffer: &str) -> bool {
+        let letters = |text: &str| -> String {
+            text.trim_end().chars().filter(|letter| *letter != '\r' && (letter.is_ascii() || !self.is_lossy)).collect()
+        };
+        letters(&self.text) == letters(buffer)
+    }
+
     /// Replaces the file with `text` in the encoding that it had.
     pub fn rewrite(&self, path: &Path, text: &str) -> Result<()> {
         ensure!(!self.is_lossy, "it is not valid UTF-8, and rewriting it would lose characters");

@@ -1,5 +1,6 @@
 //! Long operations on one test, which run the project's code. They start from a lens or a code action, one at a time.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail, ensure};
@@ -9,6 +10,7 @@ use super::background::Background;
 use super::{Action, Notice, Workspace};
 use crate::Context;
 use crate::style::printable;
+use crate::text_file::TextFile;
 
 /// What an [`Action`] does in the background.
 #[derive(Clone, Copy)]
@@ -62,7 +64,7 @@ impl Workspace {
         let buffers: Vec<(String, Arc<str>)> = buffers.collect();
         let work = Background::start_apart(self.wake.clone(), move |progress| {
             let context = Context { working_dir: root.clone(), root, is_root_chosen: true, progress, allowed: None };
-            let unsaved = unsaved(buffers, &context)?;
+            let unsaved = unsaved(buffers, &context.root);
             ensure!(!unsaved.contains(&subject.key.file), "save {} first", subject.key.file);
             let mut notice = (errand.work)(&subject, &context)?;
             if !unsaved.is_empty() {
@@ -101,9 +103,7 @@ impl Workspace {
     }
 }
 
-/// Editors even out line endings and add a last one, which changes no test.
-fn unsaved(buffers: Vec<(String, Arc<str>)>, context: &Context<'_>) -> Result<Vec<String>> {
-    let on_disk = context.open_project_afresh()?;
-    let is_saved = |name: &str, text: &str| on_disk.text(name).is_ok_and(|saved| saved.lines().eq(text.lines()));
-    Ok(buffers.into_iter().filter(|(name, text)| !is_saved(name, text)).map(|(name, _)| name).collect())
+fn unsaved(buffers: Vec<(String, Arc<str>)>, root: &Path) -> Vec<String> {
+    let is_saved = |name: &str, text: &str| TextFile::read(&root.join(name)).is_ok_and(|file| file.is_shown_as(text));
+    buffers.into_iter().filter(|(name, text)| !is_saved(name, text)).map(|(name, _)| name).collect()
 }

@@ -11,6 +11,7 @@ use super::marks::{Mark, Marker, Meaning};
 use super::traced::Traced;
 use super::view::View;
 use super::{Location, Sites, Workspace};
+use crate::text_file::TextFile;
 
 impl Workspace {
     /// The ID under the cursor.
@@ -55,7 +56,16 @@ impl Workspace {
             }
         }
         check_nothing_is_missed(view, traced, old)?;
-        Ok(self.mentions(traced, old, true))
+        let sites = self.mentions(traced, old, true);
+        for Sites { location, .. } in &sites {
+            let Location::OnDisk(path) = location else { continue };
+            ensure!(
+                TextFile::read(path)?.reads_alike_everywhere(),
+                "open {} first: it is not valid UTF-8 or has a stray carriage return, so the edit could be misplaced",
+                view.project.name_of(path)
+            );
+        }
+        Ok(sites)
     }
 }
 
