@@ -17,7 +17,7 @@ fn a_block_has_a_lens_a_hint_a_fold_and_tokens() {
     let mut editor = Editor::on(&folder);
     let uri = editor.open_file(&folder, "a.test.ts");
     let titles = column(&editor.list("codeLens", &uri), "/command/title");
-    assert_eq!(titles, ["Contract 0.25 · blocked by low-score and missing-section", "Add the missing sections", "Run"]);
+    assert_eq!(titles, ["Add the missing sections", "Run", "Contract 0.25 · blocked by low-score and missing-section"]);
     let hint = json!({"position": {"line": 0, "character": 25}, "label": "0.25 blocked", "paddingLeft": true});
     assert_eq!(editor.list("inlayHint", &uri), json!([hint]));
     assert_eq!(editor.list("foldingRange", &uri), json!([{"startLine": 1, "endLine": 2, "kind": "comment"}]));

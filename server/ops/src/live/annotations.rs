@@ -124,7 +124,11 @@ impl Workspace {
             Lens { span: test.name_span, title, action, test: own.clone() }
         };
         let offered = TEST_LENSES.iter().filter_map(|lens| lens(view, verdict, test));
-        offered.filter(|(_, action)| may_execute || action.and_then(Action::errand).is_none()).map(lens).collect()
+        let allowed = offered.filter(|(_, action)| may_execute || action.and_then(Action::errand).is_none());
+        let mut lenses: Vec<Lens> = allowed.map(lens).collect();
+        // Editors cut a long line of lenses short, so those that can be clicked come first.
+        lenses.sort_by_key(|lens| lens.action.is_none());
+        lenses
     }
 
     pub fn hints(&mut self, key: &str) -> Vec<Hint> {
