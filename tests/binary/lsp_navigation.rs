@@ -76,6 +76,23 @@ fn a_rename_that_would_do_harm_is_refused_with_the_reason() {
 }
 
 #[test]
+fn a_file_that_editors_read_differently_is_renamed_in_only_once_it_is_open() {
+    for content in [&b"- REQ-7: \xe9\xa0 like REQ-1\n"[..], b"- REQ-7: a\rlike REQ-1\n- REQ-8: b\n"] {
+        let shop = Sandbox::shop();
+        shop.write("docs/requirements/old.md", content);
+        let mut editor = Editor::on(&shop);
+        let uri = editor.open_file(&shop, "test_cart.py");
+        let params = renaming(&uri, &shop.read("test_cart.py"), "REQ-1", "REQ-9");
+        let refusal = editor.response("textDocument/rename", params.clone())["error"]["message"].to_string();
+        assert!(refusal.contains("open docs/requirements/old.md first"), "{refusal}");
+
+        let old = shop.uri("docs/requirements/old.md");
+        editor.open(&old, "markdown", "- REQ-7: é  like REQ-1\n");
+        assert_eq!(editor.request("textDocument/rename", params)["changes"][&old][0]["range"], range((0, 17), (0, 22)));
+    }
+}
+
+#[test]
 fn of_two_tests_with_one_id_only_this_one_is_renamed() {
     let shop = Sandbox::shop();
     shop.write("test_twin.py", shop.read("test_cart.py"));
@@ -84,6 +101,11 @@ fn of_two_tests_with_one_id_only_this_one_is_renamed() {
     let edit =
         editor.request("textDocument/rename", renaming(&uri, &shop.read("test_twin.py"), "TC-CART-001", "TC-TWIN-001"));
     assert_eq!(edit, json!({"changes": {uri: [{"range": range((3, 10), (3, 21)), "newText": "TC-TWIN-001"}]}}));
+
+    let (uri, text) = (shop.uri("requirements.md"), "- REQ-1: As TC-CART-001 shows.\n");
+    editor.open(&uri, "markdown", text);
+    let response = editor.response("textDocument/rename", renaming(&uri, text, "TC-CART-001", "TC-TWIN-001"));
+    assert_eq!(response["error"]["message"], "several tests have the ID TC-CART-001; rename it in one of them");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from harness import timing, utf
 from harness.folders import scratch
@@ -25,8 +26,17 @@ def run() -> Iterator[Row]:
             suite.copy(folder, utf.report_on(suite).files)
         files = sorted(folder.rglob("*.py"), key=lambda file: file.stat().st_size)
         os.environ["UTF_CACHE_DIR"] = str(cache)
-        ruff = [programs("ruff") / "ruff", "check", "--isolated", "--select", "F631", "--cache-dir", cache, "--exit-zero"]
-        own = [utf.binary(), "check", "--format", "summary", "--exit-zero"]
+        ruff = [
+            programs("ruff") / "ruff",
+            "check",
+            "--isolated",
+            "--select",
+            "F631",
+            "--cache-dir",
+            cache,
+            "--exit-zero",
+        ]
+        own: list[str | Path] = [utf.binary(), "check", "--format", "summary", "--exit-zero"]
         sides = [Command(ruff, folder), Command(own, folder)]
         # utf trusts no file time of the last two seconds.
         time.sleep(2.5)

@@ -11,6 +11,7 @@ use super::marks::{Mark, Marker, Meaning};
 use super::traced::Traced;
 use super::view::View;
 use super::{Location, Sites, Workspace};
+use crate::text_file::TextFile;
 
 impl Workspace {
     /// The ID under the cursor.
@@ -45,12 +46,26 @@ impl Workspace {
             }
             // Which of the twins a mention means is unknown, and renaming both would keep them twins.
             if holders(old).len() > 1 {
+                let mut own_ids = view.tests().filter_map(|(_, test)| test.contract.as_ref()?.id.as_ref());
+                ensure!(
+                    own_ids.any(|id| id.span == mark.span),
+                    "several tests have the ID {old}; rename it in one of them"
+                );
                 let (location, lines) = (Location::Open(key.to_owned()), self.documents[key].lines().clone());
                 return Ok(vec![Sites { location, lines, spans: vec![mark.span] }]);
             }
         }
         check_nothing_is_missed(view, traced, old)?;
-        Ok(self.mentions(traced, old, true))
+        let sites = self.mentions(traced, old, true);
+        for Sites { location, .. } in &sites {
+            let Location::OnDisk(path) = location else { continue };
+            ensure!(
+                TextFile::read(path)?.reads_alike_everywhere(),
+                "open {} first: it is not valid UTF-8 or has a stray carriage return, so the edit could be misplaced",
+                view.project.name_of(path)
+            );
+        }
+        Ok(sites)
     }
 }
 
