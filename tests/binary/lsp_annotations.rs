@@ -19,7 +19,7 @@ fn a_block_has_a_lens_a_hint_a_fold_and_tokens() {
     let titles = column(&editor.list("codeLens", &uri), "/command/title");
     assert_eq!(
         titles,
-        ["Contract 0.25 · blocked by low-score and missing-section", "Add the missing sections", "Run", "Prove"]
+        ["Add the missing sections", "Run", "Prove", "Contract 0.25 · blocked by low-score and missing-section"]
     );
     let hint = json!({"position": {"line": 0, "character": 25}, "label": "0.25 blocked", "paddingLeft": true});
     assert_eq!(editor.list("inlayHint", &uri), json!([hint]));

@@ -47,7 +47,7 @@ fn the_editor_shows_a_verdict_as_it_lands_and_as_it_goes_stale() {
     folder.utf(&["status"]);
     let mut editor = Editor::on(&folder);
     let uri = editor.open_file(&folder, "test_cart.py");
-    assert_eq!(editor.list("codeLens", &uri)[2]["command"]["title"], "Prove");
+    assert_eq!(editor.list("codeLens", &uri)[1]["command"]["title"], "Prove");
     let place = before(&uri, &folder.read("test_cart.py"), "test_total");
     editor.request("textDocument/hover", place.clone());
     store_unproven(&folder);
@@ -56,7 +56,7 @@ fn the_editor_shows_a_verdict_as_it_lands_and_as_it_goes_stale() {
 
     folder.save("cart.py", &SOURCE.replace("sum", "max"));
     editor.expect_rules(&uri, &[]);
-    assert_eq!(editor.list("codeLens", &uri)[1]["command"]["title"], "Proof: stale");
+    assert_eq!(editor.list("codeLens", &uri)[3]["command"]["title"], "Proof: stale");
 }
 
 #[test]

@@ -6,7 +6,9 @@ use serde_json::json;
 
 use super::{Answer, Tool, schema};
 use crate::Effect;
+use crate::affected::RunAffected;
 use crate::check::Check;
+use crate::ci::{ListArtifacts, ParseArtifact, ParseLog};
 use crate::coverage::Coverage;
 use crate::design::audit::Audit;
 use crate::design::boundary::BoundaryValues;
@@ -16,6 +18,7 @@ use crate::design::pairwise::Pairwise;
 use crate::detect::Detect;
 use crate::generate::{Generate, Suggest};
 use crate::import::Import;
+use crate::measured::GetCoverage;
 use crate::prove::Prove;
 use crate::query::Query;
 use crate::register::Register;
@@ -53,7 +56,7 @@ pub(super) fn all() -> Vec<Tool> {
         Tool::of::<Coverage>(
             "generate",
             "analyze_coverage",
-            "Which functions, routes and error paths no test reaches.",
+            "Line and branch coverage, and the functions and error paths that no test reaches.",
         ),
         Tool::of::<Detect>(
             "generate",
@@ -122,6 +125,11 @@ pub(super) fn all() -> Vec<Tool> {
         Tool::of::<GetTestDetail>("run", "get_test_detail", "One test of a run, with its whole trace and output."),
         Tool::of::<RerunFailed>("run", "rerun_failed", "Run again just the cases that failed in a run."),
         Tool::of::<ListRuns>("run", "list_runs", "Recent runs, newest first."),
+        Tool::of::<RunAffected>("run", "run_affected", "Run only the tests that uncommitted changes can affect."),
+        Tool::of::<GetCoverage>("run", "get_coverage", "Uncovered lines by file, of a run made with coverage."),
+        Tool::of::<ParseLog>("ci", "parse_log", "Make a run of a CI log. Then call get_failures."),
+        Tool::of::<ListArtifacts>("ci", "list_artifacts", "List a GitHub Actions run's artifacts."),
+        Tool::of::<ParseArtifact>("ci", "parse_artifact", "Make a run of an artifact's results and coverage."),
         Tool::of::<Prove>(
             "measure",
             "prove_tests",

@@ -39,10 +39,13 @@ pub use rerun::RerunFailed;
 pub use runners::Runners;
 pub(crate) use runners::{language_of, reads};
 pub(crate) use shard::Shard;
+pub(crate) use stored::SUMMARY;
 pub use stored::{CaseRecord, StoredRun};
 pub use summary::{RunOutcome, Summary};
 
 use crate::ledger::{Bases, Ledger};
+use crate::measured::Gauges;
+use crate::project::Project;
 use crate::{Context, Effect, Operation, Paging};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -61,6 +64,7 @@ pub struct RunTests {
     /// Such as 1/4.
     pub shard: Option<String>,
     pub framework: Option<String>,
+    pub coverage: bool,
     /// In milliseconds.
     pub timeout: Option<f64>,
     pub timeout_seconds: Option<f64>,
@@ -77,10 +81,24 @@ impl Operation for RunTests {
 
     fn run(self, context: &Context<'_>) -> Result<Summary> {
         let project = context.open_project()?;
-        let limit = time_limit(self.timeout, self.timeout_seconds, &project)?;
+        self.perform(self.selection(context)?, &project, context)
+    }
+
+    fn paths(&self) -> &[PathBuf] {
+        &self.test_files
+    }
+}
+
+impl RunTests {
+    pub(crate) fn perform(
+        &self,
+        mut selection: Selection,
+        project: &Project,
+        context: &Context<'_>,
+    ) -> Result<Summary> {
+        let limit = time_limit(self.timeout, self.timeout_seconds, project)?;
         let shard: Option<Shard> = self.shard.as_deref().map(str::parse).transpose()?;
         let junit_path = self.junit_xml_path.as_ref().map(|path| junit::destination(path, context)).transpose()?;
-        let mut selection = self.selection(context)?;
         let mut ledger = None;
         if !self.requirements.is_empty() {
             keep_citing(&self.requirements, &mut selection, ledger.insert(execute::quiet_ledger(context)?))?;
@@ -95,24 +113,20 @@ impl Operation for RunTests {
             shard.narrow(&mut selection, ledger.insert(known), context)?;
         }
 
-        let plan = Plan::of(&project, selection, context.progress)?;
+        let mut plan = Plan::of(project, selection, context.progress)?;
+        let gauges = self.coverage.then(|| Gauges::fit(&mut plan)).transpose()?;
         let (finished, mut ledger) = plan.execute_beside_ledger(limit, ledger, context)?;
         junit_path.map(|path| junit::write(&finished, &path, &context.root)).transpose()?;
         let started_at = finished.started_at;
-        let run = Finished { is_shard: shard.is_some(), ..finished }.record(&mut ledger, context)?;
+        let mut run = Finished { is_shard: shard.is_some(), ..finished }.record(&mut ledger, context)?;
+        gauges.map(|gauges| gauges.read(&mut run, project)).transpose()?;
         let per_file = (!self.test_files.is_empty()).then(|| per_file::PerFile::of(&run, &ledger, self.paging));
         let mut per_test = self.per_test.then(|| per_test::results(&run, started_at, &ledger));
         per_test.iter_mut().for_each(|results| _ = self.paging.cut(results));
         Ok(Summary { per_file, per_test, ..run.summary.shown(self.paging) })
     }
 
-    fn paths(&self) -> &[PathBuf] {
-        &self.test_files
-    }
-}
-
-impl RunTests {
-    fn selection(&self, context: &Context<'_>) -> Result<Selection> {
+    pub(crate) fn selection(&self, context: &Context<'_>) -> Result<Selection> {
         let name_pattern = self.test_name_pattern.clone().filter(|pattern| !pattern.is_empty());
         name_pattern.as_deref().map(regex::Regex::new).transpose().context("the pattern for names is not valid")?;
         let framework =
