@@ -1,4 +1,4 @@
-"""Prints utf/operations.py from the schemas of the `utf` on PATH. Run it in this folder, with ruff on PATH."""
+"""Prints utf/operations.py from the schemas of the `utf` in UTF_BINARY. Run it in this folder, with ruff on PATH."""
 
 import keyword
 import subprocess

@@ -1,5 +1,6 @@
 """Finds the `utf` program that was installed with this package."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -12,10 +13,11 @@ def find_binary() -> Path:
     """`UTF_BINARY`, else the wheel's own, which need not be on PATH."""
     if chosen := os.environ.get("UTF_BINARY"):
         return Path(chosen)
-    own = (file for file in metadata.files("utf-lsp") or () if file.name in ("utf", "utf.exe"))
-    for file in own:
-        return Path(str(file.locate())).resolve()
-    raise FileNotFoundError("the utf program is missing from this installation; install utf-lsp again")
+    with contextlib.suppress(metadata.PackageNotFoundError):
+        for file in metadata.files("utf-lsp") or ():
+            if file.name in ("utf", "utf.exe"):
+                return Path(str(file.locate())).resolve()
+    raise FileNotFoundError("the utf program is missing from this installation; install it again, or set UTF_BINARY")
 
 
 def become(arguments: list[str]) -> NoReturn:

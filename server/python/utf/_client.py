@@ -2,19 +2,23 @@
 
 import atexit
 import contextlib
+import errno
 import itertools
 import json
 import os
 import subprocess
+import sys
 import threading
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from utf._binary import find_binary
 
 _COULD_NOT_RUN = (2, 4)
+# utf cannot parse a message nested 128 deep, and so would never answer it.
+_MOST_DEPTH = 100
 
 
 class UtfError(Exception):
@@ -27,6 +31,30 @@ class OperationError(UtfError):
 
 class ServerError(UtfError):
     """utf could not be started, or it ended. The next call starts it again."""
+
+
+def _plain(value: object, depth: int = 0) -> object:
+    """An argument as JSON holds it. Refuses what utf could not parse."""
+    if depth > _MOST_DEPTH:
+        raise OperationError(f"an argument is nested over {_MOST_DEPTH} levels deep")
+    if isinstance(value, int | float) and not abs(value) <= sys.float_info.max:
+        raise OperationError("an argument is a number that is too large, or NaN")
+    if isinstance(value, bytes | bytearray):
+        raise TypeError("an argument is bytes; decode it first")
+    if isinstance(value, str | os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, Mapping):
+        return {key: _plain(member, depth + 1) for key, member in value.items()}
+    if isinstance(value, Iterable):
+        return [_plain(item, depth + 1) for item in value]
+    return value
+
+
+def _line(message: Mapping[str, object]) -> bytes:
+    try:
+        return json.dumps(_plain({"jsonrpc": "2.0", **message}), ensure_ascii=False).encode() + b"\n"
+    except UnicodeEncodeError as error:
+        raise OperationError(f"an argument holds {error.object[error.start]!a}, which is no character") from None
 
 
 class _Server:
@@ -43,13 +71,14 @@ class _Server:
             raise ServerError(f"cannot start utf: {error}") from error
         client = {"name": "utf-python", "version": "1"}
         self.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
-        self._send({"method": "notifications/initialized"})
+        self._send(_line({"method": "notifications/initialized"}))
 
     def request(self, method: str, params: Mapping[str, object]) -> Any:
         own_id = next(self._ids)
+        question = _line({"id": own_id, "method": method, "params": params})
         assert self.process.stdout
         try:
-            self._send({"id": own_id, "method": method, "params": params})
+            self._send(question)
             # An earlier call that was interrupted may have left its answer, or the end of it.
             for line in self.process.stdout:
                 with contextlib.suppress(ValueError):
@@ -58,18 +87,23 @@ class _Server:
                         raise OperationError(answer["error"]["message"])
                     if answer.get("id") == own_id:
                         return answer["result"]
-        except KeyboardInterrupt:
-            self._send({"method": "notifications/cancelled", "params": {"requestId": own_id}})
+        except OperationError:
+            raise
+        except BaseException:
+            # Ctrl-C, or whatever else a signal's handler raises, such as a time-out.
+            self._send(_line({"method": "notifications/cancelled", "params": {"requestId": own_id}}))
             raise
         raise ServerError(f"utf ended with the code {self.process.wait()}")
 
-    def _send(self, message: Mapping[str, object]) -> None:
+    def _send(self, line: bytes) -> None:
         assert self.process.stdin
-        line = json.dumps({"jsonrpc": "2.0", **message}, default=os.fspath, allow_nan=False, ensure_ascii=False)
-        # The reading that follows reports a server that is gone.
-        with contextlib.suppress(BrokenPipeError):
-            self.process.stdin.write(line.encode() + b"\n")
+        try:
+            self.process.stdin.write(line)
             self.process.stdin.flush()
+        except OSError as error:
+            # The reading that follows reports a server that is gone. Windows says so with EINVAL.
+            if error.errno not in (errno.EPIPE, errno.EINVAL):
+                raise
 
     def stop(self) -> None:
         """A forked child may hold its input open, so closing that would not do."""
@@ -105,14 +139,19 @@ def call(tool: str, arguments: Mapping[str, object]) -> Any:
 
 def command(*arguments: str | os.PathLike[str]) -> Any:
     """Runs what only the command line offers, such as `command("check", "--fix")`, and gives its JSON."""
-    line = [find_binary(), *arguments, "--format", "json"]
-    ran = subprocess.run(line, check=False, capture_output=True, encoding="utf-8")
-    if ran.returncode in _COULD_NOT_RUN or not ran.stdout:
-        raise OperationError(ran.stderr.strip().removeprefix("error: "))
-    return json.loads(ran.stdout)
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    try:
+        line = [find_binary(), *arguments[:end], "--format", "json", *arguments[end:]]
+        ran = subprocess.run(line, check=False, capture_output=True, encoding="utf-8")
+    except OSError as error:
+        raise ServerError(f"cannot start utf: {error}") from error
+    if ran.returncode not in _COULD_NOT_RUN:
+        with contextlib.suppress(ValueError):
+            return json.loads(ran.stdout)
+    cause = ran.stderr.strip().removeprefix("error: ")
+    raise OperationError(cause or f"utf gave no JSON, and ended with the code {ran.returncode}")
 
 
-@atexit.register
 def close() -> None:
     """Ends the server. That also happens by itself when Python exits."""
     global _server
@@ -120,6 +159,14 @@ def close() -> None:
         if _server is not None:
             _server.stop()
         _server = None
+
+
+@atexit.register
+def _close_unless_busy() -> None:
+    """A daemon thread's call must not hold Python up. That server ends with its input."""
+    if _turn.acquire(blocking=False):
+        close()
+        _turn.release()
 
 
 def _disown() -> None:

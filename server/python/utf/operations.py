@@ -211,9 +211,7 @@ def detect_language_framework(
     project_dir: Text | None = None,
 ) -> DetectLanguageFrameworkResult:
     """Name the language and test framework, with evidence."""
-    return cast(
-        DetectLanguageFrameworkResult, call("detect_language_framework", locals())
-    )
+    return cast(DetectLanguageFrameworkResult, call("detect_language_framework", locals()))
 
 
 class RegisterContractsResult(TypedDict, total=False):
@@ -319,9 +317,7 @@ def build_traceability_matrix(
     project_dir: Text | None = None,
 ) -> BuildTraceabilityMatrixResult:
     """Is each requirement tested, and did its tests pass on today's code?"""
-    return cast(
-        BuildTraceabilityMatrixResult, call("build_traceability_matrix", locals())
-    )
+    return cast(BuildTraceabilityMatrixResult, call("build_traceability_matrix", locals()))
 
 
 class FeedbackStatusResult(TypedDict, total=False):

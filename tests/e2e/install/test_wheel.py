@@ -69,6 +69,27 @@ def test_a_job_that_cannot_be_done_raises():
         [utf.command("init") for _ in range(2)]
 
 
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [(json.loads("[" * 200 + "]" * 200), "levels deep"), (10**400, "too large"), ("\udcff", "no character")],
+    ids=["deep", "huge", "surrogate"],
+)
+def test_an_argument_that_utf_could_not_parse_raises(value, cause):
+    with pytest.raises(utf.OperationError, match=cause):
+        validate_test_contract(test_dict={"test_id": value})
+
+
+def test_paths_may_come_from_a_glob_or_after_two_dashes():
+    assert utf.check_tests(Path("tests").glob("test_*.py")) == utf.command("check", "--", "tests/test_cart.py")
+
+
+def test_a_missing_program_is_a_server_error(monkeypatch):
+    monkeypatch.setenv("UTF_BINARY", "gone")
+    for call in (utf.health, lambda: utf.command("check")):
+        with pytest.raises(utf.ServerError, match="cannot start utf"):
+            call()
+
+
 def test_a_warning_is_a_python_warning():
     Path(".utf").mkdir()
     Path(".utf/utf-config.yaml").write_text("chek: {}\n")
