@@ -40,7 +40,7 @@ jobs:
         run: pip install dist/*.whl && utf check tests/examples/shop
       - name: Pack the binary and the extension
         run: |
-          binary=$(python -c 'import utf; print(utf.find_binary().as_posix())')
+          binary=$(python -c 'import utf; print(utf.find_binary().as_posix(), end="")')
           mkdir packed && cp "$binary" LICENSE packed
           tar -czf "dist/utf-$PLATFORM.tar.gz" -C packed "$BINARY" LICENSE
           node editors/vscode/build.js --binary "$binary" --target "$PLATFORM" --out "dist/utf-$PLATFORM.vsix"

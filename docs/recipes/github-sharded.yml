@@ -3,7 +3,7 @@ on: pull_request
 permissions:
   contents: read
 env:
-  UTF_URL: ${{ vars.UTF_URL }}
+  UTF_URL: URL # Write it here: a pull request from a fork gets no repository variables.
 jobs:
   test:
     runs-on: ubuntu-latest

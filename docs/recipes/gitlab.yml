@@ -4,6 +4,7 @@ utf:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
     GIT_DEPTH: "0"
+    UTF_URL: URL
   before_script:
     - cargo install --locked --git "$UTF_URL" utf-lsp
   script:

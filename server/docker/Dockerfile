@@ -11,7 +11,6 @@ RUN apt-get update && apt-get install --yes --no-install-recommends curl git && 
 COPY --from=build /built/bin/utf /usr/local/bin/utf
 USER 1000
 WORKDIR /app
-VOLUME /app/.utf
 EXPOSE 8765
 # The token goes through a pipe, and so shows in no list of processes.
 HEALTHCHECK CMD printf 'Authorization: Bearer %s' "${UTF_TOKEN:-$(cat ~/.config/utf/token)}" | curl --fail --silent --header @- http://127.0.0.1:8765/health
