@@ -63,6 +63,8 @@ pub struct Summary {
     /// The first of each kind, in short. `get_failures` has them whole.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Problem>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<crate::measured::Brief>,
     /// In milliseconds.
     pub duration: u64,
     pub timestamp: String,
@@ -103,11 +105,14 @@ impl Summary {
                 problems.push(Problem { message: shortened(&message, CAUSE_BYTES), ..problem });
             }
         }
-        let passed = count(TestOutcome::Passed);
+        let mut unnamed = utf_runner::log::Counts::default();
+        finished.parts.iter().for_each(|part| unnamed += part.unnamed);
+        let (passed, failed) = (count(TestOutcome::Passed) + unnamed.passed, failed_tests.len() + unnamed.failed);
+        let skipped = count(TestOutcome::Skipped) + unnamed.skipped;
         let outcome = match () {
             () if timed_out => RunOutcome::TimedOut,
             () if !problems.is_empty() => RunOutcome::Errored,
-            () if !failed_tests.is_empty() => RunOutcome::Failed,
+            () if failed > 0 => RunOutcome::Failed,
             () if passed == 0 => RunOutcome::NoTests,
             () => RunOutcome::Passed,
         };
@@ -120,10 +125,10 @@ impl Summary {
             run_id: format!("{:010x}", (RandomState::new().hash_one(finished.started_at) >> 28) | (0xa << 36)),
             outcome,
             framework: frameworks.join(","),
-            total: details.cases.len(),
+            total: passed + failed + skipped,
             passed,
-            failed: failed_tests.len(),
-            skipped: count(TestOutcome::Skipped),
+            failed,
+            skipped,
             flaky: details.cases.iter().filter(|case| case.flaky).count(),
             failed_tests,
             timed_out,
@@ -175,8 +180,10 @@ impl Summary {
             RunOutcome::TimedOut => (UNSURE, "Timed out"),
             RunOutcome::NoTests => (UNSURE, "No test ran"),
         };
-        let seconds = self.duration as f64 / 1000.0;
-        writeln!(out, "{style}{word}:{style:#} {passed} passed, {failed} failed, {skipped} skipped in {seconds:.1} s.")
+        // That of a run from CI is not known.
+        let time =
+            if self.duration == 0 { String::new() } else { format!(" in {:.1} s", self.duration as f64 / 1000.0) };
+        writeln!(out, "{style}{word}:{style:#} {passed} passed, {failed} failed, {skipped} skipped{time}.")
     }
 }
 
@@ -220,6 +227,7 @@ impl Outcome for Summary {
         }
         self.problems.iter().try_for_each(|it| writeln!(out, "{BAD}error{BAD:#}  {}", printable(&it.message)))?;
         self.render_counts(out)?;
+        self.coverage.iter().try_for_each(|coverage| coverage.render(out))?;
         if self.stale > 0 {
             writeln!(
                 out,
