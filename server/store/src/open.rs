@@ -104,7 +104,7 @@ fn back_up(connection: &Connection, path: &Path) -> Result<()> {
     // What an interrupted backup left is of no use, and SQLite will not write over it.
     File::create(&scratch).with_context(|| format!("cannot write {}", scratch.display()))?;
     connection.execute("VACUUM INTO ?1", [scratch.to_string_lossy()])?;
-    File::open(&scratch)?.sync_all()?;
+    File::options().write(true).open(&scratch)?.sync_all()?;
     let names = (1..).map(|number| {
         beside(path, &if number == 1 { ".1.0.3.bak".to_owned() } else { format!(".1.0.3-{number}.bak") })
     });

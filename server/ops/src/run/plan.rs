@@ -150,6 +150,8 @@ struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     fn chosen(&mut self, runner: &'a Runner, path: PathBuf) -> &mut Chosen {
+        // With the separators that the runner itself writes.
+        let path: PathBuf = path.components().collect();
         let part = self.parts.entry(runner).or_default();
         part.entry(path.clone()).or_insert_with(|| Chosen { path, ..Chosen::default() })
     }

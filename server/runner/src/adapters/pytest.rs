@@ -63,7 +63,9 @@ fn tool(runner: &Runner, managed_environment: fn(&Runner) -> Option<PathBuf>) ->
         .or_else(|| named("VIRTUAL_ENV"))
         .or_else(|| python_in(managed_environment(runner)?))
         .or_else(|| python_beside(&on_path("pytest")?));
-    let program = python.or_else(|| ["python3", "python"].into_iter().find_map(on_path));
+    // On Windows, `python3` is often only a link to the Store.
+    let names = if cfg!(windows) { ["python", "python3"] } else { ["python3", "python"] };
+    let program = python.or_else(|| names.into_iter().find_map(on_path));
     let program = program.ok_or_else(|| absent(runner, "and there is no Python on PATH"))?;
     Ok(Tool { program, arguments: vec!["-m".into(), "pytest".into()] })
 }

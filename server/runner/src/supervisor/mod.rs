@@ -77,7 +77,8 @@ pub fn supervise(mut command: Command, deadline: Instant, observer: &mut dyn Obs
     let (sender, news) = sync_channel(256);
     let exits = sender.clone();
     std::thread::spawn(move || read_lines(output, &sender));
-    std::thread::spawn(move || exits.send(News::Exited(child.wait())));
+    // Its result holds the child to the end, so that Windows cannot give its number to another process before the kill.
+    let _waiter = std::thread::spawn(move || (exits.send(News::Exited(child.wait())), child));
 
     let ending = follow(&news, deadline, &family, observer);
     family.kill();
