@@ -31,6 +31,7 @@ mod mcp_client;
 mod mcp_http;
 mod migration;
 mod model_server;
+mod mutate;
 mod registry;
 mod report;
 mod requirements;

@@ -5,6 +5,7 @@ mod design;
 mod generate;
 mod hook;
 mod init;
+mod mutate;
 mod registry;
 mod run;
 mod terminal;
@@ -69,6 +70,8 @@ enum Command {
     Registry(registry::RegistryCommand),
     /// Run tests with the project's own runners, and record the results
     Run(run::RunArgs),
+    /// Score the tests with mutmut, Stryker, PIT or Gremlins, and list the mutants that survive
+    Mutate(mutate::MutateArgs),
     /// Look into recorded runs
     #[command(subcommand)]
     Runs(run::RunsCommand),
@@ -119,6 +122,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
         Command::Generate(command) => command.run(terminal),
         Command::Registry(command) => command.run(terminal),
         Command::Run(arguments) => arguments.run(terminal),
+        Command::Mutate(arguments) => arguments.run(terminal),
         Command::Runs(command) => command.run(terminal),
         Command::Design(command) => command.run(terminal),
         Command::Hook => hook::run(terminal),

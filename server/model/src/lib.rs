@@ -2,12 +2,14 @@
 
 mod identity;
 mod line_mark;
+mod mutant;
 mod pairing;
 mod result;
 mod span;
 
 pub use identity::TestKey;
 pub use line_mark::LineMark;
+pub use mutant::{Mutant, MutantStatus};
 pub use pairing::Pairing;
 pub use result::{Case, TestOutcome};
 pub use span::{Edit, Span};

@@ -13,6 +13,7 @@ use utf_engine::contract::Section;
 use utf_engine::words::counted;
 
 use crate::ledger::{Entry, Figures, Ledger, Status};
+use crate::mutate::KnownMutants;
 use crate::requirements::RequirementFiles;
 use crate::style::{BAD, GOOD, STRONG, UNSURE, printable};
 use crate::trace::Matrix;
@@ -50,6 +51,9 @@ pub struct StatusReport {
     pub delta: Delta,
     /// The tests that have both passed and failed on the same code.
     pub flaky_tests: Vec<String>,
+    /// Absent until some file has been through `mutate`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mutation: Option<KnownMutants>,
     pub weakest_section: Option<Section>,
     /// The mean share of its weight that it earns.
     pub weakest_section_avg: Option<f64>,
@@ -163,6 +167,7 @@ impl Operation for ProjectStatus {
             gap_analysis: self.check_gaps.then_some(gaps),
             delta,
             flaky_tests,
+            mutation: KnownMutants::of(&ledger.project, context, |_| true, self.paging),
             weakest_section: figures.weakest_section(),
             weakest_section_avg: figures.weakest_section().map(|section| figures.share(section)),
             trend: self.compute_trend.then_some(trend),
@@ -287,6 +292,13 @@ impl Outcome for StatusReport {
         list(out, "New", &self.delta.new_requirements)?;
         list(out, "Changed", &self.delta.changed_requirements)?;
         list(out, "Flaky", &self.flaky_tests)?;
+        if let Some(known) = &self.mutation {
+            line(out, "Mutants", &known.summary)?;
+            let mut places: Vec<_> =
+                known.score.survivors.iter().map(|it| format!("{}:{}", it.file, it.line)).collect();
+            places.dedup();
+            list(out, "Survivors", &places)?;
+        }
         if let Some((section, share)) =
             self.weakest_section.zip(self.weakest_section_avg).filter(|(_, share)| *share < 1.0)
         {

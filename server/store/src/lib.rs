@@ -4,6 +4,7 @@
 
 mod columns;
 mod legacy;
+mod mutations;
 mod open;
 mod results;
 mod run_parts;

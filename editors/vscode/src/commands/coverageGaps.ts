@@ -32,6 +32,13 @@ export const coverageGaps: Command = {
       md.section("Not read", result.errors.map(md.message)),
     );
 
+    if (result.mutation) {
+      const survivors = result.mutation.survivors.map(
+        ({ file, line, change }) => `${md.link(`${file}:${String(line)}`, project.uriOf(file), line)}: ${md.message(change)}`,
+      );
+      reply.say(md.section("Changes that no test noticed", survivors), md.message(result.mutation.summary));
+    }
+
     const { matrix } = await project.call("build_traceability_matrix", { limit: ALL });
     const uncovered = matrix.filter((row) => row.status === "uncovered");
     reply.say(

@@ -143,5 +143,6 @@ export interface Coverage {
   note: string;
   unreached: { file: string; line: number; symbol: string; error: string | null; condition: string | null }[];
   covered_paths: string[];
+  mutation?: { summary: string; survivors: { file: string; line: number; change: string }[] };
   errors: string[];
 }

@@ -16,6 +16,7 @@ use crate::design::pairwise::Pairwise;
 use crate::detect::Detect;
 use crate::generate::{Generate, Suggest};
 use crate::import::Import;
+use crate::mutate::Mutate;
 use crate::query::Query;
 use crate::register::Register;
 use crate::report::Report;
@@ -121,6 +122,12 @@ pub(super) fn all() -> Vec<Tool> {
         Tool::of::<GetTestDetail>("run", "get_test_detail", "One test of a run, with its whole trace and output."),
         Tool::of::<RerunFailed>("run", "rerun_failed", "Run again just the cases that failed in a run."),
         Tool::of::<ListRuns>("run", "list_runs", "Recent runs, newest first."),
+        Tool::of::<Mutate>(
+            "measure",
+            "run_mutation_tests",
+            "Score tests with mutmut, Stryker, PIT or Gremlins; list survivors.",
+        )
+        .ignoring(&["language"]),
         health(),
     ]
 }

@@ -18,6 +18,7 @@ use utf_scaffold::{HOLE, TestType};
 
 use crate::generate::sources::{SourceFile, dialect_named, production_files};
 use crate::generate::{filled, test_type_named};
+use crate::mutate::KnownMutants;
 use crate::project::Project;
 use crate::style::{FAINT, UNSURE, printable};
 use crate::validate::as_text;
@@ -53,6 +54,9 @@ pub struct Analysis {
     pub all_gaps_identified: Vec<String>,
     pub estimated_coverage: Measured,
     pub thresholds: Thresholds,
+    /// Absent until one of the files has been through `mutate`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mutation: Option<KnownMutants>,
     pub coverage_tools_to_run: Vec<&'static str>,
     pub recommendations: Vec<String>,
     /// Files that could not be read.
@@ -151,6 +155,9 @@ impl Operation for Coverage {
             analysis.all_gaps_identified =
                 tests.iter().map(|test| as_text(&test["gaps_missing"])).filter(|gap| !gap.is_empty()).collect();
         }
+        let is_asked =
+            |file: &str| modules.iter().any(|(name, _, is_asked)| *is_asked && name.as_deref() == Some(file));
+        analysis.mutation = KnownMutants::of(&project, context, is_asked, self.paging);
         Ok(analysis.finish(errors, self.paging))
     }
 }
@@ -252,6 +259,7 @@ impl Analysis {
             all_gaps_identified: Vec::new(),
             estimated_coverage: Measured::default(),
             thresholds: Thresholds { line_coverage_minimum, branch_coverage_minimum },
+            mutation: None,
             coverage_tools_to_run: tools,
             recommendations: Vec::new(),
             errors: Vec::new(),
@@ -336,6 +344,10 @@ impl Outcome for Analysis {
                 printable(file.as_deref().unwrap_or("source")),
                 printable(&finding)
             )?;
+        }
+        if let Some(known) = &self.mutation {
+            known.score.render_survivors(out)?;
+            writeln!(out, "{}", known.summary)?;
         }
         self.errors.iter().try_for_each(|error| writeln!(out, "{UNSURE}unread:{UNSURE:#} {}", printable(error)))?;
         writeln!(out, "{}\n{FAINT}{}{FAINT:#}", self.summary, self.note)

@@ -172,6 +172,13 @@ impl Project {
     pub fn registry_path(&self) -> PathBuf {
         self.root.join(&self.settings.values.registry.sqlite_path)
     }
+
+    /// Creates it if there is none.
+    pub fn open_registry(&self) -> Result<Registry> {
+        let path = self.registry_path();
+        self.create_folder(path.parent().unwrap_or(&self.root))?;
+        Registry::open(&path)
+    }
 }
 
 impl Ledger {
@@ -237,9 +244,7 @@ impl Ledger {
 
     /// Creates it if there is none.
     pub fn open_registry(&self) -> Result<Registry> {
-        let path = self.registry_path();
-        self.project.create_folder(path.parent().unwrap_or(&self.project.root))?;
-        Registry::open(&path)
+        self.project.open_registry()
     }
 
     /// Joins the history, if there is any, and then does `work` in the same transaction. It creates nothing.

@@ -11,9 +11,10 @@ use utf_model::{Severity, TestOutcome};
 use utf_store::StoredCase;
 
 use crate::ledger::{Content, Entry, Figures, Ledger, Status, iso_time, rounded};
+use crate::mutate::KnownMutants;
 use crate::trace::{Matrix, MatrixSummary, RequirementRow};
 use crate::trend::Trend;
-use crate::{Context, Exit, Outcome};
+use crate::{Context, Exit, Outcome, Paging};
 
 #[derive(Serialize)]
 pub struct Document<'l> {
@@ -40,6 +41,8 @@ pub struct Document<'l> {
     pub trend: Trend,
     pub requirements_summary: MatrixSummary,
     pub requirements: Vec<RequirementRow>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mutation: Option<KnownMutants>,
     pub unread_files: Vec<String>,
     /// The same files, each with the reason.
     #[serde(skip)]
@@ -165,6 +168,7 @@ impl<'l> Document<'l> {
             trend,
             requirements_summary: matrix.summary,
             requirements: matrix.matrix,
+            mutation: KnownMutants::of(&ledger.project, &context.at_root(), |_| true, Paging::default()),
             unread_files: matrix.unread_files,
             unread: &ledger.unread,
             unmatched_cases: unmatched

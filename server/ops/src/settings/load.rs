@@ -17,11 +17,13 @@ pub(crate) const RULES_FOLDER: &str = ".utf/rules";
 
 /// Keys of Universal Test Framework 1.0.3 that mean nothing here.
 const WITHOUT_EFFECT: &[&str] = &[
-    "coverage",
+    "coverage.branch_target",
+    "coverage.by_test_type",
+    "coverage.line_target",
     "execution.auto_run_after_generate",
     "execution.enabled",
     "feedback",
-    "mutation",
+    "mutation.enabled",
     "registry.rest_api_key",
     "registry.rest_url",
     "reporting.auto_report",

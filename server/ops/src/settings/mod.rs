@@ -25,6 +25,21 @@ pub struct Settings {
     pub reporting: ReportingSettings,
     pub scenario_counts: utf_scaffold::Counts,
     pub execution: ExecutionSettings,
+    pub coverage: CoverageSettings,
+    pub mutation: MutationSettings,
+}
+
+/// Percentages to aim for. They block nothing.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct CoverageSettings {
+    pub mutation_score_target: f64,
+}
+
+impl Default for CoverageSettings {
+    fn default() -> Self {
+        Self { mutation_score_target: 70.0 }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -41,6 +56,23 @@ pub struct ExecutionSettings {
 impl Default for ExecutionSettings {
     fn default() -> Self {
         Self { timeout_seconds: 600.0, keep_runs: 50, allow_downloads: false }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct MutationSettings {
+    /// A lower mutation score fails.
+    pub minimum_score: f64,
+    /// A lower one is also blocked.
+    pub block_below: f64,
+    /// The time limit of a whole `mutate`.
+    pub timeout_seconds: f64,
+}
+
+impl Default for MutationSettings {
+    fn default() -> Self {
+        Self { minimum_score: 0.7, block_below: 0.5, timeout_seconds: 300.0 }
     }
 }
 
@@ -143,11 +175,16 @@ impl Settings {
     /// Fails on any value that cannot be used.
     pub fn compile(&self) -> Result<Compiled> {
         let ContractSettings { min_score, hard_block_below } = self.contract;
-        for score in [min_score, hard_block_below] {
+        for score in [min_score, hard_block_below, self.mutation.minimum_score, self.mutation.block_below] {
             ensure!((0.0..=1.0).contains(&score), "a score lies between 0 and 1, not at {score}");
         }
         ensure!(self.registry.backend.eq_ignore_ascii_case("sqlite"), "the only registry is `sqlite`; remove this key");
-        ensure!(self.execution.timeout_seconds > 0.0, "a time limit is more than 0 seconds");
+        ensure!(
+            self.execution.timeout_seconds.min(self.mutation.timeout_seconds) > 0.0,
+            "a time limit is more than 0 seconds"
+        );
+        let target = self.coverage.mutation_score_target;
+        ensure!((0.0..=100.0).contains(&target), "a coverage target lies between 0 and 100, not at {target}");
         let prefix = &self.reporting.report_filename_prefix;
         ensure!(
             !prefix.is_empty() && !prefix.contains(['/', '\\']),

@@ -44,6 +44,17 @@ execution:
   # Let Maven, Gradle, Go and CMake fetch what a build lacks.
   allow_downloads: false
 
+# A percentage to aim for. It blocks nothing.
+coverage:
+  mutation_score_target: 70
+
+mutation:
+  # With a lower score, `utf mutate` fails.
+  minimum_score: 0.7
+  # With a lower one, its result is also blocked.
+  block_below: 0.5
+  timeout_seconds: 300
+
 # The most tests of each kind that `utf generate` writes for one function or route.
 scenario_counts:
   happy_path: 5

@@ -67,7 +67,7 @@ fn is_all_chosen(folder: &Path, chosen: &[Chosen]) -> bool {
     test_files.all(|path| chosen.iter().any(|file| file.is_whole && file.path == path))
 }
 
-fn functions(file: &Chosen) -> Vec<String> {
+pub fn functions(file: &Chosen) -> Vec<String> {
     static FUNCTION: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?m)^func ((?:Test|Example|Fuzz)\w*)\(").expect("a valid pattern"));
     if file.is_whole {

@@ -7,6 +7,7 @@ mod go;
 mod gradle;
 mod java;
 mod maven;
+mod mutation;
 mod node;
 mod pytest;
 mod script;

@@ -1,7 +1,7 @@
 //! Finds a JavaScript runner among a project's packages. `npx` is never used, since it may download one.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::Value;
@@ -41,6 +41,10 @@ pub struct Script {
 }
 
 impl Script {
+    pub fn node_arguments(&self) -> Vec<&str> {
+        self.node_options.iter().filter_map(|option| option.to_str()).collect()
+    }
+
     pub fn of(runner: &Runner) -> Self {
         let manifest = manifest(&runner.tools_near);
         let words = manifest["scripts"]["test"].as_str().and_then(shlex::split).unwrap_or_default();
@@ -63,6 +67,19 @@ impl Script {
     }
 }
 
+/// The folder of an installed package.
+pub fn package(runner: &Runner, name: &str) -> Option<PathBuf> {
+    let mut folders = runner.tools_near.ancestors().map(|folder| folder.join("node_modules").join(name));
+    folders.find(|folder| folder.join("package.json").is_file())
+}
+
+/// The script behind one of an installed package's commands.
+pub fn program(runner: &Runner, package_name: &str, name: &str) -> Option<PathBuf> {
+    let folder = package(runner, package_name)?;
+    let programs = manifest(&folder)["bin"].take();
+    Some(folder.join(programs.as_str().or(programs[name].as_str())?))
+}
+
 pub fn tool(runner: &Runner) -> Result<Tool> {
     let script = Script::of(runner);
     let (package, name, command) = match runner.framework {
@@ -71,11 +88,7 @@ pub fn tool(runner: &Runner) -> Result<Tool> {
         _ if script.is_react_scripts => ("react-scripts", "react-scripts", Some("test")),
         _ => ("jest", "jest", None),
     };
-    let entry = runner.tools_near.ancestors().find_map(|folder| {
-        let folder = folder.join("node_modules").join(package);
-        let programs = manifest(&folder)["bin"].take();
-        Some(folder.join(programs.as_str().or(programs[name].as_str())?))
-    });
+    let entry = program(runner, package, name);
     let (program, mut arguments) = if let Some(entry) = entry {
         let node = on_path("node").ok_or_else(|| missing(format!("{name} needs Node.js, which is not on PATH")))?;
         (node, [script.node_options, vec![entry.into()]].concat())

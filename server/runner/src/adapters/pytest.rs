@@ -25,13 +25,23 @@ pub fn manager(runner: &Runner) -> &'static str {
     }
 }
 
-fn absent(runner: &Runner, place: &str) -> anyhow::Error {
-    let remedy = match manager(runner) {
-        "uv" => "uv add --dev pytest",
-        "poetry" => "poetry add --group dev pytest",
-        "pipenv" => "pipenv install --dev pytest",
-        _ => "python -m pip install pytest",
+pub fn install_command(runner: &Runner, package: &str) -> String {
+    let start = match manager(runner) {
+        "uv" => "uv add --dev",
+        "poetry" => "poetry add --group dev",
+        "pipenv" => "pipenv install --dev",
+        _ => "python -m pip install",
     };
+    format!("{start} {package}")
+}
+
+/// The one that runs the tests.
+pub fn python(runner: &Runner) -> Result<PathBuf> {
+    Ok(tool(runner, managed_environment)?.program)
+}
+
+fn absent(runner: &Runner, place: &str) -> anyhow::Error {
+    let remedy = install_command(runner, "pytest");
     missing(format!("pytest is not installed {place}; get it with `{remedy}`"))
 }
 

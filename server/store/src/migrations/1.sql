@@ -78,6 +78,13 @@ CREATE TABLE requirements (
     text_hash     INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- The mutants of each source file from the latest `utf mutate` of it, with the text that they were made of.
+CREATE TABLE mutations (
+    file          TEXT PRIMARY KEY,
+    text_hash     INTEGER NOT NULL,
+    mutants       TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE snapshots (
     taken_at      INTEGER NOT NULL,
     -- It was taken for a report.

@@ -6,6 +6,7 @@ use serde::Serialize;
 use utf_engine::contract::Section;
 
 use crate::ledger::Status;
+use crate::mutate::KnownMutants;
 use crate::report::document::{Conclusion, Document, TestCard, UnmatchedCase};
 use crate::trace::RequirementRow;
 use crate::trend::Trend;
@@ -33,6 +34,7 @@ pub struct Overview<'d> {
     sections: [(&'static str, f64); 8],
     all_files: Heat<'d>,
     files: Vec<Heat<'d>>,
+    mutation: Option<&'d KnownMutants>,
     unread: &'d [(String, String)],
     unmatched: Vec<&'d UnmatchedCase>,
 }
@@ -88,6 +90,7 @@ impl<'d> Overview<'d> {
             sections: Section::ALL.map(|section| (section.title(), section.weight().fraction())),
             all_files: Heat::of("", tests),
             files,
+            mutation: document.mutation.as_ref(),
             unread: document.unread,
             unmatched,
         }
