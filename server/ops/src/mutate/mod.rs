@@ -46,6 +46,8 @@ pub struct Mutate {
 struct Job {
     sources: Vec<String>,
     tests: Vec<String>,
+    /// Its other test files, if some were chosen.
+    left_out: Vec<String>,
 }
 
 impl Operation for Mutate {
@@ -129,6 +131,10 @@ impl Mutate {
         for (runner, job) in &mut jobs {
             let own = tests.iter().filter(|file| runners.owner(file, wanted) == Some(*runner));
             job.tests = own.map(|file| (*file).clone()).collect();
+            if !tests.is_empty() {
+                let all = runners.files_if_wanted(runner, wanted);
+                job.left_out = all.filter(|file| !tests.contains(file)).cloned().collect();
+            }
             let source = context.shown(&job.sources[0]);
             ensure!(job.tests.is_empty() == tests.is_empty(), "none of the chosen tests is run with {source}");
         }
@@ -173,7 +179,8 @@ impl Job {
         };
         let sources: Vec<String> =
             self.sources.iter().map(|file| relative(&scratch.root.join(file), &folder)).collect();
-        let copy = Runner { folder, excluded: Vec::new(), ..runner.clone() };
+        let excluded = self.left_out.iter().map(|file| scratch.root.join(file)).collect();
+        let copy = Runner { folder, excluded, ..runner.clone() };
         let Some(mut mutants) = copy.mutate(&sources, &request, &Cancellation(progress))? else { return Ok(None) };
         for mutant in &mut mutants {
             mutant.file = project.name_of(&runner.folder.join(&mutant.file));

@@ -39,7 +39,7 @@ impl Framework {
 
 impl Runner {
     /// Mutates `sources` under the request's chosen tests. Their paths, and those of the mutants, start at the
-    /// runner's folder. Gives nothing if the time was up.
+    /// runner's folder. Gives nothing if the time was up. `excluded` must hold the test files that are not chosen.
     pub fn mutate(&self, sources: &[String], request: &Request, watcher: &dyn Watcher) -> Result<Mutants> {
         let mut session = Session::new(self, request, watcher)?;
         let run = match self.framework.mutation_tool()? {
@@ -69,10 +69,10 @@ fn failure(session: &Session<'_>, tool: &str) -> anyhow::Error {
     anyhow!("{tool} gave no result. The tests must pass, and run this code. It said:\n{end}")
 }
 
-/// The chosen tests, from the runner's folder.
-fn test_files(session: &Session<'_>) -> Vec<String> {
-    let inner = |path: &Path| path.strip_prefix(&session.runner.folder).unwrap_or(path).to_string_lossy().into_owned();
-    session.request.chosen.iter().map(|chosen| inner(&chosen.path).replace(std::path::MAIN_SEPARATOR, "/")).collect()
+/// From the runner's folder, with slashes.
+fn inner_paths<'a>(runner: &Runner, paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String> {
+    let inner = paths.into_iter().filter_map(|path| path.strip_prefix(&runner.folder).ok());
+    inner.map(|path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")).collect()
 }
 
 /// Never writes through a link, which may lead out of the copy.

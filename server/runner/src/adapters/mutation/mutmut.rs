@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use utf_model::{Mutant, MutantStatus};
 
-use super::{Mutants, change, execute, failure, replace, test_files};
+use super::{Mutants, change, execute, failure, inner_paths, replace};
 use crate::adapters::pytest;
 use crate::framework::text_of;
 use crate::session::Session;
@@ -53,7 +53,8 @@ fn options(session: &Session<'_>, sources: &[String]) -> Result<Options> {
         ("log_file_path", Vec::new()),
         ("mutants_dir", Vec::new()),
     ];
-    let tests: Vec<String> = test_files(session).iter().map(|file| format!("./{file}")).collect();
+    let tests = inner_paths(session.runner, session.request.chosen.iter().map(|chosen| &chosen.path));
+    let tests: Vec<String> = tests.iter().map(|file| format!("./{file}")).collect();
     if !tests.is_empty() {
         options.extend([(TESTS, tests), ("tests_dir", Vec::new())]);
     }

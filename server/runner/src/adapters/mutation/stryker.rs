@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 use utf_model::{Mutant, MutantStatus};
 
-use super::{Mutants, change, execute, failure, report_file, test_files};
+use super::{Mutants, change, execute, failure, inner_paths, report_file};
 use crate::Runner;
 use crate::adapters::node::{self, Script};
 use crate::adapters::tool_on_path;
@@ -18,10 +18,10 @@ const CORE: &str = "@stryker-mutator/core";
 
 const WRAPPER: &str = r#"import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-const [file, usual, fixed] = JSON.parse(process.env.UTF_STRYKER);
 const read = async () =>
   file.endsWith(".json") ? JSON.parse(readFileSync(file, "utf8")) : (await import(pathToFileURL(file).href)).default;
-export default { ...usual, ...(file && (await read())), ...fixed };
+const own = file ? await read() : {};
+export default { ...usual, ...own, ...fixed, ignorePatterns: [...(own.ignorePatterns ?? []), ...leftOut] };
 "#;
 
 pub fn run(session: &mut Session<'_>, sources: &[String]) -> Result<Mutants> {
@@ -42,7 +42,7 @@ pub fn run(session: &mut Session<'_>, sources: &[String]) -> Result<Mutants> {
     if let Some(config) = &script.config {
         usual[framework] = json!({"configFile": config});
     }
-    let mut fixed = json!({
+    let fixed = json!({
         "mutate": globs(sources),
         "reporters": ["json"],
         "jsonReporter": {"fileName": report},
@@ -52,12 +52,12 @@ pub fn run(session: &mut Session<'_>, sources: &[String]) -> Result<Mutants> {
         "incremental": false,
         "dryRunOnly": false,
     });
-    if !session.request.chosen.is_empty() {
-        fixed["testFiles"] = json!(globs(&test_files(session)));
-    }
+    // Its own `testFiles` does not hold for Jest, where it also lets a module's top-level mutants survive.
+    let left_out = globs(&inner_paths(runner, &runner.excluded));
+    let left_out: Vec<String> = left_out.iter().map(|pattern| format!("/{pattern}")).collect();
+    let config = format!("const [file, usual, fixed, leftOut] = {};\n{WRAPPER}", json!([own, usual, fixed, left_out]));
     let mut command = tool_on_path("node", "Stryker needs Node.js")?.command(session);
-    command.arg(program).arg("run").arg(session.scratch_file("stryker.config.mjs", WRAPPER)?);
-    command.envs(script.environment).env("UTF_STRYKER", json!([own, usual, fixed]).to_string());
+    command.arg(program).arg("run").arg(session.scratch_file("stryker.config.mjs", &config)?).envs(script.environment);
     match execute(session, command)? {
         None => Ok(None),
         Some(true) => read(&text_of(&report)).map(Some),
