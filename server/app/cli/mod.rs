@@ -1,6 +1,7 @@
 //! The command line: arguments in, an operation's outcome out.
 
 mod check;
+mod ci;
 mod design;
 mod generate;
 mod hook;

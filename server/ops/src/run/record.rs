@@ -38,6 +38,8 @@ pub struct Part {
     /// Where it was started, from the root. Absent if it was not started here.
     pub folder: Option<String>,
     pub execution: Execution,
+    /// The cases that a log counts and does not name.
+    pub unnamed: utf_runner::log::Counts,
 }
 
 impl Finished {
@@ -134,7 +136,7 @@ impl Finished {
                 file,
             }
         };
-        let part = |Part { framework, folder, execution }: &Part| PartRecord {
+        let part = |Part { framework, folder, execution, .. }: &Part| PartRecord {
             framework: *framework,
             folder: folder.clone(),
             problems: execution.problems.clone(),

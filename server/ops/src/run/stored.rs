@@ -15,7 +15,7 @@ use super::{Selection, Summary};
 use crate::Context;
 use crate::project::cache_folder;
 
-pub(super) const SUMMARY: &str = "summary";
+pub(crate) const SUMMARY: &str = "summary";
 const DETAILS: &str = "details";
 
 /// The projects that this process has recorded runs in, the latest last. A caller may name one only to run its tests.
@@ -125,6 +125,19 @@ impl StoredRun {
         }
         let id = id.context("no run has been recorded yet")?;
         anyhow::bail!("there is no run `{id}`; it may have been pruned, and the list of runs has the others")
+    }
+
+    /// That of the project's newest run whose summary `is_wanted`.
+    pub(crate) fn latest_id(is_wanted: impl Fn(&Summary) -> bool, context: &Context<'_>) -> Result<Option<String>> {
+        let Some(registry) = registry_in(&context.root, context)? else { return Ok(None) };
+        Registry::open(&registry)?.read(|store| {
+            for id in store.run_names()? {
+                if store.run_part(&id, SUMMARY)?.is_some_and(|summary| is_wanted(&summary)) {
+                    return Ok(Some(id));
+                }
+            }
+            Ok(None)
+        })
     }
 
     pub fn cases(&self) -> &[CaseRecord] {

@@ -17,9 +17,7 @@ pub(crate) const RULES_FOLDER: &str = ".utf/rules";
 
 /// Keys of Universal Test Framework 1.0.3 that mean nothing here.
 const WITHOUT_EFFECT: &[&str] = &[
-    "coverage.branch_target",
     "coverage.by_test_type",
-    "coverage.line_target",
     "execution.auto_run_after_generate",
     "execution.enabled",
     "feedback",

@@ -40,12 +40,14 @@ pub struct Settings {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CoverageSettings {
+    pub line_target: f64,
+    pub branch_target: f64,
     pub mutation_score_target: f64,
 }
 
 impl Default for CoverageSettings {
     fn default() -> Self {
-        Self { mutation_score_target: 70.0 }
+        Self { line_target: 85.0, branch_target: 75.0, mutation_score_target: 70.0 }
     }
 }
 
@@ -187,12 +189,13 @@ impl Settings {
             ensure!((0.0..=1.0).contains(&score), "a score lies between 0 and 1, not at {score}");
         }
         ensure!(self.registry.backend.eq_ignore_ascii_case("sqlite"), "the only registry is `sqlite`; remove this key");
+        for target in [self.coverage.line_target, self.coverage.branch_target, self.coverage.mutation_score_target] {
+            ensure!((0.0..=100.0).contains(&target), "a coverage target lies between 0 and 100, not at {target}");
+        }
         ensure!(
             self.execution.timeout_seconds.min(self.mutation.timeout_seconds) > 0.0,
             "a time limit is more than 0 seconds"
         );
-        let target = self.coverage.mutation_score_target;
-        ensure!((0.0..=100.0).contains(&target), "a coverage target lies between 0 and 100, not at {target}");
         let prefix = &self.reporting.report_filename_prefix;
         ensure!(
             !prefix.is_empty() && !prefix.contains(['/', '\\']),

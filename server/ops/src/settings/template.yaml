@@ -45,10 +45,6 @@ execution:
   # Let Maven, Gradle, Go and CMake fetch what a build lacks.
   allow_downloads: false
 
-# A percentage to aim for. It blocks nothing.
-coverage:
-  mutation_score_target: 70
-
 mutation:
   # With a lower score, `utf mutate` fails.
   minimum_score: 0.7
@@ -62,3 +58,9 @@ scenario_counts:
   negative: 50
   boundary: 20
   edge_case: 1
+
+# Percentages that `utf coverage` compares its figures with. They block nothing.
+coverage:
+  line_target: 85
+  branch_target: 75
+  mutation_score_target: 70
