@@ -36,6 +36,7 @@ mod mcp_http;
 mod migration;
 mod model_server;
 mod mutate;
+mod prove;
 mod registry;
 mod report;
 mod requirements;

@@ -4,6 +4,7 @@ mod identity;
 mod line_mark;
 mod mutant;
 mod pairing;
+mod proof;
 mod result;
 mod span;
 
@@ -11,6 +12,7 @@ pub use identity::TestKey;
 pub use line_mark::LineMark;
 pub use mutant::{Mutant, MutantStatus};
 pub use pairing::Pairing;
+pub use proof::{Evidence, FileCoverage, Proof, ProofVerdict, Sabotage, SabotageKind};
 pub use result::{Case, TestOutcome};
 pub use span::{Edit, Span};
 

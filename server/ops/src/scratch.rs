@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use tempfile::TempDir;
 
-const PREFIX: &str = "utf-prove-";
-const LOCK: &str = "utf-prove.lock";
+const PREFIX: &str = "utf-scratch-";
+const LOCK: &str = "utf-scratch.lock";
 const PACKAGES: &str = "node_modules";
 const LEFT_OUT: [&str; 9] =
     [".git", ".hg", ".utf", ".gradle", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache"];

@@ -6,6 +6,7 @@ mod columns;
 mod legacy;
 mod mutations;
 mod open;
+mod proofs;
 mod results;
 mod run_parts;
 mod snapshots;

@@ -20,6 +20,7 @@ use crate::generate::{Generate, Suggest};
 use crate::import::Import;
 use crate::measured::GetCoverage;
 use crate::mutate::Mutate;
+use crate::prove::Prove;
 use crate::query::Query;
 use crate::register::Register;
 use crate::report::Report;
@@ -130,6 +131,11 @@ pub(super) fn all() -> Vec<Tool> {
         Tool::of::<ParseLog>("ci", "parse_log", "Make a run of a CI log. Then call get_failures."),
         Tool::of::<ListArtifacts>("ci", "list_artifacts", "List a GitHub Actions run's artifacts."),
         Tool::of::<ParseArtifact>("ci", "parse_artifact", "Make a run of an artifact's results and coverage."),
+        Tool::of::<Prove>(
+            "measure",
+            "prove_tests",
+            "Sabotage the code in a copy, to see if each test notices. Tighten the unproven ones.",
+        ),
         Tool::of::<Mutate>(
             "measure",
             "run_mutation_tests",

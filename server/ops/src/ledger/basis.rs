@@ -69,7 +69,7 @@ impl<'p> Bases<'p> {
         })
     }
 
-    fn direct(&self, path: &str) -> Arc<[String]> {
+    pub fn direct(&self, path: &str) -> Arc<[String]> {
         self.direct.get(path, || {
             self.project.outline(path).map(|outline| self.dependencies.of(&outline)).unwrap_or_default().into()
         })

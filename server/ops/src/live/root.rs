@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
-use utf_engine::{Census, Collects, Contribution, File, Finding, Outline, Surroundings, judge};
+use utf_engine::{Census, Collects, Contribution, File, Finding, Outline, Surroundings};
 use utf_model::Severity;
 use utf_store::Registry;
 
@@ -269,6 +269,7 @@ impl Root {
     pub fn results_changed(&mut self) {
         self.tracer.outdate();
         self.failures.reread(self.project.registry_path(), &self.wake);
+        self.effect.is_on_all |= self.project.reread_proofs();
     }
 
     fn sources_changed(&mut self, names: FxHashSet<String>) {
@@ -379,8 +380,9 @@ impl Root {
                     self.index.census.set(&name, Contribution::of(&outline, &*self.project));
                 }
                 let census = &self.index.census;
-                let (judgement, consulted) =
-                    consulting(&self.project, |library| judge(&outline, Surroundings { library, census }));
+                let (judgement, consulted) = consulting(&self.project, |library| {
+                    self.project.judge_outline(&outline, Surroundings { library, census })
+                });
                 if is_guest {
                     self.index.recount(&self.project, &FxHashSet::from_iter([name.clone()]), &self.open);
                 }
