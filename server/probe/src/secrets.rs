@@ -1,0 +1,153 @@
+//! Keeps credentials out of results. A secret is known by the name that it stands under, and from then on by its value,
+//! so that it stays hidden where a service echoes it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::Value;
+use url::{Url, form_urlencoded};
+use utf_engine::words::{is_any_of, words};
+
+use crate::request::{Headers, as_text, url_encoded};
+
+const HIDDEN: &str = "[redacted]";
+/// A shorter value is hidden only under its name, since it would match ordinary text.
+const SHORTEST: usize = 4;
+const SHORTEST_COOKIE: usize = 8;
+/// Learnt from one body. Any more are still hidden under their names.
+const MOST_IN_BODY: usize = 200;
+
+#[derive(Default)]
+pub struct Secrets {
+    /// With their lengths, so that one that holds another is replaced first.
+    values: BTreeSet<(usize, String)>,
+}
+
+/// Of a field in a body.
+pub fn is_secret_field(name: &str) -> bool {
+    const ENDINGS: &str = "authorization cookie token secret password passwd passphrase passwordhash pwd apikey \
+        accesskey privatekey secretkey credential credentials sessionid signature jwt";
+    let letters = name.replace(|letter: char| !letter.is_ascii_alphabetic(), "").to_ascii_lowercase();
+    ENDINGS.split_whitespace().any(|ending| letters.ends_with(ending))
+}
+
+/// Of a header or a part of a URL, where these plainer words also mean one.
+pub fn is_secret_parameter(name: &str) -> bool {
+    is_secret_field(name) || words(name).last().is_some_and(|last| is_any_of(last, &["key", "auth", "sig", "sid", "session"]))
+}
+
+impl Secrets {
+    pub fn learn(&mut self, value: &str) {
+        if value.len() >= SHORTEST {
+            let in_json = Value::from(value).to_string();
+            let in_form = form_urlencoded::byte_serialize(value.as_bytes()).collect();
+            let forms = [value.to_owned(), url_encoded(value), in_form, in_json[1..in_json.len() - 1].to_owned()];
+            self.values.extend(forms.map(|form| (form.len(), form)));
+        }
+    }
+
+    pub fn hidden_in(&self, text: &str) -> String {
+        let present = self.values.iter().rev().filter(|(_, secret)| text.contains(secret));
+        present.fold(text.to_owned(), |text, (_, secret)| text.replace(secret, HIDDEN))
+    }
+
+    /// Each of the following learns the secrets in what it is given, and gives that with them hidden.
+    pub fn headers(&mut self, headers: &Headers) -> BTreeMap<String, String> {
+        let mut shown = BTreeMap::new();
+        for (name, value) in headers.iter() {
+            let text = if is_secret_parameter(name) {
+                self.learn_header(name, value);
+                HIDDEN.to_owned()
+            } else if name == "location" {
+                self.link(value)
+            } else {
+                headers.get(name).unwrap_or_default()
+            };
+            shown.insert(name.to_owned(), text);
+        }
+        shown
+    }
+
+    fn learn_header(&mut self, name: &str, value: &str) {
+        self.learn(value);
+        if name.ends_with("cookie") {
+            let pairs = value.split(';').take(if name == "cookie" { usize::MAX } else { 1 });
+            let values = pairs.filter_map(|pair| Some(pair.split_once('=')?.1.trim()));
+            values.filter(|value| value.len() >= SHORTEST_COOKIE).for_each(|value| self.learn(value));
+        } else if let Some((_scheme, token)) = value.split_once(' ') {
+            self.learn(token);
+            let login = BASE64_STANDARD.decode(token).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+            login.iter().filter_map(|login| login.split_once(':')).for_each(|(_, password)| self.learn(password));
+        }
+    }
+
+    /// A whole or relative URL.
+    pub fn link(&mut self, link: &str) -> String {
+        let mut link = link.to_owned();
+        if let Some(mut url) = Url::parse(&link).ok().filter(|url| url.password().is_some()) {
+            self.learn(url.password().unwrap_or_default());
+            url.set_password(None).and(url.set_username("")).ok();
+            link = url.into();
+        }
+        link.split_inclusive(['?', '#']).map(|part| self.pairs(part)).collect()
+    }
+
+    /// `a=1&b=2`.
+    pub fn pairs(&mut self, text: &str) -> String {
+        let mut pair = |pair: &str| match form_urlencoded::parse(pair.as_bytes()).next() {
+            Some((name, value)) if is_secret_parameter(&name) && !value.is_empty() => {
+                let ending = if pair.ends_with('#') { "#" } else { "" };
+                self.learn(value.trim_end_matches('#'));
+                format!("{}={HIDDEN}{ending}", pair.split('=').next().unwrap_or_default())
+            }
+            _ => pair.to_owned(),
+        };
+        text.split('&').map(&mut pair).collect::<Vec<_>>().join("&")
+    }
+
+    pub fn json(&mut self, value: &Value) -> String {
+        let (mut shown, most) = (value.clone(), self.values.len() + MOST_IN_BODY);
+        let mut pending = vec![&mut shown];
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::Array(items) => pending.extend(items.iter_mut().rev()),
+                Value::Object(fields) => {
+                    for (name, value) in fields {
+                        if !is_secret_field(name) || value.is_null() || value.is_boolean() {
+                            pending.push(value);
+                            continue;
+                        }
+                        if self.values.len() < most {
+                            self.learn(&as_text(value));
+                        }
+                        *value = HIDDEN.into();
+                    }
+                }
+                _ => {}
+            }
+        }
+        shown.to_string()
+    }
+}
+
+/// A value that stands under `name`, as evidence shows it.
+pub fn shown(name: &str, value: &Value) -> String {
+    let is_plain = value.is_null() || value.is_boolean();
+    if is_secret_field(name) && !is_plain { HIDDEN.to_owned() } else { Secrets::default().json(value) }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_secret_is_hidden_by_name_and_then_wherever_it_is_echoed() {
+        let mut secrets = Secrets::default();
+        assert_eq!(secrets.link("http://u:hunter2@h.test/?a=1&api_key=k%2Fey1#x"), "http://h.test/?a=1&api_key=[redacted]#x");
+        let body = json!({"user": {"accessToken": "t\"ok1", "token_type": "bearer", "total_tokens": 1234, "key": "size"}});
+        assert_eq!(secrets.json(&body).matches(HIDDEN).count(), 1);
+        assert_eq!(secrets.hidden_in(r#"hunter2 k/ey1 k%2Fey1 t\"ok1 size"#), format!("{} size", [HIDDEN; 4].join(" ")));
+    }
+}

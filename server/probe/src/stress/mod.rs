@@ -1,0 +1,91 @@
+//! Layer 4: does the endpoint fail safely when the request is wrong?
+
+mod fields;
+mod leaks;
+mod variations;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use serde_json::{Map, Value};
+use utf_engine::words::counted;
+
+use crate::address::Reach;
+use crate::client::{Client, Response};
+use crate::payload::Payload;
+use crate::request::Request;
+use crate::{Check, FaultKind, Layer, Session, Verdict};
+use fields::Ranges;
+use variations::Variation;
+
+const MOST_VARIATIONS: usize = 200;
+const BETWEEN_REQUESTS: Duration = Duration::from_millis(20);
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+pub struct Stress {
+    ranges: Ranges,
+}
+
+impl Stress {
+    pub fn of(request: &Request, ranges: &Map<String, Value>) -> Result<Self> {
+        Ok(Self { ranges: Ranges::of(ranges, request)? })
+    }
+
+    pub fn run(&self, given: &Request, usual: &Response, client: Client<'_>, session: Session<'_>) -> Result<Layer> {
+        let client = Client { reach: Reach::Listed("layer 4 is sent"), ..client };
+        // A redirect such as for a trailing slash would answer every variation, and the endpoint none.
+        let is_same = |next: &&Request| next.method == given.method && next.url.origin() == given.url.origin();
+        let request = usual.redirects.iter().take_while(is_same).last().unwrap_or(given);
+        if usual.redirects.last().is_some_and(|last| last.method == given.method && last != request) {
+            return Ok(Layer::bare(4, Verdict::Incomplete, "a redirect leads to another origin; probe that URL itself"));
+        }
+        if let Err(fault) = client.addresses(&request.url, Instant::now() + client.time_limit) {
+            return Ok(Layer::bare(4, Verdict::Incomplete, fault.message));
+        }
+        let variations = variations::of(request, &self.ranges)?;
+        // An endpoint that serves logs shows traces by right.
+        let always_shown = leaks::in_text(&Payload::of(usual).text).is_some() && usual.status < 400;
+
+        let (mut checks, mut stopped, end) = (Vec::new(), None, Instant::now() + TIME_LIMIT);
+        for variation in variations.iter().take(MOST_VARIATIONS) {
+            ensure!(!(session.is_cancelled)(), "cancelled");
+            let next = Instant::now() + BETWEEN_REQUESTS;
+            let answer = client.send_once(&variation.request);
+            stopped = match &answer {
+                Ok(response) if response.status == 429 => Some("the service asked for fewer requests"),
+                Err(fault) if fault.kind == FaultKind::ConnectionRefused => Some("the service stopped answering"),
+                _ => (next > end).then_some("the time was up"),
+            };
+            checks.push(match answer {
+                Ok(response) => judge(variation, &response, always_shown),
+                Err(fault) => Check::new(false, &variation.title, "an answer", fault.message),
+            });
+            if stopped.is_some() {
+                break;
+            }
+            std::thread::sleep(next.saturating_duration_since(Instant::now()));
+        }
+        let (sent, mut layer) = (checks.len(), Layer::of(4, checks));
+        if sent < variations.len() {
+            layer.summary += &format!(" ({} not sent)", counted(variations.len() - sent, "variation"));
+        }
+        Ok(match stopped {
+            Some(reason) => layer.cut_short(reason),
+            None => layer,
+        })
+    }
+}
+
+fn judge(variation: &Variation, response: &Response, ignores_traces: bool) -> Check {
+    let status = response.status;
+    let leak = leaks::in_text(&Payload::of(response).text).filter(|_| !ignores_traces);
+    let faults = [
+        (status >= 500).then(|| "a server error".to_owned()),
+        (variation.must_be_refused && (200..300).contains(&status)).then(|| "it succeeded".to_owned()),
+        leak.map(|kind| format!("the body shows {kind}")),
+        response.fault.as_ref().map(|fault| fault.message.clone()),
+    ];
+    let actual: Vec<String> = [status.to_string()].into_iter().chain(faults.into_iter().flatten()).collect();
+    let wanted = if variation.must_be_refused { "a refusal, with no 5xx or stack trace" } else { "no 5xx or stack trace" };
+    Check::new(actual.len() == 1, &variation.title, wanted, actual.join(", "))
+}
