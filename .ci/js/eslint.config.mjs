@@ -16,5 +16,5 @@ export default defineConfig(
   { ignores: [reportScript], languageOptions: { globals: globals.node } },
   { files: [reportScript], languageOptions: { sourceType: "script", globals: globals.browser } },
   // These hand functions to a browser.
-  { files: ["tests/e2e/report/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/e2e/report/*.js", "server/probe/src/dom/*.js"], languageOptions: { globals: globals.browser } },
 );

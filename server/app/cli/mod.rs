@@ -5,6 +5,7 @@ mod design;
 mod generate;
 mod hook;
 mod init;
+mod probe;
 mod registry;
 mod run;
 mod terminal;
@@ -53,6 +54,9 @@ enum Command {
     Mcp(crate::mcp::McpArgs),
     /// Check the file that an agent has just edited, as a Claude Code hook
     Hook,
+    /// Check a live API or page
+    #[command(subcommand)]
+    Probe(probe::ProbeCommand),
     /// List the rules, or explain one
     Rule {
         /// A rule or a group
@@ -121,6 +125,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
         Command::Run(arguments) => arguments.run(terminal),
         Command::Runs(command) => command.run(terminal),
         Command::Design(command) => command.run(terminal),
+        Command::Probe(command) => command.run(terminal),
         Command::Hook => hook::run(terminal),
         Command::Init(arguments) => arguments.run(terminal),
         Command::Mcp(arguments) => crate::mcp::serve(arguments, terminal.project_dir.as_deref()),

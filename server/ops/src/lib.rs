@@ -17,6 +17,7 @@ pub mod ledger;
 pub mod live;
 pub mod matching;
 mod operation;
+pub mod probe;
 pub mod project;
 pub mod query;
 pub mod register;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
@@ -36,6 +36,26 @@ impl Yaml {
         )
     }
 
+    /// Each key in lower case with underscores, its line and its value. Those left empty are passed over.
+    pub fn entries(&self) -> Result<Vec<(String, u64, &Self)>> {
+        let entries = match self {
+            Self::Map(entries) => entries.iter().filter(|(_, item)| !matches!(item.value, Self::Scalar(Value::Null))),
+            Self::Scalar(Value::Null) => return Ok(Vec::new()),
+            _ => bail!("it must hold keys with values"),
+        };
+        Ok(entries.map(|(key, item)| (plain_key(&key.value), key.referenced.line(), &item.value)).collect())
+    }
+
+    /// One text, or a list of them.
+    pub fn texts(&self) -> Result<Vec<String>> {
+        match self {
+            Self::Scalar(Value::Null) => Ok(Vec::new()),
+            Self::Scalar(value) => Ok(vec![value.as_str().map_or_else(|| value.to_string(), str::to_owned)]),
+            Self::List(items) => Ok(items.iter().map(|item| item.value.texts()).collect::<Result<Vec<_>>>()?.concat()),
+            Self::Map(_) => bail!("it must be text or a list of texts; put quotes round any that holds `: `"),
+        }
+    }
+
     pub fn to_json(&self) -> Value {
         match self {
             Self::Scalar(value) => value.clone(),
@@ -45,6 +65,11 @@ impl Yaml {
             }
         }
     }
+}
+
+/// A key, however it was typed.
+pub fn plain_key(key: &str) -> String {
+    key.trim().to_ascii_lowercase().replace(['-', ' '], "_")
 }
 
 impl<'de> Deserialize<'de> for Yaml {

@@ -22,7 +22,7 @@ const USUAL_SECONDS: f64 = 10.0;
 const MOST_SECONDS: f64 = 120.0;
 
 // A request, and what must hold of its answer. These comments are what an agent reads.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[schemars(!deny_unknown_fields)]
 pub struct Spec {

@@ -115,7 +115,7 @@ impl Fault {
 }
 
 impl Check {
-    pub(crate) fn new(
+    pub fn new(
         passed: bool,
         subject: impl Into<String>,
         expected: impl Into<String>,

@@ -5,6 +5,7 @@
 mod columns;
 mod legacy;
 mod open;
+mod probes;
 mod results;
 mod run_parts;
 mod snapshots;

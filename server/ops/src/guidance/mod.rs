@@ -31,6 +31,11 @@ pub const PROMPTS: &[Prompt] = &[
         description: "Phase 3: find what is not verified, and mend it",
         text: include_str!("close_gaps.md"),
     },
+    Prompt {
+        name: "probe_service",
+        description: "Plan, probe and export checks of a live service, and mend them when its schema shifts",
+        text: include_str!("probe_service.md"),
+    },
 ];
 
 /// The latest JSON report, with each of its lists cut to `limit`.

@@ -26,6 +26,7 @@ pub use content::Content;
 pub use figures::{Figures, iso_time, rounded};
 
 use crate::Context;
+use crate::probe::Evidence;
 use crate::project::{Project, Survey};
 
 pub struct Ledger {
@@ -37,6 +38,8 @@ pub struct Ledger {
     /// Files of which some part was not judged, each with the reason.
     pub unread: Vec<(String, String)>,
     pub requirements: Arc<Requirements>,
+    /// What probes of a live service have shown.
+    pub probes: Vec<Evidence>,
     paths: Vec<PathBuf>,
     census: utf_engine::Census,
 }
@@ -208,6 +211,7 @@ impl Ledger {
             project,
             entries,
             gone: Vec::new(),
+            probes: Vec::new(),
             unread,
             paths,
             census: survey.census,
@@ -263,6 +267,8 @@ impl Ledger {
         }
         let gone = left.into_iter().filter(|stored| self.has_say_on(stored));
         self.gone = gone.map(|stored| (stored.clone(), standings.remove(&stored.row))).collect();
+
+        self.probes = Evidence::all(store, &self.project, &self.requirements)?;
 
         let bases = Bases::new(&self.project);
         self.entries.par_iter_mut().for_each(|entry| {

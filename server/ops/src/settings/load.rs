@@ -10,7 +10,7 @@ use utf_engine::words::nearest;
 
 use super::{Compiled, Settings};
 use crate::text_file::TextFile;
-use crate::yaml::Yaml;
+use crate::yaml::{Yaml, plain_key};
 
 pub const CONFIG_FILE: &str = ".utf/utf-config.yaml";
 pub(crate) const RULES_FOLDER: &str = ".utf/rules";
@@ -93,7 +93,7 @@ impl Merger {
             (Some(Value::Object(section)), Yaml::Map(entries)) if !section.is_empty() => {
                 for (name, value) in entries {
                     let place = Place { file: place.file.clone(), line: name.referenced.line() as u32 };
-                    let name = name.value.trim().to_ascii_lowercase().replace(['-', ' '], "_");
+                    let name = plain_key(&name.value);
                     self.merge(&value.value, &if key.is_empty() { name } else { format!("{key}.{name}") }, &place)?;
                 }
             }

@@ -126,6 +126,7 @@ impl Matrix {
                 .then(|| format!("{} is {}", test.test_id, status.name().replace('_', " ")));
             rows.of(id).add(TracedTest { status, ..test.clone() }, gap);
         }
+        ledger.probes.iter().for_each(|probe| rows.of(&probe.requirement).add_probe(probe));
         Self::summed_up(
             rows.finish(),
             tests,
@@ -209,6 +210,10 @@ impl Matrix {
             row.test_ids.truncate(most);
             row.tests.truncate(most);
             row.gaps.truncate(most);
+            row.probes.truncate(most);
+            if paging.limit.is_some() {
+                row.probes.iter_mut().for_each(|probe| probe.drop_bodies());
+            }
         }
         let mut table = Vec::new();
         self.requirements_as_markdown(&mut table)?;

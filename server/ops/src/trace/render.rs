@@ -6,6 +6,7 @@ use utf_engine::words::{counted, excerpt};
 
 use super::{Matrix, TracedTest};
 use crate::ledger::Status;
+use crate::probe::Evidence;
 use crate::style::{FAINT, STRONG, markdown_text, of_status, printable};
 
 /// How many tests the text shows for one requirement, and of those that cite nothing.
@@ -75,6 +76,15 @@ impl Matrix {
                 printable(&row.requirement_id)
             )?;
             list(out, &row.tests)?;
+            for probe in &row.probes {
+                let style = of_status(probe.status);
+                writeln!(out, "    {style}{:<9}{style:#} probe `{}`", probe.status.name(), printable(&probe.name))?;
+                for exchange in &probe.exchanges {
+                    let subjects: Vec<&str> = exchange.checks.iter().map(|check| check.subject.as_str()).collect();
+                    let line = format!("{} {}: {}", exchange.request.method, exchange.request.url, subjects.join(", "));
+                    writeln!(out, "{:14}{FAINT}{}{FAINT:#}", "", printable(&line))?;
+                }
+            }
         }
         if !self.untraced_tests.is_empty() {
             writeln!(
@@ -94,6 +104,7 @@ impl Matrix {
                 .tests
                 .iter()
                 .map(|test| format!("{} ({})", markdown_text(&test.test_id), test.status.name()))
+                .chain(row.probes.iter().map(|probe| format!("{} ({})", markdown_text(&probe.label()), probe.status.name())))
                 .collect();
             let text = markdown_text(row.text.as_deref().unwrap_or_default());
             writeln!(
@@ -141,20 +152,20 @@ impl Matrix {
             "file",
             "line",
         ])?;
-        let mut write = |requirement: [&str; 3], test: Option<&TracedTest>| {
-            let line = test.map(|test| test.line.to_string()).unwrap_or_default();
-            let test = test.map_or([""; 5], |test| [&test.test_id, test.status.name(), &test.name, &test.file, &line]);
-            table.write_record(requirement.into_iter().chain(test).map(cell_text))
+        let mut write = |requirement: [&str; 3], evidence: [String; 5]| {
+            table.write_record(requirement.into_iter().chain(evidence.iter().map(String::as_str)).map(cell_text))
         };
+        let of_test = |test: &TracedTest| {
+            [&test.test_id, test.status.name(), &test.name, &test.file, &test.line.to_string()].map(str::to_owned)
+        };
+        let of_probe = |probe: &Evidence| ["", probe.status.name(), &probe.label(), "", ""].map(str::to_owned);
         for row in &self.matrix {
             let requirement = [&row.requirement_id, row.status.name(), row.text.as_deref().unwrap_or_default()];
-            row.tests
-                .iter()
-                .map(Some)
-                .chain(row.tests.is_empty().then_some(None))
-                .try_for_each(|test| write(requirement, test))?;
+            let none = (row.status == Status::Uncovered).then(Default::default);
+            let mut all = row.tests.iter().map(of_test).chain(row.probes.iter().map(of_probe)).chain(none);
+            all.try_for_each(|evidence| write(requirement, evidence))?;
         }
-        self.untraced_tests.iter().try_for_each(|test| write([""; 3], Some(test)))?;
+        self.untraced_tests.iter().try_for_each(|test| write([""; 3], of_test(test)))?;
         table.flush()
     }
 }

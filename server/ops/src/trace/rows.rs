@@ -8,6 +8,7 @@ use utf_engine::Requirements;
 use super::TracedTest;
 use crate::Context;
 use crate::ledger::Status;
+use crate::probe::Evidence;
 
 #[derive(Serialize, JsonSchema)]
 pub struct RequirementRow {
@@ -25,6 +26,9 @@ pub struct RequirementRow {
     pub risk_level: &'static str,
     /// What keeps its tests from verifying it; or, of tests that were given, the gaps that they admit.
     pub gaps: Vec<String>,
+    /// What probes of a live service have shown.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub probes: Vec<Evidence>,
     /// Each test with what it shows for this requirement.
     #[serde(skip)]
     pub tests: Vec<TracedTest>,
@@ -32,10 +36,20 @@ pub struct RequirementRow {
 
 impl RequirementRow {
     pub(super) fn add(&mut self, test: TracedTest, gap: Option<String>) {
-        self.status = if self.tests.is_empty() { test.status } else { self.status.min(test.status) };
+        self.weigh(test.status, gap);
         self.test_ids.push(test.test_id.clone());
         self.tests.push(test);
         self.test_count += 1;
+    }
+
+    pub(super) fn add_probe(&mut self, probe: &Evidence) {
+        let gap = || format!("the probe {} is {}", probe.name, probe.status.name().replace('_', " "));
+        self.weigh(probe.status, (probe.status != Status::Verified).then(gap));
+        self.probes.push(probe.clone());
+    }
+
+    fn weigh(&mut self, status: Status, gap: Option<String>) {
+        self.status = if self.status == Status::Uncovered { status } else { self.status.min(status) };
         self.gaps.extend(gap);
         (self.coverage_status, self.risk_level) = match self.status {
             Status::Failing => ("partially_covered", "high"),
@@ -82,6 +96,7 @@ impl<'a> Rows<'a> {
             coverage_status: "not_covered",
             risk_level: "high",
             gaps: Vec::new(),
+            probes: Vec::new(),
             tests: Vec::new(),
         })
     }

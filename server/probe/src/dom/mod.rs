@@ -84,6 +84,18 @@ impl Checklist {
         ]
     }
 
+    pub fn lists(&mut self) -> [(&'static str, &mut Vec<String>); 6] {
+        let [images, inputs, errors, exceptions, requests] = self.problems().map(|(name, _)| name);
+        [
+            ("forms", &mut self.forms),
+            (images, &mut self.images_without_alt),
+            (inputs, &mut self.inputs_without_label),
+            (errors, &mut self.console_errors),
+            (exceptions, &mut self.uncaught_exceptions),
+            (requests, &mut self.failed_requests),
+        ]
+    }
+
     pub fn verdict(&self) -> Verdict {
         if self.status.is_some_and(|status| status >= 400) || self.problems().iter().any(|(_, list)| !list.is_empty()) {
             Verdict::Failed

@@ -89,3 +89,11 @@ CREATE TABLE snapshots (
     sections      TEXT NOT NULL
 ) STRICT;
 CREATE INDEX snapshots_by_time ON snapshots (taken_at);
+
+-- The latest result of each probe of a live service, with its secrets hidden.
+CREATE TABLE probes (
+    name          TEXT NOT NULL,
+    requirement   TEXT NOT NULL,
+    record        TEXT NOT NULL,
+    PRIMARY KEY (name, requirement)
+) STRICT;

@@ -6,6 +6,7 @@ use serde::Serialize;
 use utf_engine::contract::Section;
 
 use crate::ledger::Status;
+use crate::probe::Evidence;
 use crate::report::document::{Conclusion, Document, TestCard, UnmatchedCase};
 use crate::trace::RequirementRow;
 use crate::trend::Trend;
@@ -45,6 +46,7 @@ struct Requirement<'d> {
     place: Option<(&'d str, u32)>,
     /// Each one's position among the cards, its ID or name, and what it shows for this requirement.
     tests: Vec<(usize, &'d str, Status)>,
+    probes: &'d [Evidence],
 }
 
 /// A row of the heat map.
@@ -106,6 +108,7 @@ impl<'d> Requirement<'d> {
             text: row.text.as_deref(),
             place: row.file.as_deref().zip(row.line),
             tests,
+            probes: &row.probes,
         }
     }
 }
