@@ -1,21 +1,15 @@
-//! The one HTTP client.
+//! The HTTP client for services that the user has named. Probes have their own, which checks each address.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use ureq::Agent;
-use ureq::tls::{RootCerts, TlsConfig};
 use url::{Host, Url};
 
 /// A client for one address. It trusts the system's certificates and uses the environment's proxy, except for
 /// loopback. It follows no redirect and takes no status for an error, since what to send where is the caller's to say.
 pub fn client_for(url: &Url, time_limit: Duration) -> Agent {
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds quickly with only a C compiler")]
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
     let config = Agent::config_builder()
-        .tls_config(tls.build())
+        .tls_config(utf_probe::tls())
         .user_agent(concat!("utf/", env!("CARGO_PKG_VERSION")))
         .http_status_as_error(false)
         .max_redirects(0)

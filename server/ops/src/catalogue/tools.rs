@@ -12,6 +12,7 @@ use crate::design::package::{BuildTraceability, DesignPackage};
 use crate::detect::Detect;
 use crate::generate::{Generate, Suggest};
 use crate::import::Import;
+use crate::probe::{ProbeApi, ProbeDom};
 use crate::query::Query;
 use crate::register::Register;
 use crate::report::Report;
@@ -104,6 +105,18 @@ pub(super) fn all() -> Vec<Tool> {
         Tool::of::<GetTestDetail>("run", "get_test_detail", "One test of a run, with its whole trace and output."),
         Tool::of::<RerunFailed>("run", "rerun_failed", "Run again just the cases that failed in a run."),
         Tool::of::<ListRuns>("run", "list_runs", "Recent runs, newest first."),
+        Tool::of::<ProbeApi>(
+            "probe",
+            "run_api_4_layer_validation",
+            "Prove a live endpoint's status, schema, rules and safe failure.",
+        )
+        .failing_with(|| json!({"passed": false})),
+        Tool::of::<ProbeDom>(
+            "probe",
+            "run_ui_dom_checklist",
+            "Load a page in Chromium: forms, missing alts and labels, errors, failed requests.",
+        )
+        .failing_with(|| json!({"passed": false})),
         health(),
     ]
 }

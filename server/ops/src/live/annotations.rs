@@ -7,6 +7,7 @@ use utf_model::Span;
 use super::Workspace;
 use super::fixes::{is_draft, whole_lines};
 use super::view::View;
+use crate::ledger::Status;
 
 /// A line above a test or a requirement.
 pub struct Lens {
@@ -101,7 +102,7 @@ impl Workspace {
             return Vec::new();
         };
         let is_uncovered = |requirement: &&Requirement| {
-            requirement.place.file == home.name && traced.row(&requirement.id).is_some_and(|row| row.tests.is_empty())
+            requirement.place.file == home.name && traced.row(&requirement.id).is_some_and(|row| row.status == Status::Uncovered)
         };
         root.project.requirement_files().requirements.all().iter().filter(is_uncovered).cloned().collect()
     }
@@ -112,7 +113,8 @@ impl Workspace {
         let summary = |requirement: &Requirement| {
             let row = traced.row(&requirement.id)?;
             let words = match row.test_count {
-                0 => "no test".to_owned(),
+                0 if row.probes.is_empty() => "no test".to_owned(),
+                0 => format!("{} · {}", counted(row.probes.len(), "probe"), traced.shown(row.status)),
                 count => format!("{} · {}", counted(count, "test"), traced.shown(row.status)),
             };
             Some((requirement.span, words))

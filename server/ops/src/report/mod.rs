@@ -100,8 +100,9 @@ impl Operation for Report {
         let document = Document::new(&ledger, &figures, trend, &unmatched, now, context)?;
         let settings = &ledger.project.settings.values.reporting;
         let formats = self.formats.as_ref().filter(|formats| !formats.is_empty()).unwrap_or(&settings.formats);
+        let is_empty = figures.total == 0 && ledger.probes.is_empty();
         let report_path =
-            (figures.total > 0).then(|| files::write(&document, formats, &ledger.project, now, context)).transpose()?;
+            (!is_empty).then(|| files::write(&document, formats, &ledger.project, now, context)).transpose()?;
         Ok(Reported {
             verdict: document.verdict.clone(),
             page_to_open: report_path
@@ -122,8 +123,8 @@ impl Operation for Report {
                 weakest_avg: document.weakest_section_avg,
             },
             trend: ReportTrend::of(&earlier, figures.contract_score),
-            error: (figures.total == 0).then(|| "No tests were found, so there is nothing to report.".to_owned()),
-            is_incomplete: figures.total == 0 || !ledger.unread.is_empty(),
+            error: is_empty.then(|| "No tests were found, so there is nothing to report.".to_owned()),
+            is_incomplete: is_empty || !ledger.unread.is_empty(),
         })
     }
 }

@@ -115,7 +115,7 @@ impl<'d> Requirement<'d> {
 
 impl<'d> Heat<'d> {
     fn of(file: &'d str, tests: &[TestCard<'_>]) -> Self {
-        let mean = |of: &dyn Fn(&TestCard<'_>) -> f64| tests.iter().map(of).sum::<f64>() / tests.len() as f64;
+        let mean = |of: &dyn Fn(&TestCard<'_>) -> f64| tests.iter().map(of).sum::<f64>() / tests.len().max(1) as f64;
         let share = |section: Section| mean(&|test| test.section_scores[&section] / section.weight().fraction());
         Self { file, tests: tests.len(), score: mean(&|test| test.contract_score), shares: Section::ALL.map(share) }
     }
