@@ -27,6 +27,8 @@ mod mcp_client;
 mod mcp_http;
 mod migration;
 mod model_server;
+mod probe;
+mod probe_service;
 mod registry;
 mod report;
 mod requirements;

@@ -60,7 +60,7 @@ impl Sandbox {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_utf"));
         command.args(arguments).current_dir(&self.root).env_remove("UTF_PROJECT_DIR").env_remove("CLICOLOR_FORCE");
-        command.env("UTF_CACHE_DIR", self.beside("cache"));
+        command.env("UTF_CACHE_DIR", self.beside("cache")).env("UTF_CONFIG_DIR", self.beside("config"));
         command
     }
 

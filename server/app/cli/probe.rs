@@ -115,11 +115,15 @@ impl ProbeCommand {
             Self::Api(arguments) => arguments.run(terminal),
             Self::Dom(DomArgs { url, screenshot, force, shared }) => {
                 let SharedArgs { requirements, timeout: timeout_seconds, paging, output } = shared;
-                output.show(ProbeDom { url, screenshot, force, requirements, timeout_seconds, paging: paging.into() }, terminal)
+                output.show(
+                    ProbeDom { url, screenshot, force, requirements, timeout_seconds, paging: paging.into() },
+                    terminal,
+                )
             }
-            Self::Export { scenario, test, force, output } => {
-                output.show(ProbeApi { scenario: Some(scenario), export_path: Some(test), force, ..ProbeApi::default() }, terminal)
-            }
+            Self::Export { scenario, test, force, output } => output.show(
+                ProbeApi { scenario: Some(scenario), export_path: Some(test), force, ..ProbeApi::default() },
+                terminal,
+            ),
             Self::Forget { name, output } => output.show(Forget { name }, terminal),
         }
     }
@@ -164,5 +168,8 @@ fn text_or_file(given: String) -> Result<String> {
 }
 
 fn object(given: Option<String>) -> Result<Map<String, Value>> {
-    given.map_or_else(|| Ok(Map::new()), |given| serde_json::from_str(&text_or_file(given)?).context("not a JSON object"))
+    given.map_or_else(
+        || Ok(Map::new()),
+        |given| serde_json::from_str(&text_or_file(given)?).context("not a JSON object"),
+    )
 }

@@ -59,9 +59,10 @@ impl FromStr for HostRule {
         if let Ok(network) = given.parse().or_else(|_| given.parse::<IpAddr>().map(IpNet::from)) {
             return Ok(Self { hosts: Hosts::Network(network), port: None });
         }
-        let wanted = || format!("`{given}` is no host; write it as api.internal, *.internal, 10.0.0.5:8080 or 10.0.0.0/24");
+        let wanted =
+            || format!("`{given}` is no host; write it as api.internal, *.internal, 10.0.0.5:8080 or 10.0.0.0/24");
         let (host, port) = match given.rsplit_once(':').filter(|_| !given.ends_with(']')) {
-            Some((host, port)) => (host, Some(port.parse().with_context(wanted)?)),
+            Some((host, port)) => (host, Some(port.parse::<u16>().with_context(wanted)?)),
             None => (given, None),
         };
         let parent = host.strip_prefix("*.");
@@ -128,7 +129,8 @@ impl Policy {
         let (admitted, others): (Vec<_>, Vec<_>) =
             addresses.map(|address| self.admits(&name, address, reach).map(|()| address)).partition(Result::is_ok);
         // A service may listen on all of a name's addresses, so denying one denies the name.
-        let is_denied = |rule: &HostRule| matches!(rule.hosts, Hosts::Network(_)) && rule.port.is_none_or(|own| own == port);
+        let is_denied =
+            |rule: &HostRule| matches!(rule.hosts, Hosts::Network(_)) && rule.port.is_none_or(|own| own == port);
         match others.into_iter().find_map(Result::err) {
             Some(reason) if admitted.is_empty() || self.denied.iter().any(is_denied) => Err(refused(reason)),
             _ => Ok(admitted.into_iter().flatten().collect()),
@@ -203,7 +205,8 @@ mod tests {
 
     #[test]
     fn only_loopback_and_public_addresses_are_open() {
-        let open = "127.0.0.1 127.9.9.9 ::1 ::ffff:127.0.0.1 8.8.8.8 172.32.0.1 100.128.0.1 2606:4700::1 64:ff9b::808:808";
+        let open =
+            "127.0.0.1 127.9.9.9 ::1 ::ffff:127.0.0.1 8.8.8.8 172.32.0.1 100.128.0.1 2606:4700::1 64:ff9b::808:808";
         let closed = "10.0.0.1 172.16.0.1 172.31.255.255 192.168.1.1 169.254.169.254 100.100.100.200 168.63.129.16 \
             0.0.0.0 0.1.2.3 192.0.0.192 198.18.0.1 224.0.0.1 255.255.255.255 :: fd00:ec2::254 fe80::1 fec0::1 ff02::1 \
             ::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::a9fe:a9fe 64:ff9b::7f00:1 64:ff9b:1::1 2002:a00:1:: 2001::1 2001:db8::1";
@@ -234,7 +237,9 @@ mod tests {
     #[test]
     fn variations_need_loopback_or_a_listed_host() {
         let listed = policy(&["staging.test"], &[]);
-        assert!(admits(&listed, "localhost", "127.0.0.1", STRESS) && admits(&listed, "staging.test", "8.8.8.8", STRESS));
+        assert!(
+            admits(&listed, "localhost", "127.0.0.1", STRESS) && admits(&listed, "staging.test", "8.8.8.8", STRESS)
+        );
         assert!(!admits(&listed, "other.test", "8.8.8.8", STRESS));
     }
 

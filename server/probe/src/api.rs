@@ -53,7 +53,10 @@ fn any_object(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
 }
 
 pub(crate) fn time_limit(seconds: f64) -> Result<Duration> {
-    ensure!(seconds > 0.0 && seconds <= MOST_SECONDS, "a time-out is above 0 and at most {MOST_SECONDS} s, not {seconds}");
+    ensure!(
+        seconds > 0.0 && seconds <= MOST_SECONDS,
+        "a time-out is above 0 and at most {MOST_SECONDS} s, not {seconds}"
+    );
     Ok(Duration::from_secs_f64(seconds))
 }
 
@@ -173,19 +176,27 @@ impl<'s> Probe<'s> {
         let (wanted, status, took) = (self.spec.status(), response.status, milliseconds(response));
         let actual = if status >= 500 { format!("{status}, a server error") } else { status.to_string() };
         let summary = format!("expected {wanted}, received {actual}, in {took} ms");
-        let timing = self.spec.max_ms.map(|most| Check::new(took <= most, "time", format!("at most {most} ms"), format!("{took} ms")));
+        let timing = self
+            .spec
+            .max_ms
+            .map(|most| Check::new(took <= most, "time", format!("at most {most} ms"), format!("{took} ms")));
         let checks = [Check::new(status == wanted, "status", wanted.to_string(), actual)].into_iter().chain(timing);
         Layer { summary, ..Layer::of(1, checks.collect()) }
     }
 
     fn without_body(&self, reason: &str) -> [Layer; 3] {
-        [(2, true), (3, !self.assertions.is_empty()), (4, self.stress.is_some())]
-            .map(|(layer, is_asked)| if is_asked { Layer::bare(layer, Verdict::Incomplete, reason) } else { skipped(layer) })
+        [(2, true), (3, !self.assertions.is_empty()), (4, self.stress.is_some())].map(|(layer, is_asked)| {
+            if is_asked { Layer::bare(layer, Verdict::Incomplete, reason) } else { skipped(layer) }
+        })
     }
 }
 
 fn skipped(layer: u8) -> Layer {
-    Layer::bare(layer, Verdict::Skipped, if layer == 3 { "no assertions were given" } else { "stress was not asked for" })
+    Layer::bare(
+        layer,
+        Verdict::Skipped,
+        if layer == 3 { "no assertions were given" } else { "stress was not asked for" },
+    )
 }
 
 fn milliseconds(response: &Response) -> f64 {

@@ -93,7 +93,12 @@ impl Assertion {
             let is_unary = matches!(operator, Operator::Exists | Operator::Absent);
             ensure!(is_unary == object.is_empty(), "its operator takes {} value", if is_unary { "no" } else { "a" });
             let object = (!is_unary).then(|| Operand::parse(object)).transpose()?;
-            Ok(Self { written: (subject.to_owned(), rest.to_owned()), subject: Operand::subject(subject)?, operator, object })
+            Ok(Self {
+                written: (subject.to_owned(), rest.to_owned()),
+                subject: Operand::subject(subject)?,
+                operator,
+                object,
+            })
         };
         read().with_context(|| format!("the assertion `{text}`"))
     }
@@ -109,7 +114,8 @@ impl Assertion {
     /// A header is text, and is read as JSON to be compared with a number or a truth.
     pub fn reads_header_as_json(&self) -> bool {
         let is_comparison = matches!(self.operator, Operator::Equal | Operator::Unequal | Operator::Order(_));
-        let is_plain = matches!(self.object, Some(Operand::Literal(Value::Number(_) | Value::Bool(_)) | Operand::Function(..)));
+        let is_plain =
+            matches!(self.object, Some(Operand::Literal(Value::Number(_) | Value::Bool(_)) | Operand::Function(..)));
         matches!(self.subject, Operand::Header(_)) && is_comparison && is_plain
     }
 
@@ -186,12 +192,16 @@ impl Operand {
 
     fn parse(text: &str) -> Result<Self> {
         let functions = [("count(", Function::Count), ("length(", Function::Length), ("sum(", Function::Sum)];
-        let call = functions.into_iter().find_map(|(name, own)| Some((own, text.strip_prefix(name)?.strip_suffix(')')?)));
-        let quoted = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).filter(|rest| !rest.contains('\''));
+        let call =
+            functions.into_iter().find_map(|(name, own)| Some((own, text.strip_prefix(name)?.strip_suffix(')')?)));
+        let quoted =
+            text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).filter(|rest| !rest.contains('\''));
         let is_word = !text.contains(char::is_whitespace) && !text.starts_with(['"', '\'', '[', '{', '=']);
         Ok(if let Some((function, path)) = call {
             Self::Function(function, path.trim().to_owned())
-        } else if let Some(name) = text.strip_prefix("header.").or_else(|| text.strip_prefix("headers.")).filter(|_| is_word) {
+        } else if let Some(name) =
+            text.strip_prefix("header.").or_else(|| text.strip_prefix("headers.")).filter(|_| is_word)
+        {
             Self::Header(name.to_ascii_lowercase())
         } else if text.starts_with('$') && !text.starts_with("${") && !text.starts_with("$${") {
             Self::Path(text.to_owned())
@@ -231,7 +241,7 @@ impl Operand {
             Err(fault) => bail!("{fault}"),
         };
         let length = |value: &Value| match value {
-            Value::String(text) => Ok(text.chars().count().into()),
+            Value::String(text) => Ok(Value::from(text.chars().count())),
             Value::Array(items) => Ok(items.len().into()),
             Value::Object(fields) => Ok(fields.len().into()),
             _ => bail!("a value that has no length"),
@@ -290,7 +300,8 @@ fn are_equal(one: &Value, other: &Value) -> bool {
             one.len() == other.len() && one.iter().zip(other).all(|(one, other)| are_equal(one, other))
         }
         (Value::Object(one), Value::Object(other)) => {
-            one.len() == other.len() && one.iter().all(|(name, one)| other.get(name).is_some_and(|other| are_equal(one, other)))
+            one.len() == other.len()
+                && one.iter().all(|(name, one)| other.get(name).is_some_and(|other| are_equal(one, other)))
         }
         _ => one == other || order(one, other) == Some(Ordering::Equal),
     }

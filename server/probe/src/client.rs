@@ -116,7 +116,8 @@ impl Client<'_> {
             }
         };
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        let headers = Headers(head.headers.iter().map(|(name, value)| (name.to_string(), text(value.as_bytes()))).collect());
+        let headers =
+            Headers(head.headers.iter().map(|(name, value)| (name.to_string(), text(value.as_bytes()))).collect());
         let cookies = headers.iter().filter(|(name, _)| *name == "set-cookie");
         Ok(Response {
             status: head.status.as_u16(),
@@ -156,11 +157,13 @@ fn redirected(from: &Request, response: &Response, secrets: &Secrets) -> Result<
     let is_redirect = matches!(response.status, 301..=303 | 307 | 308);
     let Some(location) = response.headers.get("location").filter(|_| is_redirect) else { return Ok(None) };
     let url = web_url(&from.url.join(&location).map_or(location, String::from));
-    let mut url = url.map_err(|error| Fault::new(FaultKind::BadRedirect, format!("a redirect is not followed: {error}")))?;
+    let mut url =
+        url.map_err(|error| Fault::new(FaultKind::BadRedirect, format!("a redirect is not followed: {error}")))?;
     url.set_password(None).and(url.set_username("")).ok();
     url.set_fragment(None);
     let mut next = Request { url, ..from.clone() };
-    if (response.status == 303 && from.method != Method::HEAD) || (response.status < 303 && from.method == Method::POST) {
+    if (response.status == 303 && from.method != Method::HEAD) || (response.status < 303 && from.method == Method::POST)
+    {
         (next.method, next.body) = (Method::GET, None);
         next.headers.set("content-type", None);
     }
@@ -168,7 +171,9 @@ fn redirected(from: &Request, response: &Response, secrets: &Secrets) -> Result<
         response.cookies.iter().for_each(|(_, cookie)| next.headers.take_cookie(cookie));
         return Ok(Some(next));
     }
-    next.headers.0.retain(|(name, value)| FOR_ANY_ORIGIN.contains(&name.as_str()) && secrets.hidden_in(value) == *value);
+    next.headers
+        .0
+        .retain(|(name, value)| FOR_ANY_ORIGIN.contains(&name.as_str()) && secrets.hidden_in(value) == *value);
     let carried = [next.body.as_deref().unwrap_or_default(), &next.url[url::Position::BeforePath..]];
     if carried.iter().any(|text| secrets.hidden_in(text) != *text) {
         let message = format!("a redirect is not followed: it would take a credential to {}", next.url.authority());

@@ -106,9 +106,10 @@ impl Fault {
 
     pub(crate) fn of_connection(error: &std::io::Error, place: &str) -> Self {
         match error.kind() {
-            std::io::ErrorKind::ConnectionRefused => {
-                Self::new(FaultKind::ConnectionRefused, format!("{place} refused the connection; is the service running?"))
-            }
+            std::io::ErrorKind::ConnectionRefused => Self::new(
+                FaultKind::ConnectionRefused,
+                format!("{place} refused the connection; is the service running?"),
+            ),
             _ => Self::new(FaultKind::ConnectionFailed, format!("the connection to {place} failed: {error}")),
         }
     }
@@ -149,7 +150,8 @@ impl Layer {
 
     /// Some of its checks could not be made, so it does not pass.
     pub(crate) fn cut_short(self, reason: &str) -> Self {
-        let summary = if self.evidence.is_empty() { reason.to_owned() } else { format!("{}, but {reason}", self.summary) };
+        let summary =
+            if self.evidence.is_empty() { reason.to_owned() } else { format!("{}, but {reason}", self.summary) };
         Self { status: self.status.min(Verdict::Incomplete), passed: Some(false), summary, ..self }
     }
 }

@@ -97,7 +97,7 @@ impl Request {
         let mut url = web_url(&spec.endpoint_url)?;
         url.set_fragment(None);
         let method = spec.method();
-        let method = method.parse().ok().filter(|method| method != Method::CONNECT);
+        let method = method.parse::<Method>().ok().filter(|method| *method != Method::CONNECT);
         let method = method.with_context(|| format!("`{}` is no method that a probe can use", spec.method()))?;
         let mut headers = Headers::default();
         if !url.username().is_empty() || url.password().is_some() {

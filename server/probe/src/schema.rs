@@ -1,7 +1,7 @@
 //! `expected_schema`: fields by dotted path, or a whole JSON Schema.
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use boon::{Compiler, SchemaIndex, SchemeUrlLoader, Schemas, ValidationError};
+use boon::{CompileError, Compiler, SchemaIndex, Schemas, SchemeUrlLoader, ValidationError};
 use serde_json::{Map, Value, json};
 use utf_engine::words::{counted, listed};
 
@@ -18,7 +18,8 @@ const TYPES: [&[&str]; 7] = [
     &["object", "dict"],
     &["null"],
 ];
-const FORMATS: [&str; 10] = ["date", "date-time", "time", "duration", "email", "hostname", "ipv4", "ipv6", "uri", "uuid"];
+const FORMATS: [&str; 10] =
+    ["date", "date-time", "time", "duration", "email", "hostname", "ipv4", "ipv6", "uri", "uuid"];
 /// The keywords of JSON Schema that can fail, and then those that only describe.
 const DEMANDS: &str = "type enum const format pattern minimum maximum exclusiveMinimum exclusiveMaximum multipleOf \
     minLength maxLength minItems maxItems uniqueItems items prefixItems contains minContains maxContains properties \
@@ -67,8 +68,9 @@ impl Schema {
             Self::Fields(fields) => fields.iter().map(|field| field.check(body)).collect(),
             Self::Whole(schema) => {
                 let failures = schema.failures(body).into_iter().take(MOST_FAILURES);
-                let checks: Vec<Check> =
-                    failures.map(|(place, fault)| Check::new(false, format!("body{place}"), "the JSON Schema", fault)).collect();
+                let checks: Vec<Check> = failures
+                    .map(|(place, fault)| Check::new(false, format!("body{place}"), "the JSON Schema", fault))
+                    .collect();
                 if checks.is_empty() { vec![Check::new(true, "body", "the JSON Schema", "valid")] } else { checks }
             }
         }
@@ -103,8 +105,11 @@ fn is_in_keywords(given: &Map<String, Value>) -> bool {
 
 fn is_whole_schema(given: &Map<String, Value>) -> bool {
     let is_container = given.get("type").is_some_and(|kind| kind == "object" || kind == "array");
-    let has_structure = ["properties", "required", "allOf", "anyOf", "oneOf"].iter().any(|key| given.contains_key(*key));
-    given.contains_key("$schema") || given.contains_key("$ref") || (is_in_keywords(given) && (is_container || has_structure))
+    let has_structure =
+        ["properties", "required", "allOf", "anyOf", "oneOf"].iter().any(|key| given.contains_key(*key));
+    given.contains_key("$schema")
+        || given.contains_key("$ref")
+        || (is_in_keywords(given) && (is_container || has_structure))
 }
 
 fn add_fields(given: &Map<String, Value>, parent: &str, fields: &mut Vec<Field>) -> Result<()> {
@@ -126,10 +131,15 @@ impl Field {
         let named = |name: &str| match (type_named(name), name.to_ascii_lowercase().replace("url", "uri")) {
             (Some(kind), _) => Ok(Choice::Type(kind)),
             (_, format) if FORMATS.contains(&format.as_str()) => schema(json!({"type": "string", "format": format})),
-            _ => bail!("`{name}` is no type or format; choose from {}", listed(TYPES.concat().iter().chain(&FORMATS), "and")),
+            _ => bail!(
+                "`{name}` is no type or format; choose from {}",
+                listed(TYPES.concat().iter().chain(&FORMATS), "and")
+            ),
         };
         let choices = match wanted {
-            Value::String(names) => names.trim_end_matches('?').split('|').map(|name| named(name.trim())).collect::<Result<_>>()?,
+            Value::String(names) => {
+                names.trim_end_matches('?').split('|').map(|name| named(name.trim())).collect::<Result<_>>()?
+            }
             Value::Null => vec![Choice::Type("null")],
             Value::Array(values) => vec![schema(json!({"enum": values}))?],
             Value::Object(keywords) if keywords.is_empty() => vec![Choice::Type("object")],
@@ -140,7 +150,11 @@ impl Field {
                 }
                 // A validator passes over a format that it does not know.
                 let format = keywords.get("format").and_then(Value::as_str);
-                ensure!(format.is_none_or(|name| FORMATS.contains(&name)), "the formats are {}", listed(FORMATS, "and"));
+                ensure!(
+                    format.is_none_or(|name| FORMATS.contains(&name)),
+                    "the formats are {}",
+                    listed(FORMATS, "and")
+                );
                 vec![schema(keywords.into())?]
             }
             other => bail!("{other} is no type; to ask for that very value, write [{other}]"),
@@ -164,7 +178,9 @@ impl Field {
             Found::Missing if self.is_optional => None,
             Found::Missing => Some((place, "missing".to_owned())),
             Found::NoList(value) => Some((place, format!("{}, which has no elements", described(value)))),
-            Found::Value(value) => (!self.choices.iter().any(|choice| choice.takes(value))).then(|| (place, described(value))),
+            Found::Value(value) => {
+                (!self.choices.iter().any(|choice| choice.takes(value))).then(|| (place, described(value)))
+            }
         });
         let (passed, actual) = match (faults.next(), faults.count(), found.as_slice()) {
             (Some((place, fault)), 0, _) if *place == self.path => (false, fault),
@@ -245,7 +261,7 @@ impl Choice {
     fn takes(&self, value: &Value) -> bool {
         match self {
             Self::Type("number") => value.is_number(),
-            Self::Type(kind) => type_named(kind_of(value)) == Some(kind),
+            Self::Type(kind) => type_named(kind_of(value)) == Some(*kind),
             Self::Schema(schema) => schema.schemas.validate(value, schema.index).is_ok(),
         }
     }
@@ -253,13 +269,14 @@ impl Choice {
 
 impl Compiled {
     fn of(source: Value) -> Result<Self> {
-        const NAME: &str = "urn:utf:expected_schema";
+        const NAME: &str = "utf:///expected_schema";
         let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
         // With no scheme registered, a `$ref` can open neither a file nor a URL.
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));
         compiler.enable_format_assertions();
-        let index = compiler.add_resource(NAME, source.clone()).and_then(|()| compiler.compile(NAME, &mut schemas));
-        let index = index.map_err(|error| anyhow!("not a JSON Schema that stands alone: {error:#}"))?;
+        let unusable = |error: CompileError| anyhow!("not a JSON Schema that stands alone: {error:#}");
+        compiler.add_resource(NAME, source.clone()).map_err(unusable)?;
+        let index = compiler.compile(NAME, &mut schemas).map_err(unusable)?;
         Ok(Self { source, schemas, index })
     }
 

@@ -33,7 +33,8 @@ pub fn is_secret_field(name: &str) -> bool {
 
 /// Of a header or a part of a URL, where these plainer words also mean one.
 pub fn is_secret_parameter(name: &str) -> bool {
-    is_secret_field(name) || words(name).last().is_some_and(|last| is_any_of(last, &["key", "auth", "sig", "sid", "session"]))
+    is_secret_field(name)
+        || words(name).last().is_some_and(|last| is_any_of(last, &["key", "auth", "sig", "sid", "session"]))
 }
 
 impl Secrets {
@@ -145,9 +146,16 @@ mod tests {
     #[test]
     fn a_secret_is_hidden_by_name_and_then_wherever_it_is_echoed() {
         let mut secrets = Secrets::default();
-        assert_eq!(secrets.link("http://u:hunter2@h.test/?a=1&api_key=k%2Fey1#x"), "http://h.test/?a=1&api_key=[redacted]#x");
-        let body = json!({"user": {"accessToken": "t\"ok1", "token_type": "bearer", "total_tokens": 1234, "key": "size"}});
+        assert_eq!(
+            secrets.link("http://u:hunter2@h.test/?a=1&api_key=k%2Fey1#x"),
+            "http://h.test/?a=1&api_key=[redacted]#x"
+        );
+        let body =
+            json!({"user": {"accessToken": "t\"ok1", "token_type": "bearer", "total_tokens": 1234, "key": "size"}});
         assert_eq!(secrets.json(&body).matches(HIDDEN).count(), 1);
-        assert_eq!(secrets.hidden_in(r#"hunter2 k/ey1 k%2Fey1 t\"ok1 size"#), format!("{} size", [HIDDEN; 4].join(" ")));
+        assert_eq!(
+            secrets.hidden_in(r#"hunter2 k/ey1 k%2Fey1 t\"ok1 size"#),
+            format!("{} size", [HIDDEN; 4].join(" "))
+        );
     }
 }

@@ -10,7 +10,8 @@ use crate::columns::Json;
 
 impl Store<'_> {
     pub fn put_probe(self, name: &str, requirement: &str, record: &impl Serialize) -> Result<()> {
-        self.0.execute("INSERT OR REPLACE INTO probes VALUES (?1, ?2, ?3)", params![name, requirement, Json(record)])?;
+        self.0
+            .execute("INSERT OR REPLACE INTO probes VALUES (?1, ?2, ?3)", params![name, requirement, Json(record)])?;
         Ok(())
     }
 

@@ -102,7 +102,8 @@ impl Workspace {
             return Vec::new();
         };
         let is_uncovered = |requirement: &&Requirement| {
-            requirement.place.file == home.name && traced.row(&requirement.id).is_some_and(|row| row.status == Status::Uncovered)
+            requirement.place.file == home.name
+                && traced.row(&requirement.id).is_some_and(|row| row.status == Status::Uncovered)
         };
         root.project.requirement_files().requirements.all().iter().filter(is_uncovered).cloned().collect()
     }

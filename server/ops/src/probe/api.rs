@@ -82,10 +82,17 @@ impl Operation for ProbeApi {
     fn run(self, context: &Context<'_>) -> Result<ApiOutcome> {
         let file = self.scenario_file(context)?;
         if let Some((file, path)) = file.as_ref().zip(self.export_path.as_ref()) {
-            return Ok(ApiOutcome { exported: Some(export::write(file, path, self.force, context)?), ..ApiOutcome::default() });
+            return Ok(ApiOutcome {
+                exported: Some(export::write(file, path, self.force, context)?),
+                ..ApiOutcome::default()
+            });
         }
         let policy = UserSettings::read()?.policy;
-        let session = Session { policy: &policy, keeps_bodies: self.store_bodies, is_cancelled: &|| context.progress.is_cancelled() };
+        let session = Session {
+            policy: &policy,
+            keeps_bodies: self.store_bodies,
+            is_cancelled: &|| context.progress.is_cancelled(),
+        };
         let cited = || self.requirements.iter().map(|id| (id.trim().to_owned(), usize::MAX)).collect();
         let requirements = file.as_ref().map_or_else(cited, |file| file.requirements.clone());
         let recorder = Recorder::new(context, requirements, file.as_ref().map(|file| file.path.as_str()))?;

@@ -52,7 +52,10 @@ impl Operation for ProbeDom {
 
     fn run(self, context: &Context<'_>) -> Result<DomOutcome> {
         let picture = self.screenshot.as_ref().map(|given| {
-            ensure!(given.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")), "a screenshot's name ends in .png");
+            ensure!(
+                given.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")),
+                "a screenshot's name ends in .png"
+            );
             super::free_path(context, given, self.force)
         });
         let (picture, settings) = (picture.transpose()?, UserSettings::read()?);
@@ -79,8 +82,17 @@ impl Operation for ProbeDom {
         let recorded = recorder.map(record).transpose()?;
         let counts = checklist.lists().map(|(name, list)| (name, list.len())).into();
         let pages = Page::by_list(checklist.lists().map(|(name, list)| (name, self.paging.cut(list))));
-        let screenshot_path = self.screenshot.filter(|_| checklist.screenshot.is_some()).map(|path| path.display().to_string());
-        Ok(DomOutcome { passed: outcome == Verdict::Passed, outcome, counts, checklist, screenshot_path, recorded, pages })
+        let screenshot_path =
+            self.screenshot.filter(|_| checklist.screenshot.is_some()).map(|path| path.display().to_string());
+        Ok(DomOutcome {
+            passed: outcome == Verdict::Passed,
+            outcome,
+            counts,
+            checklist,
+            screenshot_path,
+            recorded,
+            pages,
+        })
     }
 }
 
@@ -90,7 +102,8 @@ fn exchange(checklist: &Checklist) -> Exchange {
         (None, status) => Check::new(status < 400, "page", "it loads", format!("status {status}")),
     };
     let problems = checklist.problems().into_iter().filter(|(_, list)| checklist.fault.is_none() || !list.is_empty());
-    let problems = problems.map(|(name, list)| Check::new(list.is_empty(), name.replace('_', " "), "0", list.len().to_string()));
+    let problems =
+        problems.map(|(name, list)| Check::new(list.is_empty(), name.replace('_', " "), "0", list.len().to_string()));
     let request = Sent { method: "GET".to_owned(), url: checklist.url.clone(), headers: BTreeMap::new(), body: None };
     Exchange { request, checks: [loaded].into_iter().chain(problems).collect(), response_body: None }
 }

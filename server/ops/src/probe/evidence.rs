@@ -59,7 +59,11 @@ impl Exchange {
                 checks.push(Check::new(passed, layer.name, "every check passes", &layer.summary));
             }
         }
-        Self { request: report.request.clone(), checks, response_body: report.response.as_ref().and_then(|response| response.body.clone()) }
+        Self {
+            request: report.request.clone(),
+            checks,
+            response_body: report.response.as_ref().and_then(|response| response.body.clone()),
+        }
     }
 }
 
@@ -76,7 +80,9 @@ impl Evidence {
             let is_same_requirement = record.requirement_hash == requirement_hash(requirements.get(&requirement));
             let status = match record.verdict {
                 Verdict::Failed => Status::Failing,
-                Verdict::Passed if is_same_scenario && is_same_requirement && record.source_hash == source => Status::Verified,
+                Verdict::Passed if is_same_scenario && is_same_requirement && record.source_hash == source => {
+                    Status::Verified
+                }
                 Verdict::Passed => Status::Stale,
                 _ => Status::NotRun,
             };
@@ -92,7 +98,11 @@ impl Evidence {
 
     /// Such as "probe GET localhost/users/1 200, 3 checks".
     pub fn label(&self) -> String {
-        format!("probe {}, {}", self.name, counted(self.exchanges.iter().map(|exchange| exchange.checks.len()).sum(), "check"))
+        format!(
+            "probe {}, {}",
+            self.name,
+            counted(self.exchanges.iter().map(|exchange| exchange.checks.len()).sum(), "check")
+        )
     }
 }
 
@@ -128,7 +138,11 @@ pub fn require_known(project: &Project, id: &str) -> Result<()> {
 
 impl Recorder {
     /// None if there is nothing to record, nor anything that a scenario recorded before.
-    pub fn new(context: &Context<'_>, requirements: BTreeMap<String, usize>, scenario: Option<&str>) -> Result<Option<Self>> {
+    pub fn new(
+        context: &Context<'_>,
+        requirements: BTreeMap<String, usize>,
+        scenario: Option<&str>,
+    ) -> Result<Option<Self>> {
         if requirements.is_empty() && scenario.is_none() {
             return Ok(None);
         }
@@ -148,7 +162,9 @@ impl Recorder {
         self.project.create_folder(path.parent().unwrap_or(&self.project.root))?;
         Registry::open(&path)?.write(|store| {
             let earlier: Vec<_> = store.probes::<Record>()?.into_iter().filter(|(own, ..)| own == name).collect();
-            for (_, id, _) in earlier.iter().filter(|(_, id, _)| self.scenario.is_some() && !self.requirements.contains_key(id)) {
+            for (_, id, _) in
+                earlier.iter().filter(|(_, id, _)| self.scenario.is_some() && !self.requirements.contains_key(id))
+            {
                 store.forget_probe(name, Some(id))?;
             }
             for (id, count) in &self.requirements {

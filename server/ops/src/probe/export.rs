@@ -27,8 +27,10 @@ pub struct ExportedTest {
 }
 
 pub fn write(file: &ScenarioFile, given: &Path, force: bool, context: &Context<'_>) -> Result<ExportedTest> {
-    let language = Dialect::of_path(given).map(Dialect::language).filter(|own| *own == Language::Python || own.is_script());
-    let language = language.with_context(|| format!("{} must end in .py for pytest, or .ts or .js for Playwright", given.display()))?;
+    let language =
+        Dialect::of_path(given).map(Dialect::language).filter(|own| *own == Language::Python || own.is_script());
+    let language = language
+        .with_context(|| format!("{} must end in .py for pytest, or .ts or .js for Playwright", given.display()))?;
     let (path, project) = (super::free_path(context, given, force)?, context.open_project()?);
     let (name, requirements) = (project.name_of(&path), file.requirements.keys().cloned().collect::<Vec<_>>());
     requirements.iter().try_for_each(|id| require_known(&project, id))?;
@@ -43,7 +45,8 @@ pub fn write(file: &ScenarioFile, given: &Path, force: bool, context: &Context<'
 
     path.parent().map(|folder| project.create_folder(folder)).transpose()?;
     write_atomically(&path, exported.code.as_bytes())?;
-    let violations = judged.suite.test_results.into_iter().filter(|test| !test.is_valid).flat_map(|test| test.violations);
+    let violations =
+        judged.suite.test_results.into_iter().filter(|test| !test.is_valid).flat_map(|test| test.violations);
     Ok(ExportedTest {
         path: context.shown(&name),
         test_id,

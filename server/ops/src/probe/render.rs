@@ -80,7 +80,11 @@ pub fn dom(outcome: &DomOutcome, out: &mut dyn Write) -> io::Result<()> {
 
 fn ending(verdict: Verdict, recorded: Option<&Recorded>, out: &mut dyn Write) -> io::Result<()> {
     let own = style(verdict);
-    write!(out, "The probe {own}{}{own:#}.", if verdict == Verdict::Incomplete { "is incomplete" } else { verdict.name() })?;
+    write!(
+        out,
+        "The probe {own}{}{own:#}.",
+        if verdict == Verdict::Incomplete { "is incomplete" } else { verdict.name() }
+    )?;
     if let Some(Recorded { name, requirements }) = recorded {
         write!(out, " Recorded as `{}` for {}.", printable(name), listed(requirements, "and"))?;
     }

@@ -44,7 +44,9 @@ impl ScenarioFile {
             }
         }
         file.scenario.base_url = base_url.map(str::to_owned).or(file.scenario.base_url);
-        file.scenario.validate().map_err(|error| if format!("{error}").starts_with(&name) { error } else { error.context(name) })?;
+        file.scenario
+            .validate()
+            .map_err(|error| if format!("{error}").starts_with(&name) { error } else { error.context(name) })?;
         Ok(file)
     }
 

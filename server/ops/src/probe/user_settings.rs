@@ -20,7 +20,8 @@ impl UserSettings {
         // A relative folder would lie in whichever project is open.
         let chosen = std::env::var_os("UTF_CONFIG_DIR").map(PathBuf::from).filter(|folder| folder.is_absolute());
         let path = chosen.or_else(|| Some(dirs::config_dir()?.join("utf"))).map(|folder| folder.join("settings.yaml"));
-        let source = path.as_ref().map_or_else(|| "$UTF_CONFIG_DIR/settings.yaml".to_owned(), |path| path.display().to_string());
+        let source =
+            path.as_ref().map_or_else(|| "$UTF_CONFIG_DIR/settings.yaml".to_owned(), |path| path.display().to_string());
         let text = match path.map(|path| TextFile::read(&path)) {
             Some(Ok(file)) => file.text,
             Some(Err(error)) if error.kind() != ErrorKind::NotFound => bail!("cannot read {source}: {error}"),

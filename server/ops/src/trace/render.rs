@@ -104,7 +104,11 @@ impl Matrix {
                 .tests
                 .iter()
                 .map(|test| format!("{} ({})", markdown_text(&test.test_id), test.status.name()))
-                .chain(row.probes.iter().map(|probe| format!("{} ({})", markdown_text(&probe.label()), probe.status.name())))
+                .chain(
+                    row.probes
+                        .iter()
+                        .map(|probe| format!("{} ({})", markdown_text(&probe.label()), probe.status.name())),
+                )
                 .collect();
             let text = markdown_text(row.text.as_deref().unwrap_or_default());
             writeln!(

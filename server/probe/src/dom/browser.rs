@@ -48,7 +48,9 @@ const FLAGS: [&str; 16] = [
 /// `source` is where the user keeps the setting.
 pub fn find(setting: Option<&Path>, source: &str) -> Result<PathBuf> {
     match setting {
-        Some(path) => which::which(path).with_context(|| format!("probe.browser in {source}: cannot run {}", path.display())),
+        Some(path) => {
+            which::which(path).with_context(|| format!("probe.browser in {source}: cannot run {}", path.display()))
+        }
         None => NAMES.iter().find_map(|name| which::which(name).ok()).with_context(|| {
             format!("no Chromium or Chrome is on PATH; install one, or set probe.browser in {source}")
         }),
@@ -96,13 +98,17 @@ pub fn with_browser<T>(program: &Path, time_limit: Duration, work: impl FnOnce(&
         drop(done);
         let output = supervisor.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         let output = output.with_context(|| format!("cannot start {}", program.display()))?;
-        outcome.unwrap_or_else(|_| bail!("{} did not start: {}", program.display(), utf_runner::shortened(&output, 1000)))
+        outcome
+            .unwrap_or_else(|_| bail!("{} did not start: {}", program.display(), utf_runner::shortened(&output, 1000)))
     })
 }
 
 fn command(program: &Path, profile: &Path, proxy: SocketAddr) -> Result<Command> {
     let mut command = Command::new(program);
-    command.args(FLAGS).arg(format!("--proxy-server=socks5://{proxy}")).arg(format!("--user-data-dir={}", profile.display()));
+    command
+        .args(FLAGS)
+        .arg(format!("--proxy-server=socks5://{proxy}"))
+        .arg(format!("--user-data-dir={}", profile.display()));
     command.env("TMPDIR", profile).env("XDG_CONFIG_HOME", profile).env("XDG_CACHE_HOME", profile);
     // Chromium refuses to run as root with its sandbox. The profile's owner is this process's user.
     #[cfg(unix)]

@@ -37,7 +37,8 @@ impl std::error::Error for Unanswered {}
 
 impl<'a> DevTools<'a> {
     pub fn connect(endpoint: &str, is_cancelled: &'a dyn Fn() -> bool) -> Result<Self> {
-        let stream = TcpStream::connect(&*Url::parse(endpoint)?.socket_addrs(|| None)?).context("cannot reach the browser")?;
+        let stream =
+            TcpStream::connect(&*Url::parse(endpoint)?.socket_addrs(|| None)?).context("cannot reach the browser")?;
         stream.set_nodelay(true)?;
         let limits = WebSocketConfig::default().max_frame_size(Some(MOST_MESSAGE_BYTES));
         let shaken = tungstenite::client::client_with_config(endpoint, stream, Some(limits));
@@ -87,7 +88,11 @@ impl<'a> DevTools<'a> {
             // A page's text may hold half of a surrogate pair, which no `String` can. Better garbled than lost.
             Ok(Message::Text(text)) => Ok(text.parse().or_else(|_| text.replace("\\ud", "?").parse()).ok()),
             Ok(_) => Ok(None),
-            Err(Error::Io(error)) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) => Ok(None),
+            Err(Error::Io(error))
+                if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) =>
+            {
+                Ok(None)
+            }
             Err(error) => Err(error).context("the browser has gone"),
         }
     }

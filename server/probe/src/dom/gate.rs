@@ -71,7 +71,8 @@ impl Shared {
         let Some(policy) = &self.policy else { return Ok(()) };
         browser.set_read_timeout(Some(PATIENCE))?;
         let (host, port) = destination(&mut browser)?;
-        let record = |fault| self.faults.lock().unwrap_or_else(PoisonError::into_inner).insert((host.clone(), port), fault);
+        let record =
+            |fault| self.faults.lock().unwrap_or_else(PoisonError::into_inner).insert((host.clone(), port), fault);
         let server = connect(policy, &host, port).map_err(record).ok();
         browser.write_all(&[5, u8::from(server.is_none()), 0, 1, 0, 0, 0, 0, 0, 0])?;
         let Some(mut server) = server else { return Ok(()) };
@@ -116,7 +117,7 @@ fn read_counted(stream: &mut TcpStream) -> io::Result<Vec<u8>> {
 fn destination(browser: &mut TcpStream) -> io::Result<(String, u16)> {
     let (_version, _methods) = (read::<1>(browser)?, read_counted(browser)?);
     browser.write_all(&[5, 0])?;
-    let host = match read(browser)? {
+    let host = match read::<4>(browser)? {
         [5, 1, _, 1] => Ipv4Addr::from(read::<4>(browser)?).to_string(),
         [5, 1, _, 3] => String::from_utf8_lossy(&read_counted(browser)?).into_owned(),
         [5, 1, _, 4] => Ipv6Addr::from(read::<16>(browser)?).to_string(),

@@ -109,7 +109,8 @@ impl Checklist {
 
 impl Visit<'_> {
     pub fn run(&self, session: Session<'_>) -> Result<Checklist> {
-        let (url, time_limit) = (web_url(self.url)?, crate::api::time_limit(self.timeout_seconds.unwrap_or(USUAL_SECONDS))?);
+        let (url, time_limit) =
+            (web_url(self.url)?, crate::api::time_limit(self.timeout_seconds.unwrap_or(USUAL_SECONDS))?);
         let program = browser::find(self.browser, &session.policy.source)?;
         let mut secrets = Secrets::default();
         let shown_url = secrets.link(url.as_str());
@@ -141,7 +142,8 @@ impl Visit<'_> {
 fn listed(events: Events, elements: Elements, gate: &Gate, secrets: &mut Secrets) -> Checklist {
     // Any word may be a URL with a credential in it.
     let mut shown = |text: String| {
-        let words = text.split(' ').map(|word| if word.contains(['?', '@']) { secrets.link(word) } else { word.to_owned() });
+        let words =
+            text.split(' ').map(|word| if word.contains(['?', '@']) { secrets.link(word) } else { word.to_owned() });
         let text = words.collect::<Vec<_>>().join(" ");
         shortened(&secrets.hidden_in(&text), MOST_TEXT_BYTES)
     };
@@ -149,7 +151,9 @@ fn listed(events: Events, elements: Elements, gate: &Gate, secrets: &mut Secrets
         let attribute = |(name, value): (String, String)| format!(" {name}={:?}", Secrets::default().link(&value));
         format!("<{name}{}>", attributes.into_iter().map(attribute).collect::<String>())
     };
-    let placed = |(message, place): (String, Option<String>)| place.map_or(message.clone(), |place| format!("{message} at {place}"));
+    let placed = |(message, place): (String, Option<String>)| {
+        place.map_or(message.clone(), |place| format!("{message} at {place}"))
+    };
     let failed = |(url, error): (String, String)| {
         let cause = gate.fault_of(&url).filter(|_| !error.starts_with("status")).map_or(error, |fault| fault.message);
         format!("{url} - {cause}")
@@ -158,8 +162,10 @@ fn listed(events: Events, elements: Elements, gate: &Gate, secrets: &mut Secrets
     let [console_errors, uncaught_exceptions] =
         [events.console_errors, events.exceptions].map(|list| list.into_iter().map(placed).map(&mut shown).collect());
     let (final_url, title) = (Some(shown(events.url)).filter(|url| !url.is_empty()), elements.title.map(&mut shown));
-    let [forms, images_without_alt, inputs_without_label] = [elements.forms, elements.images, elements.inputs]
-        .map(|list| list.into_iter().map(|element| shortened(&secrets.hidden_in(&tag(element)), MOST_TEXT_BYTES)).collect());
+    let [forms, images_without_alt, inputs_without_label] =
+        [elements.forms, elements.images, elements.inputs].map(|list| {
+            list.into_iter().map(|element| shortened(&secrets.hidden_in(&tag(element)), MOST_TEXT_BYTES)).collect()
+        });
     Checklist {
         final_url,
         status: events.status,
@@ -187,7 +193,8 @@ impl<'a> Page<'a> {
         let proxy = json!({"proxyServer": format!("socks5://{}", gate.address), "proxyBypassList": "<-loopback>"});
         let context = call("Target.createBrowserContext", proxy)?["browserContextId"].take();
         call("Browser.setDownloadBehavior", json!({"behavior": "deny", "browserContextId": context}))?;
-        let target = call("Target.createTarget", json!({"url": "about:blank", "browserContextId": context}))?["targetId"].take();
+        let target =
+            call("Target.createTarget", json!({"url": "about:blank", "browserContextId": context}))?["targetId"].take();
         let session = call("Target.attachToTarget", json!({"targetId": target, "flatten": true}))?["sessionId"].take();
         let mut page = Self { browser, session: session.clone(), events: Events::default() };
         page.events.frame = target;
@@ -219,29 +226,38 @@ impl<'a> Page<'a> {
                 self.browser.send(&event["sessionId"], "Page.handleJavaScriptDialog", json!({"accept": false}))?;
             }
             loaded_at = self.events.is_loaded.then(|| loaded_at.unwrap_or_else(Instant::now));
-            let is_quiet = !self.events.is_waiting() && self.events.last_traffic.is_none_or(|time| time.elapsed() >= QUIET);
+            let is_quiet =
+                !self.events.is_waiting() && self.events.last_traffic.is_none_or(|time| time.elapsed() >= QUIET);
             if loaded_at.is_some_and(|time| is_quiet || time.elapsed() >= MOST_AFTER_LOAD) {
                 break;
             }
         }
         Ok(match &self.events.navigation_error {
             Some(error) => gate.fault_of(&self.events.url).or_else(|| {
-                let kind = if error.contains("ERR_CERT") { FaultKind::BadCertificate } else { FaultKind::ConnectionFailed };
+                let kind =
+                    if error.contains("ERR_CERT") { FaultKind::BadCertificate } else { FaultKind::ConnectionFailed };
                 Some(Fault::new(kind, format!("the page did not load: {error}")))
             }),
             None if self.events.has_crashed => Some(Fault::new(FaultKind::ConnectionFailed, "the page crashed")),
-            None if self.events.is_loaded => gate.fault_of(&self.events.url).filter(|fault| fault.kind == FaultKind::BodyTooLarge),
-            None => Some(Fault::new(FaultKind::TimedOut, format!("the page had not loaded after {} s", time_limit.as_secs_f64()))),
+            None if self.events.is_loaded => {
+                gate.fault_of(&self.events.url).filter(|fault| fault.kind == FaultKind::BodyTooLarge)
+            }
+            None => Some(Fault::new(
+                FaultKind::TimedOut,
+                format!("the page had not loaded after {} s", time_limit.as_secs_f64()),
+            )),
         })
     }
 
     fn look(&mut self, wants_screenshot: bool, end: Instant) -> Result<(Elements, Option<Vec<u8>>)> {
         let mut call = |method, params| self.browser.call(&self.session, method, params, end);
-        let world = call("Page.createIsolatedWorld", json!({"frameId": self.events.frame}))?["executionContextId"].take();
+        let world =
+            call("Page.createIsolatedWorld", json!({"frameId": self.events.frame}))?["executionContextId"].take();
         let script = json!({"expression": include_str!("checklist.js"), "contextId": world, "returnByValue": true});
         let mut answer = call("Runtime.evaluate", script)?;
         let elements = serde_json::from_value(answer["result"]["value"].take());
-        let elements = elements.with_context(|| format!("cannot read the page: {}", answer["result"]["description"]))?;
+        let elements =
+            elements.with_context(|| format!("cannot read the page: {}", answer["result"]["description"]))?;
         let picture = wants_screenshot.then(|| call("Page.captureScreenshot", json!({}))).transpose()?;
         let picture = picture.map(|picture| BASE64_STANDARD.decode(picture["data"].as_str().unwrap_or_default()));
         Ok((elements, picture.transpose()?))

@@ -109,27 +109,36 @@ fn indented(code: &str, indent: &str) -> String {
 
 /// For a comment, which any kind of line break would end.
 fn one_line(text: &str) -> String {
-    text.split(|letter: char| letter.is_whitespace() || letter.is_control()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    text.split(|letter: char| letter.is_whitespace() || letter.is_control())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// As pytest for Python, and otherwise as Playwright.
 pub fn export(scenario: &Scenario, purpose: &Purpose<'_>, language: Language) -> Result<Exported> {
     scenario.validate()?;
-    let writer: &dyn Writer = if language == Language::Python { &pytest::Pytest } else { &playwright::Playwright(language) };
+    let writer: &dyn Writer =
+        if language == Language::Python { &pytest::Pytest } else { &playwright::Playwright(language) };
     let export = Export { writer, say: writer.phrases(), language };
     let steps: Vec<String> = (0..scenario.steps.len()).map(|at| export.step(scenario, at)).collect::<Result<_>>()?;
     let base = export.text(scenario.base_url.as_deref().unwrap_or_default().trim_end_matches('/'), Setting::Url);
-    let block = |indent: &str| block_comment(language, indent, "\n", purpose.id, &|section| one_line(&contract(section, scenario, purpose)));
+    let block = |indent: &str| {
+        block_comment(language, indent, "\n", purpose.id, &|section| one_line(&contract(section, scenario, purpose)))
+    };
     let (code, needs) = writer.file(&scenario.name, &base, &block, &steps.join("\n\n"));
 
     let mut notes = BTreeSet::new();
     for (at, step) in scenario.steps.iter().enumerate() {
         notes.extend(step.spec.stress.then(|| format!("{}: layer 4 is not exported", step.place)));
         let headers = scenario.headers_of(at, true);
-        let fields = step.spec.body.iter().filter_map(Value::as_object).flatten().filter(|(name, _)| is_secret_field(name));
+        let fields =
+            step.spec.body.iter().filter_map(Value::as_object).flatten().filter(|(name, _)| is_secret_field(name));
         let secrets = headers.iter().filter(|(name, _)| is_secret_parameter(name)).chain(fields);
         let written_out = secrets.filter(|(_, value)| !value.is_null() && !as_text(value).contains("${"));
-        notes.extend(written_out.map(|(name, _)| format!("`{name}` is written out in the test; take it from ${{env.NAME}}")));
+        notes.extend(
+            written_out.map(|(name, _)| format!("`{name}` is written out in the test; take it from ${{env.NAME}}")),
+        );
     }
     Ok(Exported { code, needs, notes: notes.into_iter().collect() })
 }
@@ -159,8 +168,12 @@ fn contract(section: Section, scenario: &Scenario, purpose: &Purpose<'_>) -> Str
             listed(specs().map(|spec| spec.status().to_string()), "and"),
             counted(checks, "check")
         ),
-        Section::Gaps => "Only these requests are sent: other inputs, other orders of the steps and load are not covered.".to_owned(),
-        Section::Meaning => "Meaningful: it calls the real service, and fails if a status or an asserted value changes.".to_owned(),
+        Section::Gaps => {
+            "Only these requests are sent: other inputs, other orders of the steps and load are not covered.".to_owned()
+        }
+        Section::Meaning => {
+            "Meaningful: it calls the real service, and fails if a status or an asserted value changes.".to_owned()
+        }
     }
 }
 
@@ -177,7 +190,7 @@ impl Export<'_> {
     }
 
     fn text(&self, template: &str, setting: Setting) -> String {
-        let part = |(at, part)| match (part, setting) {
+        let part = |(at, part): (usize, Part<'_>)| match (part, setting) {
             (Part::Text(text), _) => self.string(text),
             (Part::Variable(name), Setting::Url) if at > 0 => phrase(self.say.in_url, &self.variable(name), ""),
             (Part::Variable(name), Setting::JsonPath) => phrase(self.say.as_json, &self.variable(name), ""),
@@ -198,9 +211,12 @@ impl Export<'_> {
                 [Part::Variable(name)] => self.variable(name),
                 _ => self.text(text, Setting::Text),
             },
-            Value::Array(items) => format!("[{}]", joined(items.iter().map(|item| self.value(item, is_template)).collect())),
+            Value::Array(items) => {
+                format!("[{}]", joined(items.iter().map(|item| self.value(item, is_template)).collect()))
+            }
             Value::Object(fields) => {
-                let field = |(name, item): (&String, _)| format!("{}: {}", self.string(name), self.value(item, is_template));
+                let field =
+                    |(name, item): (&String, _)| format!("{}: {}", self.string(name), self.value(item, is_template));
                 format!("{{{}}}", joined(fields.iter().map(field).collect()))
             }
         }
@@ -217,7 +233,8 @@ impl Export<'_> {
             format!("BASE_URL + {}", self.text(&format!("/{}", template.trim_start_matches('/')), Setting::Url))
         };
         let origin = |url: &str| url::Url::parse(url).ok().map(|url| url.origin());
-        let is_at_base = !is_absolute(template) || scenario.base_url.as_deref().is_none_or(|base| origin(base) == origin(template));
+        let is_at_base =
+            !is_absolute(template) || scenario.base_url.as_deref().is_none_or(|base| origin(base) == origin(template));
         let mut headers = scenario.headers_of(at, is_at_base);
         let content_type = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
         let content_type = content_type.map(|(_, value)| media_type(&as_text(value)));
@@ -237,7 +254,9 @@ impl Export<'_> {
             seconds: spec.seconds(),
             follows_redirects: spec.follows_redirects(),
             url,
-            headers: headers.map(|(name, value)| (self.string(name), self.text(&as_text(value), Setting::Text))).collect(),
+            headers: headers
+                .map(|(name, value)| (self.string(name), self.text(&as_text(value), Setting::Text)))
+                .collect(),
             body,
         }
     }
@@ -245,7 +264,8 @@ impl Export<'_> {
     fn step(&self, scenario: &Scenario, at: usize) -> Result<String> {
         let (step, say) = (&scenario.steps[at], self.say);
         let (spec, equal) = (&step.spec, self.writer.assertion(Operator::Equal));
-        let mut lines = vec![format!("{} {}", say.comment, one_line(&step.name)), self.writer.send(&self.call(scenario, at))];
+        let mut lines =
+            vec![format!("{} {}", say.comment, one_line(&step.name)), self.writer.send(&self.call(scenario, at))];
         lines.push(phrase(&equal, say.status, &spec.status().to_string()));
         lines.extend(spec.max_ms.map(|most| phrase(say.within, &most.to_string(), "")));
 
@@ -258,7 +278,8 @@ impl Export<'_> {
         for (name, source) in &step.capture {
             checks.push(phrase(say.capture, &self.string(name), &self.one(&Operand::subject(source)?)));
         }
-        let reads_json = utf_engine::source::tokens(&syntax::without_strings(&checks.join("\n"))).any(|name| name == say.json);
+        let reads_json =
+            utf_engine::source::tokens(&syntax::without_strings(&checks.join("\n"))).any(|name| name == say.json);
         let wanted = spec.expected_content_type.as_deref().map(media_type);
         let is_json = wanted.as_deref().map_or(spec.status() == 200 && !spec.is_bodiless(200), is_json) || reads_json;
         lines.extend(match &wanted {
@@ -273,9 +294,13 @@ impl Export<'_> {
     fn subscripts(&self, path: &str) -> Option<String> {
         let (mut rest, mut code) = (path.strip_prefix('$')?, self.say.json.to_owned());
         while !rest.is_empty() {
-            let (step, after) = rest.split_at(rest[rest.ceil_char_boundary(1)..].find(['.', '[']).map_or(rest.len(), |at| at + 1));
-            let name = step.strip_prefix('.').filter(|name| !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_'));
-            let index = || step.strip_prefix('[')?.strip_suffix(']')?.parse::<usize>().ok().map(|index| index.to_string());
+            let (step, after) =
+                rest.split_at(rest[rest.ceil_char_boundary(1)..].find(['.', '[']).map_or(rest.len(), |at| at + 1));
+            let name = step.strip_prefix('.').filter(|name| {
+                !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+            });
+            let index =
+                || step.strip_prefix('[')?.strip_suffix(']')?.parse::<usize>().ok().map(|index| index.to_string());
             code += &format!("[{}]", name.map(|name| self.string(name)).or_else(index)?);
             rest = after;
         }
@@ -315,7 +340,9 @@ impl Export<'_> {
         };
         let holds = |value: &str| phrase(&self.writer.assertion(*operator), value, &self.one(object));
         match subject {
-            Operand::Path(path) if self.subscripts(path).is_none() => phrase(self.say.each, &self.all(path), &holds("value")),
+            Operand::Path(path) if self.subscripts(path).is_none() => {
+                phrase(self.say.each, &self.all(path), &holds("value"))
+            }
             Operand::Function(Function::Length, path) if self.subscripts(path).is_none() => {
                 phrase(self.say.each, &self.all(path), &holds(&phrase(self.say.length, "value", "")))
             }

@@ -105,7 +105,8 @@ impl Writer for Playwright {
             indented(&lines.join("\n"), "  "),
             typed(only_used(&HELPERS)),
         );
-        let needs = [("", "@playwright/test"), ("select(", "jsonpath-rfc9535"), ("Validator(", "@cfworker/json-schema")];
+        let needs =
+            [("", "@playwright/test"), ("select(", "jsonpath-rfc9535"), ("Validator(", "@cfworker/json-schema")];
         (file, only_used(&needs))
     }
 }

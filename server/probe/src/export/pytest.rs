@@ -73,7 +73,10 @@ impl Writer for Pytest {
 
     fn file(&self, name: &str, base: &str, block: &dyn Fn(&str) -> String, code: &str) -> (String, Vec<&'static str>) {
         // In Python 1 equals True, and in JSON it does not.
-        let strictly = |line: &str| match ["True", "False", "None"].iter().find_map(|word| Some((line.strip_suffix(&format!(" == {word}"))?, word))) {
+        let strictly = |line: &str| match ["True", "False", "None"]
+            .iter()
+            .find_map(|word| Some((line.strip_suffix(&format!(" == {word}"))?, word)))
+        {
             Some((left, word)) => format!("{left} is {word}\n"),
             None => format!("{line}\n"),
         };

@@ -45,8 +45,14 @@ impl Scenario {
             let check = || {
                 let url = step.spec.endpoint_url.trim();
                 ensure!(!url.is_empty(), "it needs a `url`");
-                ensure!(self.base_url.is_some() || url.contains("://") || url.starts_with("${"), "`{url}` needs a `base_url`");
-                ensure!(!has_variable_host(url), "a variable cannot be part of a host; let it be the whole of `base_url`");
+                ensure!(
+                    self.base_url.is_some() || url.contains("://") || url.starts_with("${"),
+                    "`{url}` needs a `base_url`"
+                );
+                ensure!(
+                    !has_variable_host(url),
+                    "a variable cannot be part of a host; let it be the whole of `base_url`"
+                );
                 let (spec, assertions) = self.filled(at, Some("http://localhost"), &variables)?;
                 Probe::asserting(&spec, assertions)?;
                 step.capture.values().try_for_each(|source| variables.operand(&Operand::subject(source)?)?.validate())
@@ -94,7 +100,8 @@ impl Scenario {
                 probe.run(session, reach, &mut secrets)
             };
             let probed = send();
-            let mut probed = probed.map_err(|error| anyhow!("{}: {}", step.place, secrets.hidden_in(&format!("{error:#}"))))?;
+            let mut probed =
+                probed.map_err(|error| anyhow!("{}: {}", step.place, secrets.hidden_in(&format!("{error:#}"))))?;
             probed.cookies.iter().for_each(|(url, cookie)| jars.entry(url.origin()).or_default().take_cookie(cookie));
             step.capture_from(&mut probed, &mut variables, &mut secrets);
             let has_passed = probed.report.verdict() == Verdict::Passed;
@@ -110,8 +117,12 @@ impl Scenario {
 
     fn used_by_steps(&self) -> Vec<String> {
         let texts = self.steps.iter().flat_map(|Step { spec, capture, .. }| {
-            let values = [spec.body.clone().unwrap_or_default(), spec.headers.clone().into()].map(|value| value.to_string());
-            [spec.endpoint_url.clone()].into_iter().chain(values).chain(spec.assertions.iter().chain(capture.values()).cloned())
+            let values =
+                [spec.body.clone().unwrap_or_default(), spec.headers.clone().into()].map(|value| value.to_string());
+            [spec.endpoint_url.clone()]
+                .into_iter()
+                .chain(values)
+                .chain(spec.assertions.iter().chain(capture.values()).cloned())
         });
         let texts = texts.chain(self.headers.values().map(as_text));
         texts.flat_map(|text| names(&text).map(str::to_owned).collect::<Vec<_>>()).collect()
@@ -125,7 +136,9 @@ impl Scenario {
     /// A step's own headers, after those of the scenario's that apply to it.
     pub(crate) fn headers_of(&self, at: usize, is_at_base: bool) -> Map<String, Value> {
         let own = &self.steps[at].spec.headers;
-        let is_known = |name: &str| name.starts_with("env.") || self.steps[..at].iter().any(|step| step.capture.contains_key(name));
+        let is_known = |name: &str| {
+            name.starts_with("env.") || self.steps[..at].iter().any(|step| step.capture.contains_key(name))
+        };
         let applies = |(name, value): &(&String, &Value)| {
             is_at_base && names(&as_text(value)).all(is_known) && !own.keys().any(|own| own.eq_ignore_ascii_case(name))
         };
@@ -137,12 +150,16 @@ impl Scenario {
         let (template, url) = (spec.endpoint_url.trim(), variables.text(spec.endpoint_url.trim(), Setting::Url)?);
         let endpoint_url = match base {
             Some(base) if template.starts_with("${") => web_url(base)?.join(&url)?.into(),
-            Some(base) if !is_absolute(template) => format!("{}/{}", base.trim_end_matches('/'), url.trim_start_matches('/')),
+            Some(base) if !is_absolute(template) => {
+                format!("{}/{}", base.trim_end_matches('/'), url.trim_start_matches('/'))
+            }
             _ => url,
         };
         let origin = |url: &str| web_url(url).map(|url| url.origin());
-        let is_at_base = base.map(origin).transpose()?.is_none_or(|base| origin(&endpoint_url).is_ok_and(|own| own == base));
-        let headers = self.headers_of(at, is_at_base).into_iter().map(|(name, value)| Ok((name, variables.value(&value)?)));
+        let is_at_base =
+            base.map(origin).transpose()?.is_none_or(|base| origin(&endpoint_url).is_ok_and(|own| own == base));
+        let headers =
+            self.headers_of(at, is_at_base).into_iter().map(|(name, value)| Ok((name, variables.value(&value)?)));
         let filled = Spec {
             endpoint_url,
             headers: headers.collect::<Result<_>>()?,
@@ -200,7 +217,8 @@ impl Step {
                 variables.0.insert(name.clone(), value);
                 Ok(actual)
             };
-            let (passed, actual) = capture().map_or_else(|error| (false, format!("{error:#}")), |actual| (true, actual));
+            let (passed, actual) =
+                capture().map_or_else(|error| (false, format!("{error:#}")), |actual| (true, actual));
             checks.push(Check::new(passed, source, format!("one value, to capture as {name}"), actual));
         }
         probed.report.layers[2] = Layer::of(3, checks);

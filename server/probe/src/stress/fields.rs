@@ -48,14 +48,22 @@ impl Ranges {
         let fields = Field::all(request);
         let names = || fields.iter().map(|field| field.name.as_str());
         for name in given.keys() {
-            ensure!(names().any(|own| own == name), "ranges: the request has no field `{name}`; it has {}", listed(names(), "and"));
+            ensure!(
+                names().any(|own| own == name),
+                "ranges: the request has no field `{name}`; it has {}",
+                listed(names(), "and")
+            );
         }
         let analyse = |ranges: Value| boundary::analyse(&Node::of(&ranges, "ranges"));
         let all_points = |found: boundary::Boundaries| (found.name, [found.invalid, found.valid].concat());
         // The limits of the columns and variables that values are commonly kept in.
         let usual = analyse(json!({"int32": [1, i32::MAX], "int64": [0, i64::MAX], "length": [1, 255]}))?;
         Ok(Self {
-            given: if given.is_empty() { BTreeMap::new() } else { analyse(given.clone().into())?.into_iter().map(all_points).collect() },
+            given: if given.is_empty() {
+                BTreeMap::new()
+            } else {
+                analyse(given.clone().into())?.into_iter().map(all_points).collect()
+            },
             of_numbers: [&usual[0].invalid[..], &usual[1].invalid].concat(),
             of_lengths: usual[2].invalid.clone(),
         })

@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 use regex::RegexSet;
 
 const SIGNS: [(&str, &str); 9] = [
-    ("a Python traceback", r#"Traceback \(most recent call last\)|File (\\?"|&quot;|&#34;)[^\n]{1,200}\.py(\\?"|&quot;|&#34;), line [0-9]"#),
+    (
+        "a Python traceback",
+        r#"Traceback \(most recent call last\)|File (\\?"|&quot;|&#34;)[^\n]{1,200}\.py(\\?"|&quot;|&#34;), line [0-9]"#,
+    ),
     ("a JavaScript stack trace", r"at [^\n]{0,200}(\.[cm]?[jt]sx?|node:[a-z_/]+):[0-9]+:[0-9]+"),
     ("a Java stack trace", r"at [A-Za-z0-9_$./<>]+\([A-Za-z0-9_$]+\.(java|kt|scala):[0-9]+\)"),
     ("a Go stack trace", r"goroutine [0-9]+ \[|\.go:[0-9]+ \+0x"),

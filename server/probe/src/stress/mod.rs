@@ -37,7 +37,11 @@ impl Stress {
         let is_same = |next: &&Request| next.method == given.method && next.url.origin() == given.url.origin();
         let request = usual.redirects.iter().take_while(is_same).last().unwrap_or(given);
         if usual.redirects.last().is_some_and(|last| last.method == given.method && last != request) {
-            return Ok(Layer::bare(4, Verdict::Incomplete, "a redirect leads to another origin; probe that URL itself"));
+            return Ok(Layer::bare(
+                4,
+                Verdict::Incomplete,
+                "a redirect leads to another origin; probe that URL itself",
+            ));
         }
         if let Err(fault) = client.addresses(&request.url, Instant::now() + client.time_limit) {
             return Ok(Layer::bare(4, Verdict::Incomplete, fault.message));
@@ -86,6 +90,7 @@ fn judge(variation: &Variation, response: &Response, ignores_traces: bool) -> Ch
         response.fault.as_ref().map(|fault| fault.message.clone()),
     ];
     let actual: Vec<String> = [status.to_string()].into_iter().chain(faults.into_iter().flatten()).collect();
-    let wanted = if variation.must_be_refused { "a refusal, with no 5xx or stack trace" } else { "no 5xx or stack trace" };
+    let wanted =
+        if variation.must_be_refused { "a refusal, with no 5xx or stack trace" } else { "no 5xx or stack trace" };
     Check::new(actual.len() == 1, &variation.title, wanted, actual.join(", "))
 }

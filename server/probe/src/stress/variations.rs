@@ -29,7 +29,9 @@ pub fn of(request: &Request, ranges: &Ranges) -> Result<Vec<Variation>> {
         Variation { title, request, must_be_refused: false }
     };
     let mut all = Vec::new();
-    for (title, token) in [("no credentials", None), ("wrong credentials", Some(WRONG_TOKEN)), ("empty credentials", Some(""))] {
+    for (title, token) in
+        [("no credentials", None), ("wrong credentials", Some(WRONG_TOKEN)), ("empty credentials", Some(""))]
+    {
         let variation = varied(title.to_owned(), &|request| replace_credentials(request, token));
         all.push(Variation { must_be_refused: true, ..variation });
     }
@@ -51,14 +53,19 @@ pub fn of(request: &Request, ranges: &Ranges) -> Result<Vec<Variation>> {
     let fields = Field::all(request);
     let changes: Vec<_> = fields.iter().map(|field| field.changes(ranges)).collect();
     let together = |chosen: &[(usize, usize)]| {
-        let titles = chosen.iter().map(|(field, change)| format!("{} {}", fields[*field].name, changes[*field][*change].0));
+        let titles =
+            chosen.iter().map(|(field, change)| format!("{} {}", fields[*field].name, changes[*field][*change].0));
         varied(listed(titles, "and"), &|request| {
-            chosen.iter().for_each(|(field, change)| fields[*field].change(request, changes[*field][*change].1.as_ref()));
+            chosen
+                .iter()
+                .for_each(|(field, change)| fields[*field].change(request, changes[*field][*change].1.as_ref()));
         })
     };
     // Each field gets its first change before any gets its second.
     for round in 0..changes.iter().map(Vec::len).max().unwrap_or(0) {
-        all.extend((0..fields.len()).filter(|field| round < changes[*field].len()).map(|field| together(&[(field, round)])));
+        all.extend(
+            (0..fields.len()).filter(|field| round < changes[*field].len()).map(|field| together(&[(field, round)])),
+        );
     }
     let is_paired = |field: &usize| !fields[*field].is_container() && !fields[*field].is_in_path();
     let paired: Vec<usize> = (0..fields.len()).filter(is_paired).take(PAIRED_FIELDS).collect();
@@ -83,7 +90,8 @@ pub fn of(request: &Request, ranges: &Ranges) -> Result<Vec<Variation>> {
 
 /// Narrower than what is hidden as a secret: an endpoint may rightly ignore a page token or a CSRF token.
 fn is_credential(name: &str) -> bool {
-    const ENDINGS: &str = "authorization apikey apitoken authtoken accesstoken privatetoken sessionid session sessid jwt";
+    const ENDINGS: &str =
+        "authorization apikey apitoken authtoken accesstoken privatetoken sessionid session sessid jwt";
     let letters = name.replace(|letter: char| !letter.is_ascii_alphabetic(), "").to_ascii_lowercase();
     ["token", "xtoken", "auth", "xauth", "sid", "connectsid"].contains(&letters.as_str())
         || ENDINGS.split(' ').any(|ending| letters.ends_with(ending))
@@ -130,23 +138,32 @@ mod tests {
     #[test]
     fn each_kind_of_field_goes_wrong_alone_and_in_pairs() {
         let body = json!({"age": 30, "user": {"a/b": "x"}, "tags": ["t"]});
-        let all = variations(json!({"url": "http://localhost/users/7?page=1", "body": body, "ranges": {"age": [18, 65]}}));
+        let all =
+            variations(json!({"url": "http://localhost/users/7?page=1", "body": body, "ranges": {"age": [18, 65]}}));
         let titled = |title: &str| &all.iter().find(|variation| variation.title == title).expect(title).request;
         assert_eq!(titled("age = 66").json().unwrap()["age"], 66);
         assert_eq!(titled("user.a/b missing").json().unwrap()["user"], json!({}));
         assert_eq!(titled("tags.0 of 256 characters").json().unwrap()["tags"][0].as_str().unwrap().len(), 256);
         assert_eq!(titled("page = -1").url.as_str(), "http://localhost/users/7?page=-1");
         assert_eq!(titled("path.1 = 2147483648").url.as_str(), "http://localhost/users/2147483648?page=1");
-        assert!(all.iter().any(|variation| variation.title.contains("age missing") && variation.title.contains("page missing")));
+        assert!(
+            all.iter()
+                .any(|variation| variation.title.contains("age missing") && variation.title.contains("page missing"))
+        );
     }
 
     #[test]
     fn only_credentials_must_be_refused() {
         let refused = |headers: Value| {
             let all = variations(json!({"url": "http://localhost/?page_token=a", "headers": headers}));
-            all.into_iter().filter(|variation| variation.must_be_refused).map(|variation| variation.request.headers).collect::<Vec<_>>()
+            all.into_iter()
+                .filter(|variation| variation.must_be_refused)
+                .map(|variation| variation.request.headers)
+                .collect::<Vec<_>>()
         };
-        assert!(refused(json!({"Cookie": "theme=dark;lang=en", "X-CSRF-Token": "a", "Idempotency-Key": "b"})).is_empty());
+        assert!(
+            refused(json!({"Cookie": "theme=dark;lang=en", "X-CSRF-Token": "a", "Idempotency-Key": "b"})).is_empty()
+        );
         let wrong = &refused(json!({"Authorization": "Bearer a", "Cookie": "theme=dark; sid=a"}))[1];
         assert_eq!(wrong.get("authorization").unwrap(), "Bearer utf-wrong-token");
         assert_eq!(wrong.get("cookie").unwrap(), "theme=dark; sid=utf-wrong-token");
