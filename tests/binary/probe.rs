@@ -197,9 +197,10 @@ fn an_exported_scenario_passes_the_check_and_overwrites_nothing() {
         let first = export(&[]).json();
         assert_eq!((export(&[]).code, export(&["--force"]).json()), (4, first));
         assert!(!project.read(test).contains("open sesame"));
+        let checked = project.check(&[]).json();
+        assert_eq!((&checked["summary"]["passed"], &checked["findings"]), (&json!(1), &json!([])));
+        std::fs::remove_file(project.root.join(test)).unwrap();
     }
-    let checked = project.check(&[]).json();
-    assert_eq!((&checked["summary"]["passed"], &checked["findings"]), (&json!(3), &json!([])));
 }
 
 #[test]
