@@ -102,7 +102,7 @@ impl Operation for ProbeApi {
         };
         let record = |recorder: Recorder| -> Result<Recorded> {
             let own_name = self.name.clone().or_else(|| Some(file.as_ref()?.path.clone()));
-            let name = own_name.unwrap_or_else(|| usual_name(&reports[0].request, self.spec.status()));
+            let name = own_name.unwrap_or_else(|| usual_name(&reports[0].request, &self.spec));
             let steps: Vec<_> = reports.iter().map(|report| (report.verdict(), Exchange::of(report))).collect();
             Ok(Recorded { requirements: recorder.record(&name, &steps)?, name })
         };
@@ -140,11 +140,13 @@ impl ProbeApi {
     }
 }
 
-/// The same request replaces its earlier evidence, whatever port the service has today.
-fn usual_name(request: &Sent, status: u16) -> String {
+/// The same request replaces its earlier evidence, whatever port the service has today. A pass without layer 4
+/// must not replace a failure of it.
+fn usual_name(request: &Sent, spec: &Spec) -> String {
     let mark = |body: &String| format!(" #{:06x}", xxhash_rust::xxh3::xxh3_64(body.as_bytes()) >> 40);
     let body = request.body.as_ref().map(mark).unwrap_or_default();
-    format!("{} {}{body} {status}", request.method, without_port(&request.url))
+    let stressed = if spec.stress { " stressed" } else { "" };
+    format!("{} {}{body} {}{stressed}", request.method, without_port(&request.url), spec.status())
 }
 
 pub(super) fn without_port(url: &str) -> String {

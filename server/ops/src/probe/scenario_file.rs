@@ -81,7 +81,13 @@ impl ScenarioFile {
                     "capture" => step.capture = serde_json::from_value(value.to_json())?,
                     "requirement" | "requirements" => self.cite(value.texts()?, number),
                     _ => {
-                        of_spec[&key] = if key == "assertions" { Value::from(value.texts()?) } else { value.to_json() };
+                        of_spec[&key] = match (key.as_str(), value.to_json()) {
+                            ("assertions", _) => value.texts()?.into(),
+                            ("expected_status" | "max_ms" | "timeout_seconds", Value::String(quoted)) => {
+                                quoted.trim().parse().unwrap_or(Value::String(quoted))
+                            }
+                            (_, plain) => plain,
+                        };
                         step.spec = serde_json::from_value(of_spec.clone())?;
                     }
                 }
