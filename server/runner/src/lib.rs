@@ -1,10 +1,12 @@
 //! Runs test runners under one supervisor, and reads what they report.
 
 mod adapters;
+pub mod coverage;
 mod execution;
 mod failure_text;
 mod framework;
 mod junit;
+pub mod log;
 mod request;
 mod session;
 mod supervisor;

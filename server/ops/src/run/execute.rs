@@ -55,7 +55,7 @@ impl Plan {
             } else {
                 Execution { timed_out: true, ..Execution::default() }
             };
-            parts.push(Part { framework: Some(framework), folder: Some(folder), execution });
+            parts.push(Part { framework: Some(framework), folder: Some(folder), execution, ..Part::default() });
         }
         if !self.problems.is_empty() {
             parts.push(Part {
