@@ -78,7 +78,7 @@ fn a_failure_stands_on_its_assertion_until_the_test_is_edited_or_passes() {
     will_end(&shop, "passed");
     let source = editor.open_file(&shop, "prices.py");
     editor.replace(&source, "add = max\n");
-    let action = editor.actions(&uri, 12, &[]).pop().unwrap();
+    let action = editor.actions(&uri, 12, &["test"]).remove(0);
     editor.request("workspace/executeCommand", action["command"].clone());
     assert_eq!(editor.shown()["message"], "utf: test_sum passed (without your unsaved changes to prices.py)");
     editor.expect_rules(&uri, &[]);

@@ -37,6 +37,7 @@ mod migration;
 mod model_server;
 mod probe;
 mod probe_service;
+mod prove;
 mod registry;
 mod report;
 mod requirements;

@@ -22,6 +22,7 @@ pub mod measured;
 mod operation;
 pub mod probe;
 pub mod project;
+pub mod prove;
 pub mod query;
 pub mod register;
 pub mod report;

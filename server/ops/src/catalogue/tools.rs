@@ -20,6 +20,7 @@ use crate::generate::{Generate, Suggest};
 use crate::import::Import;
 use crate::measured::GetCoverage;
 use crate::probe::{ProbeApi, ProbeDom};
+use crate::prove::Prove;
 use crate::query::Query;
 use crate::register::Register;
 use crate::report::Report;
@@ -142,6 +143,11 @@ pub(super) fn all() -> Vec<Tool> {
             "Load a page in Chromium: forms, missing alts and labels, errors, failed requests.",
         )
         .failing_with(|| json!({"passed": false})),
+        Tool::of::<Prove>(
+            "measure",
+            "prove_tests",
+            "Sabotage the code in a copy, to see if each test notices. Tighten the unproven ones.",
+        ),
         health(),
     ]
 }

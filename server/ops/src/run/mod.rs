@@ -32,10 +32,13 @@ pub use discover::Discover;
 pub use execute::time_limit;
 pub use failures::GetFailures;
 pub use list::ListRuns;
+pub(crate) use plan::chosen_test;
 pub use plan::{Job, Plan, Selection};
 pub use record::{Finished, Part};
 pub use rerun::RerunFailed;
 pub use runners::Runners;
+pub(crate) use runners::{language_of, reads};
+pub(crate) use shard::Shard;
 pub(crate) use stored::SUMMARY;
 pub use stored::{CaseRecord, StoredRun};
 pub use summary::{RunOutcome, Summary};
@@ -44,7 +47,6 @@ use crate::ledger::{Bases, Ledger};
 use crate::measured::Gauges;
 use crate::project::Project;
 use crate::{Context, Effect, Operation, Paging};
-use shard::Shard;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
