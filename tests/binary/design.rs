@@ -250,3 +250,41 @@ fn a_long_search_reports_progress_and_can_be_cancelled() {
     assert_eq!(agent.leave(), Some(0));
     assert_eq!(project.files(), [""; 0]);
 }
+
+#[test]
+fn kept_rows_prove_no_array_optimal() {
+    let project = Sandbox::with(&[("model.yaml", "a: [1, 2]\nb: [1, 2]\n"), ("kept.csv", "a,b\n1,1\n1,1\n1,1\n1,2\n")]);
+    let result = project.pairwise("model.yaml --keep kept.csv --json").json();
+    assert_eq!(picked(&result, &["row_count", "lower_bound", "optimal"]), json!([6, 6, null]));
+    assert!(project.pairwise("model.yaml --keep kept.csv").out.contains("No fewer can be added."));
+}
+
+#[test]
+fn a_section_of_a_model_is_not_taken_for_a_parameter() {
+    let flat = "a: [1, 2]\nb: [1, 2]\nconstraints: [{a: 1, b: 1}]\n";
+    let project = Sandbox::with(&[
+        ("flat.yaml", flat),
+        ("other.yaml", &flat.replace("constraints", "exclude")),
+        ("values.yaml", "constraints: [loose, strict]\nb: [1]\n"),
+        ("listed.yaml", "parameters:\n  - {name: os, values: [a, b]}\n"),
+    ]);
+    assert_eq!(project.pairwise("flat.yaml --json").json()["infeasible_targets"], json!([{"a": 1, "b": 1}]));
+    assert!(project.pairwise("other.yaml").out.contains("other.yaml:3: \"exclude\" is read as a parameter"));
+    assert_eq!(project.pairwise("values.yaml --json").column("combinations", "constraints"), ["loose", "strict"]);
+    assert!(project.pairwise("listed.yaml").err.contains("listed.yaml:2: a model gives each parameter a list"));
+}
+
+#[test]
+fn whoever_asks_for_json_gets_an_error_as_json() {
+    let project = models();
+    for command in ["pairwise", "audit browsers.json", "bva", "decision-table", "package"] {
+        for flag in ["--json", "--format json"] {
+            let ran = project.design(&format!("{command} absent.json {flag}"));
+            assert_eq!(ran.code, 2);
+            assert!(ran.err.contains("absent.json"), "{}", ran.err);
+            assert_eq!(ran.err, format!("error: {}\n", ran.json()["error"].as_str().unwrap()));
+        }
+    }
+    let ran = project.pairwise("browsers.json --output awkward.json --json");
+    assert_eq!((ran.code, ran.json()["error"].is_string()), (4, true));
+}

@@ -123,3 +123,35 @@ fn an_agent_gives_ranges_and_tables_in_place() {
         assert_eq!((&table["is_complete"], &table["conditions"]), (&json!(true), &json!(["a"])));
     }
 }
+
+#[test]
+fn yaml_ranges_may_be_wide_and_their_faults_are_told_plainly() {
+    let project = Sandbox::with(&[
+        ("wide.yaml", "ranges:\n  id: [-100000000000000000000, 100000000000000000000]\n"),
+        ("twice.yaml", "a: [0, 1]\na: [0, 2]\n"),
+        ("endless.yaml", "a: [0, .inf]\n"),
+    ]);
+    assert_eq!(
+        project.design("bva wide.yaml --json").json()["ranges"][0]["invalid"],
+        json!(["-100000000000000000001", "100000000000000000001"])
+    );
+    assert_eq!(
+        project.design("bva twice.yaml").err,
+        "error: twice.yaml:2:1: not valid YAML: duplicate mapping key `a` is not allowed here\n"
+    );
+    assert!(project.design("bva endless.yaml").err.contains("`.inf` is not a finite number"));
+}
+
+#[test]
+fn yes_and_no_say_whether_an_action_is_taken() {
+    let table = "conditions: [paid]
+actions: [ship, light]
+rules:
+  - {conditions: {paid: true}, actions: {ship: Yes, light: '-'}}
+  - {conditions: {paid: true}, actions: [ship]}
+  - {conditions: {paid: false}, actions: {ship: no, light: off}}
+";
+    let result = Sandbox::with(&[("table.yaml", table)]).design("decision-table table.yaml --json").json();
+    assert_eq!(result["is_complete"], true);
+    assert_eq!(result["rows"][1]["actions"], json!({"ship": false, "light": "off"}));
+}

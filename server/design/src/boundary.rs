@@ -46,8 +46,12 @@ struct Range {
 }
 
 /// `ranges` maps each name to `[min, max]`, or to an object that may also have a step and open ends.
+/// That map may stand under the key `ranges`, as it does in a tool call.
 pub fn analyse(ranges: &Node) -> Result<Vec<Boundaries>> {
     let (mut faults, mut all) = (Faults::default(), Vec::new());
+    let is_wrapper = |inner: &&Node| inner.map().is_some() && inner.get("min").is_none() && inner.get("max").is_none();
+    let is_alone = ranges.map().is_some_and(|entries| entries.len() == 1);
+    let ranges = ranges.get("ranges").filter(is_wrapper).filter(|_| is_alone).unwrap_or(ranges);
     for (name, node) in faults.entries(ranges, r#"ranges are given by name, as in {"age": [18, 65]}"#) {
         match Range::read(name, node, &mut faults).map(|range| range.boundaries(name)) {
             Some(Ok(boundaries)) => all.push(boundaries),
@@ -76,7 +80,8 @@ impl Range {
             return None;
         };
         let mut refuse = |key: &str, given: &Node, wanted: &str| {
-            faults.add(&given.place, format!("{}: {key} is {wanted}, not {}", quoted(name), spelt(&given.value())));
+            faults
+                .add(&given.place, format!("{}: {key} must be {wanted}, not {}", quoted(name), spelt(&given.value())));
         };
         let mut number = |key, given| decimal(given).ok_or_else(|| refuse(key, given, "a finite number"));
         let (min, max) = (number("min", min), number("max", max));

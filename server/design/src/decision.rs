@@ -149,7 +149,7 @@ impl Decisions {
         let mut then = vec![Value::Bool(false); self.actions.len()];
         for (name, node, value) in given {
             match name.and_then(|name| self.action(name)) {
-                Some(at) => then[at] = if value.is_null() { false.into() } else { value },
+                Some(at) => then[at] = truth_or_argument(value),
                 None => {
                     let shown = name.map_or_else(|| crate::label::spelt(&node.value()), quoted);
                     let known = some_of(self.actions.iter().map(|action| quoted(action)));
@@ -206,6 +206,16 @@ impl Decisions {
 
     pub fn named(&self, then: &[Value]) -> Map<String, Value> {
         self.actions.iter().cloned().zip(then.iter().cloned()).collect()
+    }
+}
+
+/// `refund: no` must not take the action, with "no" for its argument.
+fn truth_or_argument(value: Value) -> Value {
+    match value.as_str().map(|text| text.trim().to_lowercase()).as_deref() {
+        Some("yes" | "true") => true.into(),
+        Some("no" | "false" | "-" | "") => false.into(),
+        _ if value.is_null() => false.into(),
+        _ => value,
     }
 }
 

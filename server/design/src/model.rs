@@ -69,7 +69,7 @@ pub(crate) fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
 }
 
 impl Model {
-    /// `document` maps names to lists of values, or has such a map as `parameters`, beside `constraints`.
+    /// `document` maps names to lists of values, or has such a map as `parameters`. Either may have `constraints`.
     pub fn read(document: &Node, constraints: Option<&Node>) -> Result<Self> {
         let (mut model, mut faults) = (Self::default(), Faults::default());
         let nested = document.get("parameters").filter(|inner| inner.map().is_some());
@@ -77,14 +77,35 @@ impl Model {
             faults.require_keys(document, &["parameters", "constraints"]);
         }
         let wanted = r#"a model gives each parameter a list of values, as in {"os": ["Linux", "Windows"]}"#;
-        for (name, values) in faults.entries(nested.unwrap_or(document), wanted) {
-            model.declare_listed(name, values, &mut faults);
+        let mut own_constraints = nested.and(document.get("constraints"));
+        let entries = faults.entries(nested.unwrap_or(document), wanted);
+        for &(name, values) in &entries {
+            let is_section = nested.is_none() && values.one_or_many().iter().all(|item| item.map().is_some());
+            match name {
+                "constraints" if is_section && entries.len() > 1 => own_constraints = Some(values),
+                "parameters" if is_section => faults.add(&values.place, wanted),
+                _ => model.declare_listed(name, values, &mut faults),
+            }
         }
+        model.note_misplaced_constraints(&entries);
         if !model.parameters.is_empty() {
-            let lists = nested.and(document.get("constraints")).into_iter().chain(constraints);
-            lists.for_each(|list| model.forbid_listed(list, &mut faults));
+            own_constraints.into_iter().chain(constraints).for_each(|list| model.forbid_listed(list, &mut faults));
         }
         faults.finish().map(|()| model)
+    }
+
+    /// Under another key, such as `exclude`, they would pass for values and forbid nothing.
+    fn note_misplaced_constraints(&mut self, entries: &[(&str, &Node)]) {
+        for (name, values) in entries {
+            let names_others = |item: &Node| {
+                let keys = item.map().unwrap_or_default();
+                !keys.is_empty() && keys.iter().all(|(key, _)| key != name && self.position(key).is_some())
+            };
+            if self.position(name).is_some() && values.one_or_many().iter().all(names_others) {
+                let advice = "to forbid these combinations, list them as `constraints` at the top level";
+                self.notes.push(format!("{}: {} is read as a parameter; {advice}", values.place, quoted(name)));
+            }
+        }
     }
 
     /// Adds a list of forbidden combinations.

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
-use serde_saphyr::{DuplicateKeyPolicy, Spanned};
+use serde_saphyr::{DuplicateKeyPolicy, Spanned, UserMessageFormatter};
 
 pub enum Yaml {
     Scalar(Value),
@@ -30,7 +30,7 @@ impl Yaml {
             |error| {
                 let place =
                     error.location().map_or_else(String::new, |place| format!(":{}:{}", place.line(), place.column()));
-                let cause = error.without_snippet().to_string();
+                let cause = error.without_snippet().render_with_formatter(&UserMessageFormatter);
                 anyhow!("{name}{place}: not valid YAML: {}", cause.split(" at line ").next().unwrap_or(&cause))
             },
         )
@@ -71,6 +71,15 @@ impl<'de> Visitor<'de> for TreeVisitor {
     }
 
     scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    // Beyond 64 bits a whole number is rounded, as in JSON.
+    fn visit_i128<E: Error>(self, value: i128) -> Result<Yaml, E> {
+        self.visit_f64(value as f64)
+    }
+
+    fn visit_u128<E: Error>(self, value: u128) -> Result<Yaml, E> {
+        self.visit_f64(value as f64)
+    }
 
     fn visit_unit<E: Error>(self) -> Result<Yaml, E> {
         Ok(Yaml::Scalar(Value::Null))

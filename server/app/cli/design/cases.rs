@@ -11,7 +11,8 @@ use utf_ops::design::pairwise::Pairwise;
 use utf_ops::design::{Goal, Saving, Source, Tabular};
 use utf_ops::{Exit, Progress};
 
-use crate::cli::{OutputArgs, PagingArgs, Terminal};
+use super::ShownArgs;
+use crate::cli::{PagingArgs, Terminal};
 
 #[derive(Subcommand)]
 pub enum CasesCommand {
@@ -44,7 +45,7 @@ pub enum CasesCommand {
         /// CSV, JSON, or the output of PICT, CoverTable or `utf design pairwise`
         suite: PathBuf,
         #[command(flatten)]
-        output: OutputArgs,
+        shown: ShownArgs,
         #[command(flatten)]
         paging: PagingArgs,
     },
@@ -114,9 +115,12 @@ impl From<GoalArgs> for Goal {
 }
 
 impl TableArgs {
+    fn format(&self) -> TableFormat {
+        if self.json { TableFormat::Json } else { self.format }
+    }
+
     fn parts(self) -> (TableFormat, Saving, utf_ops::Paging) {
-        let format = if self.json { TableFormat::Json } else { self.format };
-        (format, Saving { output_path: self.output_path, force: self.force }, self.paging.into())
+        (self.format(), Saving { output_path: self.output_path, force: self.force }, self.paging.into())
     }
 }
 
@@ -135,6 +139,15 @@ impl TableFormat {
 }
 
 impl CasesCommand {
+    pub(super) fn is_json(&self) -> bool {
+        match self {
+            Self::Audit { shown, .. } => shown.is_json(),
+            Self::Pairwise { table, .. } | Self::Bva { table, .. } | Self::DecisionTable { table, .. } => {
+                matches!(table.format(), TableFormat::Json)
+            }
+        }
+    }
+
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
         match self {
             Self::Pairwise { goal, keep, effort, seed, framework, requirements, table } => {
@@ -155,7 +168,8 @@ impl CasesCommand {
                 }
                 format.print(&covering, terminal)
             }
-            Self::Audit { goal, suite, output, paging } => output
+            Self::Audit { goal, suite, shown, paging } => shown
+                .output()
                 .show(Audit { goal: goal.into(), combinations: Source::File(suite), paging: paging.into() }, terminal),
             Self::Bva { ranges, table } => {
                 let (format, saving, paging) = table.parts();

@@ -4,10 +4,11 @@ mod cases;
 mod package;
 
 use anyhow::Result;
-use clap::Subcommand;
+use clap::{Args, Subcommand};
+use serde_json::json;
 use utf_ops::Exit;
 
-use super::Terminal;
+use super::{Format, OutputArgs, Terminal};
 
 #[derive(Subcommand)]
 pub enum DesignCommand {
@@ -17,11 +18,36 @@ pub enum DesignCommand {
     Package(Box<package::PackageArgs>),
 }
 
+#[derive(Args)]
+pub struct ShownArgs {
+    #[command(flatten)]
+    printed: OutputArgs,
+    /// The same as --format json
+    #[arg(long, hide = true, conflicts_with = "format")]
+    json: bool,
+}
+
+impl ShownArgs {
+    fn is_json(&self) -> bool {
+        self.json || matches!(self.printed.format, Format::Json)
+    }
+
+    fn output(self) -> OutputArgs {
+        if self.json { OutputArgs { format: Format::Json } } else { self.printed }
+    }
+}
+
 impl DesignCommand {
+    /// Whoever asks for JSON gets an error as JSON too, beside the one on standard error.
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
-        match self {
-            Self::Cases(command) => command.run(terminal),
-            Self::Package(arguments) => arguments.run(terminal),
+        let (is_json, ended) = match self {
+            Self::Cases(command) => (command.is_json(), command.run(terminal)),
+            Self::Package(arguments) => (arguments.shown.is_json(), arguments.run(terminal)),
+        };
+        if is_json && let Err(error) = &ended {
+            // The first error is the one to report.
+            terminal.print_json(&json!({"error": format!("{error:#}")})).ok();
         }
+        ended
     }
 }

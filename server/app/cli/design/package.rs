@@ -7,7 +7,8 @@ use clap::{Args, value_parser};
 use utf_ops::Exit;
 use utf_ops::design::package::{DesignPackage, Tuning};
 
-use crate::cli::{Format, OutputArgs, PagingArgs, Terminal};
+use super::ShownArgs;
+use crate::cli::{PagingArgs, Terminal};
 
 #[derive(Args)]
 pub struct PackageArgs {
@@ -35,10 +36,7 @@ pub struct PackageArgs {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    shown: OutputArgs,
-    /// The same as --format json
-    #[arg(long, hide = true, conflicts_with = "format")]
-    json: bool,
+    pub(super) shown: ShownArgs,
     #[command(flatten)]
     paging: PagingArgs,
     #[command(flatten)]
@@ -74,7 +72,7 @@ struct LlmArgs {
 
 impl PackageArgs {
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
-        let Self { criteria, title, output, gherkin, behave, robot, pytest, force, shown, json, paging, llm } = self;
+        let Self { criteria, title, output, gherkin, behave, robot, pytest, force, shown, paging, llm } = self;
         let LlmArgs { llm, provider, model, env_file, timeout, retries, max_tokens } = llm;
         let request = DesignPackage {
             criteria: None,
@@ -93,7 +91,6 @@ impl PackageArgs {
             tuning: Tuning { env_file, timeout_seconds: timeout, retries, max_tokens },
             paging: paging.into(),
         };
-        let shown = if json { OutputArgs { format: Format::Json } } else { shown };
-        shown.show(request, terminal)
+        shown.output().show(request, terminal)
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::predicate::{MOST_COMBINATIONS, Predicate};
 use super::token::Token;
-use super::{Domain, Operand, position, unsupported};
+use super::{Domain, OWN_LINE, Operand, position, unsupported};
 use crate::label::quoted;
 use crate::space::Forbidden;
 
@@ -57,7 +57,17 @@ impl<'a> Parser<'a> {
 
     fn miss<T>(&self, wanted: &str) -> Parsed<T> {
         let found = self.peek().map_or_else(|| "the end of the file".to_owned(), Token::to_string);
-        self.fail(format!("expected {wanted}, but found {found}"))
+        let line = self.tokens.get(self.at).map(|(line, _)| *line);
+        let has_stray = |sign: char| {
+            let mut rest = self.tokens.iter().skip(self.at).take_while(|(other, _)| Some(*other) == line);
+            rest.any(|(_, token)| matches!(token, Token::Stray(text) if text.contains(sign)))
+        };
+        let advice = match () {
+            () if has_stray('#') => format!("; {OWN_LINE}"),
+            () if self.at == 0 && has_stray(':') => "; parameters come before the first constraint".to_owned(),
+            () => String::new(),
+        };
+        self.fail(format!("expected {wanted}, but found {found}{advice}"))
     }
 
     fn expect(&mut self, wanted: &str) -> Parsed<()> {

@@ -15,6 +15,8 @@ use crate::input::{Faults, Place};
 use crate::label::quoted;
 use crate::model::Model;
 
+const OWN_LINE: &str = "a comment needs a line of its own";
+
 /// A parameter as constraints see it.
 struct Domain {
     name: String,
@@ -28,6 +30,19 @@ enum Operand {
     Number(f64),
     /// In capitals.
     Text(String),
+}
+
+impl Domain {
+    /// What PICT reads as we do, though its author hardly meant that.
+    fn doubt(&self) -> Option<String> {
+        if let [only] = &self.written[..]
+            && only.contains([';', '\t'])
+        {
+            return Some(format!("{} is one value, since only commas separate values", quoted(only)));
+        }
+        let commented = self.written.iter().find(|value| value.contains(" #") || value.contains("\t#"))?;
+        Some(format!("{} is read as a value, since {OWN_LINE}", quoted(commented)))
+    }
 }
 
 fn number(text: &str) -> Option<f64> {
@@ -51,6 +66,7 @@ pub fn read(text: &str, source: &str) -> Result<Model> {
     let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).peekable();
     while let Some((number, line)) = lines.next_if(|(_, line)| !starts_constraint(line)) {
         if let Some(domain) = declaration(line, &domains, &place(number), &mut faults) {
+            model.notes.extend(domain.1.doubt().map(|doubt| format!("{}: {doubt}", place(number))));
             model.declare(domain.0, typed(&domain.1), &place(number), &mut faults);
             domains.push(domain.1);
         }
@@ -99,6 +115,11 @@ fn declaration<'a>(line: &'a str, earlier: &[Domain], place: &Place, faults: &mu
         faults.add(place, format!("{} is given twice", quoted(name)));
         return None;
     }
+    if is_yaml(list) {
+        let advice = "this is read as a PICT model, so if it is YAML, end the file's name in .yaml";
+        faults.add(place, format!("{} needs values as in `Name: value, value`; {advice}", quoted(name)));
+        return None;
+    }
     if name.starts_with('$') {
         faults.add(place, unsupported("result parameters, `$Name`,"));
     }
@@ -124,6 +145,12 @@ fn declaration<'a>(line: &'a str, earlier: &[Domain], place: &Place, faults: &mu
     let numbers: Option<Vec<Operand>> = written.iter().map(|value| number(value).map(Operand::Number)).collect();
     let values = numbers.unwrap_or_else(|| written.iter().map(|value| Operand::Text(value.to_uppercase())).collect());
     Some((name, Domain { name: name.to_uppercase(), written, values }))
+}
+
+/// Nothing, as above a block, or several values in one pair of brackets.
+fn is_yaml(list: &str) -> bool {
+    let inner = list.trim().strip_prefix('[').and_then(|rest| Some(rest.rsplit_once(']')?.0));
+    list.trim().is_empty() || inner.is_some_and(|inner| inner.contains(',') && !inner.contains(['[', ']']))
 }
 
 fn feature_of(value: &str) -> Option<&'static str> {

@@ -122,3 +122,24 @@ fn every_missing_feature_is_named() {
         assert!(fault.starts_with(&format!("m:{line}: ")) && fault.contains(&format!("PICT's {feature}")), "{fault}");
     }
 }
+
+#[test]
+fn what_only_looks_like_pict_is_refused_or_noted() {
+    for (text, cause) in [
+        ("os: [a, b] # two", "m:1: \"os\" needs values"),
+        ("os:\n  - a", "end the file's name in .yaml"),
+        ("A: 1, 2\n[A] = 1; # why", "m:2: expected a parameter in square brackets, but found `#`; a comment needs"),
+        ("A: 1, 2\n[A] = 1;\nB: 1, 2", "parameters come before the first constraint"),
+    ] {
+        let error = read(text, "m").unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+    let model = read("A: 1; 2\nB: 1, 2 # two\nC: C#, #fff\nD: [low], [high]", "m").unwrap();
+    assert_eq!(
+        model.notes,
+        [
+            "m:1: \"1; 2\" is one value, since only commas separate values",
+            "m:2: \"2 # two\" is read as a value, since a comment needs a line of its own"
+        ]
+    );
+}

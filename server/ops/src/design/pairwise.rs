@@ -146,7 +146,9 @@ impl Covering {
         Ok(Self {
             is_complete: made.is_complete,
             coverage_percentage: made.audit.percentage(),
-            optimal: (made.is_complete && made.rows.len() == made.lower_bound).then_some(true),
+            // The bound counts the kept rows, and another array might do without them.
+            optimal: (made.is_complete && request.kept.is_empty() && made.rows.len() == made.lower_bound)
+                .then_some(true),
             strategy: made.strategy,
             strength: request.strength,
             row_count: made.rows.len(),
@@ -168,6 +170,7 @@ impl Covering {
         let kept = if self.kept_count > 0 { format!(" ({} kept)", self.kept_count) } else { String::new() };
         let size = match self.optimal {
             Some(_) => "No fewer can do it".to_owned(),
+            None if self.kept_count > 0 && self.row_count == self.lower_bound => "No fewer can be added".to_owned(),
             None => format!("It takes at least {}; --effort searches longer", self.lower_bound),
         };
         let mut summary = format!(
