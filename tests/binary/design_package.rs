@@ -188,3 +188,17 @@ fn traceability_goes_both_ways_and_counts_no_unknown_reference() {
     assert!(is_ok(&["login"], &[case("a", &["login"])]));
     assert!(!is_ok(&[], &[]));
 }
+
+#[test]
+fn no_criterion_is_lost_to_a_repeated_key_or_a_second_list() {
+    let project = Sandbox::with(&[
+        ("dash.yaml", "- id: AC-1\n  description: One\n  id: AC-2\n  description: Two\n"),
+        ("twice.json", "{\"criteria\": [\"AC-1: One\"],\n\"criteria\": [\"AC-2: Two\"]}"),
+        ("both.yaml", "requirements: ['REQ-1: One']\nacceptance_criteria: ['AC-1: Two']\n"),
+    ]);
+    for (file, place) in [("dash.yaml", "dash.yaml:3:"), ("twice.json", "twice.json:2:")] {
+        let ran = package(&project, file);
+        assert!(ran.code == 2 && ran.err.contains(place), "{}", ran.err);
+    }
+    assert_eq!(package(&project, "both.yaml").column("criteria", "id"), ["AC-1", "REQ-1"]);
+}

@@ -86,6 +86,18 @@ impl Node {
         self.list().unwrap_or(std::slice::from_ref(self))
     }
 
+    /// Fails on a key that is repeated, at any depth.
+    pub fn require_distinct_keys(&self) -> Result<()> {
+        let (mut faults, mut waiting) = (Faults::default(), vec![self]);
+        while let Some(node) = waiting.pop() {
+            waiting.extend(node.list().unwrap_or_default().iter().rev());
+            if node.map().is_some_and(|entries| !entries.is_empty()) {
+                waiting.extend(faults.entries(node, "").into_iter().rev().map(|(_, item)| item));
+            }
+        }
+        faults.finish()
+    }
+
     /// Null counts as absent.
     pub fn get(&self, key: &str) -> Option<&Node> {
         let (_, node) = self.map()?.iter().find(|(name, _)| name == key)?;

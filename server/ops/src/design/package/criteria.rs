@@ -11,6 +11,8 @@ use utf_engine::contract::RequirementPattern;
 use utf_engine::words::counted;
 
 use crate::Context;
+use crate::design::document;
+use crate::design::source::ending_of;
 use crate::project::Project;
 use crate::requirements::{RequirementFiles, has_known_format};
 use crate::text_file::TextFile;
@@ -70,17 +72,30 @@ impl Criteria {
     fn of_file(path: &Path, project: &Project, context: &Context<'_>) -> Result<Self> {
         let (name, pattern) = (path.display().to_string(), &project.settings.compiled.options.requirement_pattern);
         let text = TextFile::read(&context.existing(path)?).with_context(|| format!("cannot read {name}"))?.text;
-        let tree: Value = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("json") => serde_json::from_str(&text).with_context(|| format!("{name} is not valid JSON"))?,
-            Some("yaml" | "yml") => Yaml::parse_with_repeats(&text, &name)?.to_json(),
+        let ending = ending_of(path);
+        let is_yaml = matches!(ending.as_str(), "yaml" | "yml");
+        let tree: Value = match ending.as_str() {
+            "json" => serde_json::from_str(&text).with_context(|| format!("{name} is not valid JSON"))?,
+            _ if is_yaml => Yaml::parse_with_repeats(&text, &name)?.to_json(),
             _ if has_known_format(&name) => Value::Null,
             _ => serde_json::from_str(&text).unwrap_or_default(),
         };
         let members = Members::of(&tree).ok();
         let member = |names| members.and_then(|members| members.get(names));
-        let items = member(LIST).unwrap_or(&tree).as_array().filter(|items| is_plain(items, pattern));
-        let criteria = match items {
-            Some(items) => Self::of_list(items, &name, project, context)?,
+        let items = match member(LIST) {
+            // A file may have several of these lists, and each counts.
+            Some(Value::Array(_)) => {
+                Some(LIST.chunks(1).filter_map(|key| member(key)?.as_array()).flatten().cloned().collect())
+            }
+            _ => tree.as_array().cloned(),
+        };
+        let criteria = match items.filter(|items: &Vec<Value>| is_plain(items, pattern)) {
+            Some(items) => {
+                // The tree keeps only the last of a repeated key, so a forgotten dash would lose a criterion.
+                let read = if is_yaml { document::yaml } else { document::json };
+                read(&text, &name)?.require_distinct_keys()?;
+                Self::of_list(&items, &name, project, context)?
+            }
             None => Self::of_text(&text, &name, pattern)?,
         };
         let test_cases = member(&["test_cases"]).map(|cases| cases.as_array().cloned());
