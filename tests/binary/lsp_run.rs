@@ -78,7 +78,7 @@ fn a_failure_stands_on_its_assertion_until_the_test_is_edited_or_passes() {
     will_end(&shop, "passed");
     let source = editor.open_file(&shop, "prices.py");
     editor.replace(&source, "add = max\n");
-    let action = editor.actions(&uri, 12, &[]).pop().unwrap();
+    let action = editor.actions(&uri, 12, &["test"]).remove(0);
     editor.request("workspace/executeCommand", action["command"].clone());
     assert_eq!(editor.shown()["message"], "utf: test_sum passed (without your unsaved changes to prices.py)");
     editor.expect_rules(&uri, &[]);
@@ -91,6 +91,18 @@ fn an_earlier_pass_is_not_taken_for_the_result_of_a_test_that_did_not_run() {
     let (mut editor, uri) = editor_on(&shop, json!({"capabilities": {}}));
     click(&mut editor, &uri, "Run");
     assert_eq!(editor.shown()["message"], "utf: test_sum has no result: its runner did not run it");
+}
+
+#[test]
+fn a_file_in_another_encoding_and_with_other_line_endings_counts_as_saved() {
+    let shop = shop();
+    let text = shop.read("test_cart.py");
+    let (mut editor, uri) = editor_on(&shop, json!({"capabilities": {}}));
+    shop.write("test_cart.py", [text.replace('\n', "\r\n").as_bytes(), b"# caf\xe9"].concat());
+    editor.replace(&uri, &format!("{text}# café\n"));
+    will_end(&shop, "passed");
+    click(&mut editor, &uri, "Run");
+    assert_eq!(editor.shown()["message"], "utf: test_sum passed");
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! Drives the real `utf` binary.
 
+mod affected;
 mod baseline;
 mod buffer;
 mod cache;
 mod check;
+mod ci;
+mod coverage;
 mod design;
 mod design_package;
 mod design_package_llm;
@@ -12,6 +15,7 @@ mod docs;
 mod files;
 mod formats;
 mod generate;
+mod github;
 mod import;
 mod init_clients;
 mod labelled;
@@ -31,6 +35,7 @@ mod mcp_client;
 mod mcp_http;
 mod migration;
 mod model_server;
+mod prove;
 mod registry;
 mod report;
 mod requirements;

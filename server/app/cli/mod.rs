@@ -1,10 +1,12 @@
 //! The command line: arguments in, an operation's outcome out.
 
 mod check;
+mod ci;
 mod design;
 mod generate;
 mod hook;
 mod init;
+mod prove;
 mod registry;
 mod run;
 mod terminal;
@@ -69,6 +71,8 @@ enum Command {
     Registry(registry::RegistryCommand),
     /// Run tests with the project's own runners, and record the results
     Run(run::RunArgs),
+    /// Sabotage the code under each test, to see whether the test notices
+    Prove(prove::ProveArgs),
     /// Look into recorded runs
     #[command(subcommand)]
     Runs(run::RunsCommand),
@@ -123,6 +127,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
         Command::Generate(command) => command.run(terminal),
         Command::Registry(command) => command.run(terminal),
         Command::Run(arguments) => arguments.run(terminal),
+        Command::Prove(arguments) => arguments.run(terminal),
         Command::Runs(command) => command.run(terminal),
         Command::Design(command) => command.run(terminal),
         Command::Completions { shell } => {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use utf_ops::Exit;
+use utf_ops::affected::RunAffected;
 use utf_ops::run::{Discover, GetFailures, GetTestDetail, ListRuns, RerunFailed, RunTests};
 
 use super::{OutputArgs, PagingArgs, Terminal};
@@ -28,6 +29,18 @@ pub struct RunArgs {
     /// Also write the results as JUnit XML, for `utf import` on another machine
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Measure line and branch coverage
+    #[arg(long)]
+    coverage: bool,
+    /// Only the tests that staged, unstaged and untracked changes can affect
+    #[arg(long)]
+    affected: bool,
+    /// With --affected, also count the commits since this revision
+    #[arg(long, alias = "since", value_name = "REF", requires = "affected")]
+    base: Option<String>,
+    /// With --affected, only say which files would run, and why
+    #[arg(long, requires = "affected")]
+    list: bool,
     #[command(flatten)]
     common: RunningArgs,
 }
@@ -84,6 +97,8 @@ pub enum RunsCommand {
         #[command(flatten)]
         paging: PagingArgs,
     },
+    #[command(flatten)]
+    Ci(super::ci::CiCommand),
 }
 
 impl RunArgs {
@@ -94,11 +109,17 @@ impl RunArgs {
             requirements: self.requirements,
             shard: self.shard,
             framework: self.framework,
+            coverage: self.coverage,
             timeout_seconds: self.common.timeout,
             junit_xml_path: self.junit,
             paging: self.common.paging.into(),
             ..RunTests::default()
         };
+        if self.affected {
+            let (base, list, coverage, paging) = (self.base, self.list, self.coverage, operation.paging);
+            let affected = RunAffected { base, list, coverage, timeout: None, paging, within: operation };
+            return self.common.output.show(affected, terminal);
+        }
         self.common.output.show(operation, terminal)
     }
 }
@@ -106,6 +127,7 @@ impl RunArgs {
 impl RunsCommand {
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
         match self {
+            Self::Ci(command) => command.run(terminal),
             Self::List { output, paging } => output.show(ListRuns { paging: paging.into() }, terminal),
             Self::Failures { run_id, output, paging } => {
                 output.show(GetFailures { run_id, paging: paging.into() }, terminal)

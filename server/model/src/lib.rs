@@ -3,12 +3,14 @@
 mod identity;
 mod line_mark;
 mod pairing;
+mod proof;
 mod result;
 mod span;
 
 pub use identity::TestKey;
 pub use line_mark::LineMark;
 pub use pairing::Pairing;
+pub use proof::{Evidence, FileCoverage, Proof, ProofVerdict, Sabotage, SabotageKind};
 pub use result::{Case, TestOutcome};
 pub use span::{Edit, Span};
 

@@ -1,8 +1,10 @@
 //! utf's operations, each written once for every interface, and the project that they work on.
 
+pub mod affected;
 pub mod catalogue;
 mod change_times;
 pub mod check;
+pub mod ci;
 pub mod coverage;
 pub mod design;
 pub mod detect;
@@ -16,8 +18,10 @@ pub mod init;
 pub mod ledger;
 pub mod live;
 pub mod matching;
+pub mod measured;
 mod operation;
 pub mod project;
+pub mod prove;
 pub mod query;
 pub mod register;
 pub mod report;

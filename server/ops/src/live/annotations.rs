@@ -7,6 +7,7 @@ use utf_model::{Span, TestKey};
 use super::Workspace;
 use super::errands::Errand;
 use super::fixes::{is_draft, whole_lines};
+use super::prove_test::PROVE;
 use super::run_test::RUN;
 use super::view::View;
 
@@ -24,17 +25,19 @@ pub struct Lens {
 pub enum Action {
     Draft,
     Run,
+    Prove,
     /// Cancels the errand that is under way.
     Stop,
 }
 
 impl Action {
-    pub const ALL: [Action; 3] = [Self::Draft, Self::Run, Self::Stop];
+    pub const ALL: [Action; 4] = [Self::Draft, Self::Run, Self::Prove, Self::Stop];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Draft => "draft",
             Self::Run => "run",
+            Self::Prove => "prove",
             Self::Stop => "stop",
         }
     }
@@ -43,6 +46,7 @@ impl Action {
     pub(super) fn errand(self) -> Option<Errand> {
         match self {
             Self::Run => Some(RUN),
+            Self::Prove => Some(PROVE),
             Self::Draft | Self::Stop => None,
         }
     }
@@ -57,7 +61,7 @@ pub struct Hint {
 type TestLens = fn(&View, &Verdict, &Test) -> Option<(String, Option<Action>)>;
 
 /// From left to right.
-const TEST_LENSES: [TestLens; 3] = [score_lens, draft_lens, run_lens];
+const TEST_LENSES: [TestLens; 5] = [score_lens, verdict_lens, draft_lens, run_lens, prove_lens];
 
 fn score_lens(_: &View, verdict: &Verdict, test: &Test) -> Option<(String, Option<Action>)> {
     test.contract.as_ref().map(|_| (format!("Contract {} · {}", test.score(), gate(verdict)), None))
@@ -74,6 +78,14 @@ fn draft_lens(view: &View, verdict: &Verdict, test: &Test) -> Option<(String, Op
 /// The language's own tools have the tests that utf knows nothing of.
 fn run_lens(view: &View, _: &Verdict, test: &Test) -> Option<(String, Option<Action>)> {
     (test.contract.is_some() || view.project.is_set_up()).then(|| ("Run".to_owned(), Some(Action::Run)))
+}
+
+fn verdict_lens(view: &View, _: &Verdict, test: &Test) -> Option<(String, Option<Action>)> {
+    view.proof_of(test).map(|known| (format!("Proof: {}", known.word()), None))
+}
+
+fn prove_lens(view: &View, verdict: &Verdict, test: &Test) -> Option<(String, Option<Action>)> {
+    run_lens(view, verdict, test).map(|_| ("Prove".to_owned(), Some(Action::Prove)))
 }
 
 /// What `utf check` makes of a test.
@@ -124,7 +136,11 @@ impl Workspace {
             Lens { span: test.name_span, title, action, test: own.clone() }
         };
         let offered = TEST_LENSES.iter().filter_map(|lens| lens(view, verdict, test));
-        offered.filter(|(_, action)| may_execute || action.and_then(Action::errand).is_none()).map(lens).collect()
+        let allowed = offered.filter(|(_, action)| may_execute || action.and_then(Action::errand).is_none());
+        let mut lenses: Vec<Lens> = allowed.map(lens).collect();
+        // Editors cut a long line of lenses short, so those that can be clicked come first.
+        lenses.sort_by_key(|lens| lens.action.is_none());
+        lenses
     }
 
     pub fn hints(&mut self, key: &str) -> Vec<Hint> {

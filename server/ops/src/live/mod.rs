@@ -16,6 +16,7 @@ mod hover;
 mod index;
 mod marks;
 mod navigation;
+mod prove_test;
 mod rename;
 mod root;
 mod run_test;
@@ -140,6 +141,8 @@ impl Workspace {
                     _ = root.traced();
                 }
                 self.has_new_annotations |= shows_trace && has_new_trace;
+                self.has_new_annotations |=
+                    effect.reaches(&document.consulted) && !root.project.stored_proofs().is_empty();
                 if effect.reaches(&document.consulted) || (shows_trace && has_new_trace) || has_new_failures {
                     document.staleness = document.staleness.max(Staleness::Surroundings);
                 }
