@@ -47,6 +47,13 @@ module.exports = {
     await code.run("View: Toggle Panel Visibility");
   },
 
+  async "the Prove lens proves a test, and then shows the verdict"(code) {
+    await code.open("tests/test_cart.py");
+    await code.lens("Prove").click();
+    await code.notification(/test_total_is_the_sum is proven/).waitFor();
+    await code.lens("Proof: proven").waitFor();
+  },
+
   async "the Test Explorer runs a requirement's tests and a file's, and shows why one failed"(code) {
     code.write(FILE, TESTS);
     await code.run("Testing: Focus on Test Explorer View");

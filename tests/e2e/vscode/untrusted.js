@@ -21,7 +21,7 @@ exports.scenarios = {
       .waitFor();
     await code.open("tests/test_cart.py");
     await shows(code.editor, /Contract 1.00 · accepted/);
-    assert.equal(await code.lens("Run").count(), 0);
+    for (const title of ["Run", "Prove"]) assert.equal(await code.lens(title).count(), 0);
     assert.ok(!code.has("own-utf.ran") && !code.has(".utf"));
   },
 };
