@@ -36,6 +36,8 @@ mod mcp_http;
 mod migration;
 mod model_server;
 mod mutate;
+mod probe;
+mod probe_service;
 mod prove;
 mod registry;
 mod report;

@@ -7,6 +7,7 @@ mod generate;
 mod hook;
 mod init;
 mod mutate;
+mod probe;
 mod prove;
 mod registry;
 mod run;
@@ -56,6 +57,9 @@ enum Command {
     Mcp(crate::mcp::McpArgs),
     /// Check the file that an agent has just edited, as a Claude Code hook
     Hook,
+    /// Check a live API or page
+    #[command(subcommand)]
+    Probe(probe::ProbeCommand),
     /// List the rules, or explain one
     Rule {
         /// A rule or a group
@@ -134,6 +138,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
         Command::Mutate(arguments) => arguments.run(terminal),
         Command::Runs(command) => command.run(terminal),
         Command::Design(command) => command.run(terminal),
+        Command::Probe(command) => command.run(terminal),
         Command::Completions { shell } => {
             // Straight to a closed pipe, it would panic.
             let mut script = Vec::new();

@@ -21,6 +21,7 @@ pub mod matching;
 pub mod measured;
 pub mod mutate;
 mod operation;
+pub mod probe;
 pub mod project;
 pub mod prove;
 pub mod query;

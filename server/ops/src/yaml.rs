@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
-use serde_saphyr::{DuplicateKeyPolicy, Spanned};
+use serde_saphyr::{DuplicateKeyPolicy, Spanned, UserMessageFormatter};
 
 pub enum Yaml {
     Scalar(Value),
@@ -30,10 +30,30 @@ impl Yaml {
             |error| {
                 let place =
                     error.location().map_or_else(String::new, |place| format!(":{}:{}", place.line(), place.column()));
-                let cause = error.without_snippet().to_string();
+                let cause = error.without_snippet().render_with_formatter(&UserMessageFormatter);
                 anyhow!("{name}{place}: not valid YAML: {}", cause.split(" at line ").next().unwrap_or(&cause))
             },
         )
+    }
+
+    /// Each key in lower case with underscores, its line and its value. Those left empty are passed over.
+    pub fn entries(&self) -> Result<Vec<(String, u64, &Self)>> {
+        let entries = match self {
+            Self::Map(entries) => entries.iter().filter(|(_, item)| !matches!(item.value, Self::Scalar(Value::Null))),
+            Self::Scalar(Value::Null) => return Ok(Vec::new()),
+            _ => bail!("it must hold keys with values"),
+        };
+        Ok(entries.map(|(key, item)| (plain_key(&key.value), key.referenced.line(), &item.value)).collect())
+    }
+
+    /// One text, or a list of them.
+    pub fn texts(&self) -> Result<Vec<String>> {
+        match self {
+            Self::Scalar(Value::Null) => Ok(Vec::new()),
+            Self::Scalar(value) => Ok(vec![value.as_str().map_or_else(|| value.to_string(), str::to_owned)]),
+            Self::List(items) => Ok(items.iter().map(|item| item.value.texts()).collect::<Result<Vec<_>>>()?.concat()),
+            Self::Map(_) => bail!("it must be text or a list of texts; put quotes round any that holds `: `"),
+        }
     }
 
     pub fn to_json(&self) -> Value {
@@ -45,6 +65,11 @@ impl Yaml {
             }
         }
     }
+}
+
+/// A key, however it was typed.
+pub fn plain_key(key: &str) -> String {
+    key.trim().to_ascii_lowercase().replace(['-', ' '], "_")
 }
 
 impl<'de> Deserialize<'de> for Yaml {
@@ -71,6 +96,15 @@ impl<'de> Visitor<'de> for TreeVisitor {
     }
 
     scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    // Beyond 64 bits a whole number is rounded, as in JSON.
+    fn visit_i128<E: Error>(self, value: i128) -> Result<Yaml, E> {
+        self.visit_f64(value as f64)
+    }
+
+    fn visit_u128<E: Error>(self, value: u128) -> Result<Yaml, E> {
+        self.visit_f64(value as f64)
+    }
 
     fn visit_unit<E: Error>(self) -> Result<Yaml, E> {
         Ok(Yaml::Scalar(Value::Null))

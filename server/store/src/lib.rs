@@ -6,6 +6,7 @@ mod columns;
 mod legacy;
 mod mutations;
 mod open;
+mod probes;
 mod proofs;
 mod results;
 mod run_parts;

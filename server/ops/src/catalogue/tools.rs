@@ -20,6 +20,7 @@ use crate::generate::{Generate, Suggest};
 use crate::import::Import;
 use crate::measured::GetCoverage;
 use crate::mutate::Mutate;
+use crate::probe::{ProbeApi, ProbeDom};
 use crate::prove::Prove;
 use crate::query::Query;
 use crate::register::Register;
@@ -131,6 +132,18 @@ pub(super) fn all() -> Vec<Tool> {
         Tool::of::<ParseLog>("ci", "parse_log", "Make a run of a CI log. Then call get_failures."),
         Tool::of::<ListArtifacts>("ci", "list_artifacts", "List a GitHub Actions run's artifacts."),
         Tool::of::<ParseArtifact>("ci", "parse_artifact", "Make a run of an artifact's results and coverage."),
+        Tool::of::<ProbeApi>(
+            "probe",
+            "run_api_4_layer_validation",
+            "Prove a live endpoint's status, schema, rules and safe failure.",
+        )
+        .failing_with(|| json!({"passed": false})),
+        Tool::of::<ProbeDom>(
+            "probe",
+            "run_ui_dom_checklist",
+            "Load a page in Chromium: forms, missing alts and labels, errors, failed requests.",
+        )
+        .failing_with(|| json!({"passed": false})),
         Tool::of::<Prove>(
             "measure",
             "prove_tests",

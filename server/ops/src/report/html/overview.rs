@@ -7,6 +7,7 @@ use utf_engine::contract::Section;
 
 use crate::ledger::Status;
 use crate::mutate::KnownMutants;
+use crate::probe::Evidence;
 use crate::report::document::{Conclusion, Document, TestCard, UnmatchedCase};
 use crate::trace::RequirementRow;
 use crate::trend::Trend;
@@ -48,6 +49,7 @@ struct Requirement<'d> {
     place: Option<(&'d str, u32)>,
     /// Each one's position among the cards, its ID or name, and what it shows for this requirement.
     tests: Vec<(usize, &'d str, Status)>,
+    probes: &'d [Evidence],
 }
 
 /// A row of the heat map.
@@ -111,13 +113,14 @@ impl<'d> Requirement<'d> {
             text: row.text.as_deref(),
             place: row.file.as_deref().zip(row.line),
             tests,
+            probes: &row.probes,
         }
     }
 }
 
 impl<'d> Heat<'d> {
     fn of(file: &'d str, tests: &[TestCard<'_>]) -> Self {
-        let mean = |of: &dyn Fn(&TestCard<'_>) -> f64| tests.iter().map(of).sum::<f64>() / tests.len() as f64;
+        let mean = |of: &dyn Fn(&TestCard<'_>) -> f64| tests.iter().map(of).sum::<f64>() / tests.len().max(1) as f64;
         let share = |section: Section| mean(&|test| test.section_scores[&section] / section.weight().fraction());
         Self { file, tests: tests.len(), score: mean(&|test| test.contract_score), shares: Section::ALL.map(share) }
     }
