@@ -11,6 +11,7 @@ from utf._client import call
 Text = str | os.PathLike[str]
 
 __all__ = [
+    "analyze_bva",
     "analyze_coverage",
     "build_traceability",
     "build_traceability_matrix",
@@ -19,19 +20,28 @@ __all__ = [
     "detect_language_framework",
     "discover",
     "feedback_status",
+    "generate_decision_table",
+    "generate_pairwise",
     "generate_report",
     "generate_tests",
+    "get_coverage",
     "get_failures",
     "get_test_detail",
     "health",
     "import_test_results",
+    "list_artifacts",
     "list_runs",
+    "parse_artifact",
+    "parse_log",
+    "prove_tests",
     "query_registry",
     "register_contracts",
     "rerun_failed",
+    "run_affected",
     "run_tests",
     "suggest_test_types",
     "validate_test_contract",
+    "verify_pairwise_coverage",
 ]
 
 
@@ -173,6 +183,9 @@ class AnalyzeCoverageResult(TypedDict, total=False):
     covered_paths: list[str]
     all_gaps_identified: list[str]
     estimated_coverage: dict[str, Any]
+    measured: dict[str, Any] | None
+    files: list[dict[str, Any]]
+    unmeasured_files: list[str]
     thresholds: dict[str, Any]
     coverage_tools_to_run: list[str]
     recommendations: list[str]
@@ -184,6 +197,8 @@ class AnalyzeCoverageResult(TypedDict, total=False):
 def analyze_coverage(
     paths: Sequence[Text] | None = None,
     *,
+    run_id: Text | None = None,
+    reports: Sequence[Text] | None = None,
     source_code: Text | None = None,
     tests: Sequence[Any] | None = None,
     test_type: Text | None = None,
@@ -192,7 +207,7 @@ def analyze_coverage(
     offset: int | None = None,
     project_dir: Text | None = None,
 ) -> AnalyzeCoverageResult:
-    """Which functions, routes and error paths no test reaches."""
+    """Line and branch coverage, and the functions and error paths that no test reaches."""
     return cast(AnalyzeCoverageResult, call("analyze_coverage", locals()))
 
 
@@ -211,7 +226,9 @@ def detect_language_framework(
     project_dir: Text | None = None,
 ) -> DetectLanguageFrameworkResult:
     """Name the language and test framework, with evidence."""
-    return cast(DetectLanguageFrameworkResult, call("detect_language_framework", locals()))
+    return cast(
+        DetectLanguageFrameworkResult, call("detect_language_framework", locals())
+    )
 
 
 class RegisterContractsResult(TypedDict, total=False):
@@ -317,7 +334,9 @@ def build_traceability_matrix(
     project_dir: Text | None = None,
 ) -> BuildTraceabilityMatrixResult:
     """Is each requirement tested, and did its tests pass on today's code?"""
-    return cast(BuildTraceabilityMatrixResult, call("build_traceability_matrix", locals()))
+    return cast(
+        BuildTraceabilityMatrixResult, call("build_traceability_matrix", locals())
+    )
 
 
 class FeedbackStatusResult(TypedDict, total=False):
@@ -326,6 +345,7 @@ class FeedbackStatusResult(TypedDict, total=False):
     gap_analysis: dict[str, Any] | None
     delta: dict[str, Any]
     flaky_tests: list[str]
+    proofs: dict[str, Any] | None
     weakest_section: str | None
     weakest_section_avg: float | None
     trend: dict[str, Any] | None
@@ -368,6 +388,132 @@ def generate_report(
 ) -> GenerateReportResult:
     """Write the HTML, JUnit and JSON reports, and give their paths."""
     return cast(GenerateReportResult, call("generate_report", locals()))
+
+
+class GeneratePairwiseResult(TypedDict, total=False):
+    is_complete: bool
+    coverage_percentage: float
+    optimal: bool | None
+    strategy: str
+    strength: int
+    row_count: int
+    kept_count: int
+    lower_bound: int
+    feasible_count: int
+    infeasible_count: int
+    diagnostics: list[str]
+    combinations: list[dict[str, Any]]
+    infeasible_targets: list[dict[str, Any]]
+    test_code: str | None
+    output_path: str | None
+    pages: dict[str, Any]
+
+
+def generate_pairwise(
+    parameters: Mapping[str, Any] | Text,
+    *,
+    constraints: Sequence[Any] | Text | None = None,
+    strength: int | None = None,
+    keep: Sequence[Any] | Text | None = None,
+    effort: float | None = None,
+    seed: int | None = None,
+    framework: Text | None = None,
+    requirements: Sequence[Text] | None = None,
+    output_path: Text | None = None,
+    force: bool | None = None,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> GeneratePairwiseResult:
+    """Few rows that hold every feasible pair, or N-tuple, of values."""
+    return cast(GeneratePairwiseResult, call("generate_pairwise", locals()))
+
+
+class VerifyPairwiseCoverageResult(TypedDict, total=False):
+    is_valid: bool
+    coverage_percentage: float
+    strength: int
+    row_count: int
+    invalid_count: int
+    feasible_count: int
+    covered_count: int
+    missing_count: int
+    infeasible_count: int
+    diagnostics: list[str]
+    invalid_rows: list[dict[str, Any]]
+    missing_targets: list[dict[str, Any]]
+    infeasible_targets: list[dict[str, Any]]
+    pages: dict[str, Any]
+
+
+def verify_pairwise_coverage(
+    parameters: Mapping[str, Any] | Text,
+    *,
+    combinations: Sequence[Any] | Text,
+    constraints: Sequence[Any] | Text | None = None,
+    strength: int | None = None,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> VerifyPairwiseCoverageResult:
+    """List the pairs or N-tuples that a suite misses."""
+    return cast(
+        VerifyPairwiseCoverageResult, call("verify_pairwise_coverage", locals())
+    )
+
+
+class AnalyzeBvaResult(TypedDict, total=False):
+    valid_count: int
+    invalid_count: int
+    diagnostics: list[str]
+    ranges: list[dict[str, Any]]
+    output_path: str | None
+    pages: dict[str, Any]
+
+
+def analyze_bva(
+    ranges: Mapping[str, Any] | Text,
+    *,
+    output_path: Text | None = None,
+    force: bool | None = None,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> AnalyzeBvaResult:
+    """Valid and invalid boundary values of ranges."""
+    return cast(AnalyzeBvaResult, call("analyze_bva", locals()))
+
+
+class GenerateDecisionTableResult(TypedDict, total=False):
+    is_complete: bool
+    kind: str
+    diagnostics: list[str]
+    conditions: list[str]
+    actions: list[str]
+    rows: list[dict[str, Any]]
+    gaps: list[dict[str, Any]]
+    overlaps: list[dict[str, Any]]
+    contradictions: list[dict[str, Any]]
+    output_path: str | None
+    pages: dict[str, Any]
+
+
+def generate_decision_table(
+    file_path: Text | None = None,
+    *,
+    conditions: Sequence[Any] | Mapping[str, Any] | None = None,
+    actions: Sequence[Text] | None = None,
+    rules: Sequence[Any] | None = None,
+    constraints: Sequence[Any] | None = None,
+    allow_unresolved: bool | None = None,
+    output_path: Text | None = None,
+    force: bool | None = None,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> GenerateDecisionTableResult:
+    """Spell rules out; find gaps and contradictions."""
+    return cast(GenerateDecisionTableResult, call("generate_decision_table", locals()))
 
 
 class DesignTestPackageResult(TypedDict, total=False):
@@ -468,6 +614,7 @@ class RunTestsResult(TypedDict, total=False):
     hung_tests: list[str]
     partial: bool
     problems: list[dict[str, Any]]
+    coverage: dict[str, Any] | None
     duration: int
     timestamp: str
     project_dir: str
@@ -478,16 +625,20 @@ class RunTestsResult(TypedDict, total=False):
     summary: dict[str, Any]
     results: list[dict[str, Any]]
     ci_annotations: list[str]
+    per_test: list[dict[str, Any]] | None
 
 
 def run_tests(
     test_files: Sequence[Text] | None = None,
     *,
     file_glob: Text | None = None,
+    tests: Sequence[Text] | None = None,
+    per_test: bool | None = None,
     test_name_pattern: Text | None = None,
     requirements: Sequence[Text] | None = None,
     shard: Text | None = None,
     framework: Text | None = None,
+    coverage: bool | None = None,
     timeout: float | None = None,
     timeout_seconds: float | None = None,
     junit_xml_path: Text | None = None,
@@ -568,6 +719,7 @@ class RerunFailedResult(TypedDict, total=False):
     hung_tests: list[str]
     partial: bool
     problems: list[dict[str, Any]]
+    coverage: dict[str, Any] | None
     duration: int
     timestamp: str
     project_dir: str
@@ -578,6 +730,7 @@ class RerunFailedResult(TypedDict, total=False):
     summary: dict[str, Any]
     results: list[dict[str, Any]]
     ci_annotations: list[str]
+    per_test: list[dict[str, Any]] | None
 
 
 def rerun_failed(
@@ -607,6 +760,207 @@ def list_runs(
 ) -> ListRunsResult:
     """Recent runs, newest first."""
     return cast(ListRunsResult, call("list_runs", locals()))
+
+
+class RunAffectedResult(TypedDict, total=False):
+    run_id: str
+    outcome: str
+    framework: str
+    total: int
+    passed: int
+    failed: int
+    skipped: int
+    flaky: int
+    stale: int
+    failed_tests: list[str]
+    page: dict[str, Any] | None
+    timed_out: bool
+    hung_tests: list[str]
+    partial: bool
+    problems: list[dict[str, Any]]
+    coverage: dict[str, Any] | None
+    duration: int
+    timestamp: str
+    project_dir: str
+    command: str
+    exit_code: int | None
+    message: str | None
+    project_id: str
+    summary: dict[str, Any]
+    results: list[dict[str, Any]]
+    ci_annotations: list[str]
+    per_test: list[dict[str, Any]] | None
+    selected: int
+    test_files: int
+    affected_files: list[str]
+    reasons: dict[str, Any]
+    changed_files: list[str]
+    hint: str | None
+    pages: dict[str, Any]
+
+
+def run_affected(
+    base: Text | None = None,
+    *,
+    list: bool | None = None,
+    coverage: bool | None = None,
+    timeout: float | None = None,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> RunAffectedResult:
+    """Run only the tests that uncommitted changes can affect."""
+    return cast(RunAffectedResult, call("run_affected", locals()))
+
+
+class GetCoverageResult(TypedDict, total=False):
+    run_id: str
+    lines: dict[str, Any]
+    branches: dict[str, Any]
+    functions: dict[str, Any]
+    statements: dict[str, Any]
+    files: list[dict[str, Any]]
+    notes: list[str]
+    page: dict[str, Any] | None
+
+
+def get_coverage(
+    run_id: Text | None = None,
+    *,
+    files: Sequence[Text] | None = None,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> GetCoverageResult:
+    """Uncovered lines by file, of a run made with coverage."""
+    return cast(GetCoverageResult, call("get_coverage", locals()))
+
+
+class ParseLogResult(TypedDict, total=False):
+    run_id: str
+    outcome: str
+    framework: str
+    total: int
+    passed: int
+    failed: int
+    skipped: int
+    flaky: int
+    stale: int
+    failed_tests: list[str]
+    page: dict[str, Any] | None
+    timed_out: bool
+    hung_tests: list[str]
+    partial: bool
+    problems: list[dict[str, Any]]
+    coverage: dict[str, Any] | None
+    duration: int
+    timestamp: str
+    project_dir: str
+    command: str
+    exit_code: int | None
+    message: str | None
+    project_id: str
+    summary: dict[str, Any]
+    results: list[dict[str, Any]]
+    ci_annotations: list[str]
+    per_test: list[dict[str, Any]] | None
+
+
+def parse_log(
+    text: Text,
+    *,
+    framework: Text | None = None,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> ParseLogResult:
+    """Make a run of a CI log. Then call get_failures."""
+    return cast(ParseLogResult, call("parse_log", locals()))
+
+
+class ListArtifactsResult(TypedDict, total=False):
+    run_id: str
+    repo: str
+    artifacts: list[dict[str, Any]]
+    page: dict[str, Any] | None
+
+
+def list_artifacts(
+    repo: Text,
+    *,
+    run_id: Text,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> ListArtifactsResult:
+    """List a GitHub Actions run's artifacts."""
+    return cast(ListArtifactsResult, call("list_artifacts", locals()))
+
+
+class ParseArtifactResult(TypedDict, total=False):
+    run_id: str
+    outcome: str
+    framework: str
+    total: int
+    passed: int
+    failed: int
+    skipped: int
+    flaky: int
+    stale: int
+    failed_tests: list[str]
+    page: dict[str, Any] | None
+    timed_out: bool
+    hung_tests: list[str]
+    partial: bool
+    problems: list[dict[str, Any]]
+    coverage: dict[str, Any] | None
+    duration: int
+    timestamp: str
+    project_dir: str
+    command: str
+    exit_code: int | None
+    message: str | None
+    project_id: str
+    summary: dict[str, Any]
+    results: list[dict[str, Any]]
+    ci_annotations: list[str]
+    per_test: list[dict[str, Any]] | None
+
+
+def parse_artifact(
+    repo: Text,
+    *,
+    run_id: Text,
+    artifact_name: Text,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> ParseArtifactResult:
+    """Make a run of an artifact's results and coverage."""
+    return cast(ParseArtifactResult, call("parse_artifact", locals()))
+
+
+class ProveTestsResult(TypedDict, total=False):
+    summary: dict[str, Any]
+    tests: list[dict[str, Any]]
+    pages: dict[str, Any]
+
+
+def prove_tests(
+    paths: Sequence[Text] | None = None,
+    *,
+    test_name_pattern: Text | None = None,
+    since: Text | None = None,
+    shard: Text | None = None,
+    timeout_seconds: float | None = None,
+    jobs: int | None = None,
+    no_cache: bool | None = None,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> ProveTestsResult:
+    """Sabotage the code in a copy, to see if each test notices. Tighten the unproven ones."""
+    return cast(ProveTestsResult, call("prove_tests", locals()))
 
 
 class HealthResult(TypedDict, total=False):
