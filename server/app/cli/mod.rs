@@ -6,6 +6,8 @@ mod design;
 mod generate;
 mod hook;
 mod init;
+mod mutate;
+mod probe;
 mod prove;
 mod registry;
 mod run;
@@ -55,6 +57,9 @@ enum Command {
     Mcp(crate::mcp::McpArgs),
     /// Check the file that an agent has just edited, as a Claude Code hook
     Hook,
+    /// Check a live API or page
+    #[command(subcommand)]
+    Probe(probe::ProbeCommand),
     /// List the rules, or explain one
     Rule {
         /// A rule or a group
@@ -73,6 +78,8 @@ enum Command {
     Run(run::RunArgs),
     /// Sabotage the code under each test, to see whether the test notices
     Prove(prove::ProveArgs),
+    /// Score the tests with mutmut, Stryker, PIT or Gremlins, and list the mutants that survive
+    Mutate(mutate::MutateArgs),
     /// Look into recorded runs
     #[command(subcommand)]
     Runs(run::RunsCommand),
@@ -128,8 +135,10 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
         Command::Registry(command) => command.run(terminal),
         Command::Run(arguments) => arguments.run(terminal),
         Command::Prove(arguments) => arguments.run(terminal),
+        Command::Mutate(arguments) => arguments.run(terminal),
         Command::Runs(command) => command.run(terminal),
         Command::Design(command) => command.run(terminal),
+        Command::Probe(command) => command.run(terminal),
         Command::Completions { shell } => {
             // Straight to a closed pipe, it would panic.
             let mut script = Vec::new();

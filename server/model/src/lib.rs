@@ -2,6 +2,7 @@
 
 mod identity;
 mod line_mark;
+mod mutant;
 mod pairing;
 mod proof;
 mod result;
@@ -9,6 +10,7 @@ mod span;
 
 pub use identity::TestKey;
 pub use line_mark::LineMark;
+pub use mutant::{Mutant, MutantStatus};
 pub use pairing::Pairing;
 pub use proof::{Evidence, FileCoverage, Proof, ProofVerdict, Sabotage, SabotageKind};
 pub use result::{Case, TestOutcome};

@@ -13,6 +13,7 @@ use utf_engine::contract::Section;
 use utf_engine::words::counted;
 
 use crate::ledger::{Entry, Figures, Ledger, Status};
+use crate::mutate::KnownMutants;
 use crate::prove::ProofTotals;
 use crate::requirements::RequirementFiles;
 use crate::style::{BAD, GOOD, STRONG, UNSURE, printable};
@@ -54,6 +55,9 @@ pub struct StatusReport {
     /// Absent until some test has been through `prove`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proofs: Option<ProofTotals>,
+    /// Absent until some file has been through `mutate`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mutation: Option<KnownMutants>,
     pub weakest_section: Option<Section>,
     /// The mean share of its weight that it earns.
     pub weakest_section_avg: Option<f64>,
@@ -171,6 +175,7 @@ impl Operation for ProjectStatus {
             delta,
             flaky_tests,
             proofs,
+            mutation: KnownMutants::of(&ledger.project, context, |_| true, self.paging),
             weakest_section: figures.weakest_section(),
             weakest_section_avg: figures.weakest_section().map(|section| figures.share(section)),
             trend: self.compute_trend.then_some(trend),
@@ -298,6 +303,13 @@ impl Outcome for StatusReport {
         if let Some(proofs) = &self.proofs {
             line(out, "Proofs", &proofs.sentence())?;
             list(out, "Unproven", &proofs.unproven_tests)?;
+        }
+        if let Some(known) = &self.mutation {
+            line(out, "Mutants", &known.summary)?;
+            let mut places: Vec<_> =
+                known.score.survivors.iter().map(|it| format!("{}:{}", it.file, it.line)).collect();
+            places.dedup();
+            list(out, "Survivors", &places)?;
         }
         if let Some((section, share)) =
             self.weakest_section.zip(self.weakest_section_avg).filter(|(_, share)| *share < 1.0)

@@ -21,6 +21,7 @@ use utf_scaffold::{HOLE, TestType};
 use crate::generate::sources::{SourceFile, dialect_named, production_files};
 use crate::generate::{filled, test_type_named};
 use crate::measured::{Evidence, FileFigures, Totals};
+use crate::mutate::KnownMutants;
 use crate::project::Project;
 use crate::style::{FAINT, UNSURE, printable};
 use crate::validate::as_text;
@@ -66,6 +67,9 @@ pub struct Analysis {
     /// Source with functions that a measurement leaves out.
     pub unmeasured_files: Vec<String>,
     pub thresholds: Thresholds,
+    /// Absent until one of the files has been through `mutate`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mutation: Option<KnownMutants>,
     pub coverage_tools_to_run: Vec<&'static str>,
     pub recommendations: Vec<String>,
     /// Files that could not be read.
@@ -206,6 +210,9 @@ impl Operation for Coverage {
             analysis.all_gaps_identified =
                 tests.iter().map(|test| as_text(&test["gaps_missing"])).filter(|gap| !gap.is_empty()).collect();
         }
+        let is_asked =
+            |file: &str| modules.iter().any(|(name, _, is_asked)| *is_asked && name.as_deref() == Some(file));
+        analysis.mutation = KnownMutants::of(&project, context, is_asked, self.paging);
         Ok(analysis.finish(errors, self.paging))
     }
 }
@@ -307,6 +314,7 @@ impl Analysis {
             all_gaps_identified: Vec::new(),
             estimated_coverage: Measured::default(),
             thresholds: Thresholds { line_coverage_minimum: line_coverage_minimum.into(), branch_coverage_minimum: branch_coverage_minimum.into() },
+            mutation: None,
             coverage_tools_to_run: tools,
             recommendations: Vec::new(),
             errors: Vec::new(),
@@ -398,6 +406,10 @@ impl Outcome for Analysis {
             )?;
         }
         self.render_figures(out)?;
+        if let Some(known) = &self.mutation {
+            known.score.render_survivors(out)?;
+            writeln!(out, "{}", known.summary)?;
+        }
         self.errors.iter().try_for_each(|error| writeln!(out, "{UNSURE}unread:{UNSURE:#} {}", printable(error)))?;
         writeln!(out, "{}\n{FAINT}{}{FAINT:#}", self.summary, self.note)
     }

@@ -26,6 +26,7 @@ pub use content::Content;
 pub use figures::{Figures, iso_time, rounded};
 
 use crate::Context;
+use crate::probe::Evidence;
 use crate::project::{Project, Survey};
 
 pub struct Ledger {
@@ -37,6 +38,8 @@ pub struct Ledger {
     /// Files of which some part was not judged, each with the reason.
     pub unread: Vec<(String, String)>,
     pub requirements: Arc<Requirements>,
+    /// What probes of a live service have shown.
+    pub probes: Vec<Evidence>,
     paths: Vec<PathBuf>,
     census: utf_engine::Census,
 }
@@ -172,6 +175,13 @@ impl Project {
     pub fn registry_path(&self) -> PathBuf {
         self.root.join(&self.settings.values.registry.sqlite_path)
     }
+
+    /// Creates it if there is none.
+    pub fn open_registry(&self) -> Result<Registry> {
+        let path = self.registry_path();
+        self.create_folder(path.parent().unwrap_or(&self.root))?;
+        Registry::open(&path)
+    }
 }
 
 impl Ledger {
@@ -208,6 +218,7 @@ impl Ledger {
             project,
             entries,
             gone: Vec::new(),
+            probes: Vec::new(),
             unread,
             paths,
             census: survey.census,
@@ -237,9 +248,7 @@ impl Ledger {
 
     /// Creates it if there is none.
     pub fn open_registry(&self) -> Result<Registry> {
-        let path = self.registry_path();
-        self.project.create_folder(path.parent().unwrap_or(&self.project.root))?;
-        Registry::open(&path)
+        self.project.open_registry()
     }
 
     /// Joins the history, if there is any, and then does `work` in the same transaction. It creates nothing.
@@ -263,6 +272,8 @@ impl Ledger {
         }
         let gone = left.into_iter().filter(|stored| self.has_say_on(stored));
         self.gone = gone.map(|stored| (stored.clone(), standings.remove(&stored.row))).collect();
+
+        self.probes = Evidence::all(store, &self.project, &self.requirements)?;
 
         let bases = Bases::new(&self.project);
         self.entries.par_iter_mut().for_each(|entry| {

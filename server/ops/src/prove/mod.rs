@@ -1,6 +1,6 @@
 //! `utf prove`: would each test notice if the code were wrong?
 //!
-//! A [`rig::Rig`] runs one runner's tests in [`scratch`] copies, whose sources are [`armed`] with sabotages. The
+//! A [`rig::Rig`] runs one runner's tests in scratch copies, whose sources are [`armed`] with sabotages. The
 //! [`baseline`] shows what each test reaches, and a [`search`] tries sabotages until each [`trial`] has a verdict.
 
 mod armed;
@@ -10,7 +10,6 @@ mod known;
 mod result;
 mod rig;
 mod scout;
-mod scratch;
 mod search;
 mod select;
 mod trace;

@@ -14,12 +14,12 @@ use utf_runner::{CaseResult, Chosen, Failure, FailureKind, Framework, ProblemKin
 
 use super::armed::{Armed, SiteId};
 use super::scout::PLAN_FILE;
-use super::scratch::Scratch;
 use crate::Progress;
 use crate::ledger::Ledger;
 use crate::matching::Matcher;
 use crate::project::relative;
 use crate::run::chosen_test;
+use crate::scratch::Scratch;
 
 const RUNTIMES: [(&str, &str); 4] = [
     ("utf_prover.py", include_str!("../../saboteurs/utf_prover.py")),

@@ -45,6 +45,13 @@ execution:
   # Let Maven, Gradle, Go and CMake fetch what a build lacks.
   allow_downloads: false
 
+mutation:
+  # With a lower score, `utf mutate` fails.
+  minimum_score: 0.7
+  # With a lower one, its result is also blocked.
+  block_below: 0.5
+  timeout_seconds: 300
+
 # The most tests of each kind that `utf generate` writes for one function or route.
 scenario_counts:
   happy_path: 5
@@ -56,3 +63,4 @@ scenario_counts:
 coverage:
   line_target: 85
   branch_target: 75
+  mutation_score_target: 70

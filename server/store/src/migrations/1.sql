@@ -87,6 +87,13 @@ CREATE TABLE requirements (
     text_hash     INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- The mutants of each source file from the latest `utf mutate` of it, with the text that they were made of.
+CREATE TABLE mutations (
+    file          TEXT PRIMARY KEY,
+    text_hash     INTEGER NOT NULL,
+    mutants       TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE snapshots (
     taken_at      INTEGER NOT NULL,
     -- It was taken for a report.
@@ -98,3 +105,11 @@ CREATE TABLE snapshots (
     sections      TEXT NOT NULL
 ) STRICT;
 CREATE INDEX snapshots_by_time ON snapshots (taken_at);
+
+-- The latest result of each probe of a live service, with its secrets hidden.
+CREATE TABLE probes (
+    name          TEXT NOT NULL,
+    requirement   TEXT NOT NULL,
+    record        TEXT NOT NULL,
+    PRIMARY KEY (name, requirement)
+) STRICT;

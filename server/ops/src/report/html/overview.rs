@@ -6,6 +6,8 @@ use serde::Serialize;
 use utf_engine::contract::Section;
 
 use crate::ledger::Status;
+use crate::mutate::KnownMutants;
+use crate::probe::Evidence;
 use crate::report::document::{Conclusion, Document, TestCard, UnmatchedCase};
 use crate::trace::RequirementRow;
 use crate::trend::Trend;
@@ -34,6 +36,7 @@ pub struct Overview<'d> {
     sections: [(&'static str, f64); 8],
     all_files: Heat<'d>,
     files: Vec<Heat<'d>>,
+    mutation: Option<&'d KnownMutants>,
     unread: &'d [(String, String)],
     unmatched: Vec<&'d UnmatchedCase>,
 }
@@ -46,6 +49,7 @@ struct Requirement<'d> {
     place: Option<(&'d str, u32)>,
     /// Each one's position among the cards, its ID or name, and what it shows for this requirement.
     tests: Vec<(usize, &'d str, Status)>,
+    probes: &'d [Evidence],
 }
 
 /// A row of the heat map.
@@ -90,6 +94,7 @@ impl<'d> Overview<'d> {
             sections: Section::ALL.map(|section| (section.title(), section.weight().fraction())),
             all_files: Heat::of("", tests),
             files,
+            mutation: document.mutation.as_ref(),
             unread: document.unread,
             unmatched,
         }
@@ -108,13 +113,14 @@ impl<'d> Requirement<'d> {
             text: row.text.as_deref(),
             place: row.file.as_deref().zip(row.line),
             tests,
+            probes: &row.probes,
         }
     }
 }
 
 impl<'d> Heat<'d> {
     fn of(file: &'d str, tests: &[TestCard<'_>]) -> Self {
-        let mean = |of: &dyn Fn(&TestCard<'_>) -> f64| tests.iter().map(of).sum::<f64>() / tests.len() as f64;
+        let mean = |of: &dyn Fn(&TestCard<'_>) -> f64| tests.iter().map(of).sum::<f64>() / tests.len().max(1) as f64;
         let share = |section: Section| mean(&|test| test.section_scores[&section] / section.weight().fraction());
         Self { file, tests: tests.len(), score: mean(&|test| test.contract_score), shares: Section::ALL.map(share) }
     }
