@@ -190,3 +190,21 @@ fn tests_that_reach_code_by_no_import_run_too() {
     ];
     assert_eq!(project.affected_by("shop/cart.py"), wanted);
 }
+
+#[test]
+fn a_test_file_that_declares_no_test_of_its_own_is_selected_too() {
+    let python = committed(&[
+        ("tax.py", "RATE = 2\n"),
+        ("mail.py", "HOST = 1\n"),
+        ("test_made.py", "import tax\ndef make(): return lambda: tax.RATE\ntest_rate = make()\n"),
+        ("test_send.py", "import mail\ndef test_a(): ...\n"),
+    ]);
+    assert_eq!(python.affected_by("tax.py"), ["test_made.py: imports tax.py"]);
+
+    let go = committed(&[
+        ("go.mod", "module example.com/shop\n"),
+        ("tax/tax.go", "package tax\n"),
+        ("tax/example_test.go", "package tax\nfunc Example() {\n// Output:\n}\n"),
+    ]);
+    assert_eq!(go.affected_by("tax/tax.go"), ["tax/example_test.go: imports tax/tax.go"]);
+}

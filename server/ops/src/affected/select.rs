@@ -8,7 +8,7 @@ use utf_engine::{Collects, Language, Library, Outline};
 
 use super::changes::Changes;
 use super::graph::{Graph, Link};
-use super::roles::{configures, is_manifest, is_prose, language_of, subject};
+use super::roles::{configures, file_name, is_manifest, is_prose, language_of, subject};
 use crate::matching::paths::lies_in;
 use crate::measured::is_test_code;
 use crate::project::{Project, folder_of, upwards};
@@ -72,7 +72,11 @@ pub fn select(project: &Project, changes: &Changes, shown: &dyn Fn(&str) -> Stri
 
 /// A helper in a folder of tests is none. A file that cannot be read may be one.
 fn holds_tests(project: &Project, file: &str) -> bool {
-    let is_named_so = || [".test.", ".spec."].iter().any(|mark| file.contains(mark));
+    // The runner may find what no outline has: generated and imported tests, Go's examples and fuzz targets.
+    let is_named_so = || {
+        [".test.", ".spec.", "_test.py", "_test.go"].iter().any(|mark| file.contains(mark))
+            || (file_name(file).starts_with("test_") && file.ends_with(".py"))
+    };
     let collects = project.collects(file);
     // A class may inherit all its tests, but `testing.py` with no test of its own is source.
     let may_inherit =
