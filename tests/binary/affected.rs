@@ -208,3 +208,12 @@ fn a_test_file_that_declares_no_test_of_its_own_is_selected_too() {
     ]);
     assert_eq!(go.affected_by("tax/tax.go"), ["tax/example_test.go: imports tax/tax.go"]);
 }
+
+#[test]
+fn where_no_test_file_is_known_a_change_is_left_to_the_runner() {
+    let project = committed(&[("pytest.ini", "[pytest]\naddopts = --doctest-modules\n"), ("tax.py", "RATE = 2\n")]);
+    project.write("README.md", "A shop.\n");
+    assert!(project.utf(&["run", "--affected", "--list"]).out.starts_with("No test is affected"));
+    project.write("tax.py", "RATE = 3\n");
+    assert_eq!(project.utf(&["run", "--affected", "--list"]).out, "Selected 0 of 0 test files.\n");
+}

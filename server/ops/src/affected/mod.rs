@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use utf_engine::words::counted;
 
 use crate::project::{normalised, relative};
-use crate::run::{RunTests, Summary};
+use crate::run::{RunTests, Runners, Summary};
 use crate::style::{FAINT, printable};
 use crate::{Context, Effect, Exit, Operation, Outcome, Page, Paging};
 use changes::Changes;
@@ -76,7 +76,11 @@ impl Operation for RunAffected {
         let mut selection = run.selection(context)?;
         let mut reasons: Vec<_> = chosen.reasons.into_iter().filter(|(file, _)| selection.covers(file)).collect();
         let selected = reasons.len();
-        let is_empty = selected == 0 && selection.missing.is_empty();
+        // Where all tests are doctests or have unusual names, only the runners can find them.
+        let is_blind = chosen.test_files == 0
+            && changes.changed.iter().any(|file| !roles::is_prose(file))
+            && !Runners::of(&project).all.is_empty();
+        let is_empty = selected == 0 && selection.missing.is_empty() && !is_blind;
         // When it is all of them, the runners' own search may find tests that utf does not.
         if selected < chosen.test_files || is_empty {
             selection.paths = reasons.iter().map(|(file, _)| file.clone()).collect();
