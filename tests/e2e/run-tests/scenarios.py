@@ -179,6 +179,14 @@ def a_failure_that_is_renamed_does_not_pass_its_rerun() -> None:
 
 
 @scenario("pytest")
+def an_error_in_set_up_that_is_renamed_does_not_pass_its_rerun() -> None:
+    file = file_named(r"test_trouble\.py")
+    with edited(file, lambda text: text + "\ndef test_unready(absent): ...\n"):
+        utf(1, "run", trouble="throw", failed=2)
+    utf(2, "runs", "rerun", outcome="errored", passed=1)
+
+
+@scenario("pytest")
 def many_failures_of_one_cause_are_one_item_and_the_summary_stays_small() -> None:
     many = '\n@pytest.mark.parametrize("n", range(300))\ndef test_many(n):\n    raise OSError("no database")\n'
     with edited(file_named(r"test_trouble\.py"), lambda text: text + many):

@@ -103,15 +103,16 @@ fn note_vanished(run: &StoredRun, finished: &mut Finished) {
     for part in finished.parts.iter_mut().filter(|part| part.execution.problems.is_empty() && !part.execution.timed_out)
     {
         let results = &part.execution.cases;
-        if results.iter().any(|result| result.case.outcome == TestOutcome::Errored) {
+        if part.execution.stopped_early || results.iter().any(|result| result.case.outcome == TestOutcome::Errored) {
             continue;
         }
         let ran: FxHashSet<&String> = results.iter().filter_map(|result| result.selector.as_ref()).collect();
+        // These runners give a case the same selector however it ends.
+        let is_exact = part.framework.is_some_and(|framework| framework.matches_names());
         let is_vanished = |case: &&CaseRecord| {
             let before = &run.details.parts[case.part];
             (before.framework, &before.folder, before.needs_all) == (part.framework, &part.folder, false)
-                && case.status == TestOutcome::Failed
-                && case.test.is_some()
+                && (is_exact || (case.status == TestOutcome::Failed && case.test.is_some()))
                 && case.selector.as_ref().is_some_and(|selector| !ran.contains(selector))
         };
         part.execution.problems = run.cases().iter().filter(is_vanished).map(not_found).collect();
