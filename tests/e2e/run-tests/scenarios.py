@@ -129,7 +129,7 @@ def a_hang_is_named_and_what_finished_is_kept() -> None:
     earlier = {"pytest": "test_fine", "go": "TestFine", "ctest": "Fine", "maven": "totalIsTheSum"}.get(RUNNER, "fine")
     utf(0, "runs", "detail", earlier, status="passed")
     wait_until(lambda: not left_running())
-    utf(0, "runs", "rerun", total=1, outcome="passed")
+    utf(0, "runs", "rerun", total=1, outcome="passed", partial=True)
 
 
 @scenario()

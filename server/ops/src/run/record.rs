@@ -143,6 +143,7 @@ impl Finished {
             commands: execution.commands.clone(),
             output: execution.output.trim_end().to_owned(),
             needs_all: !execution.problems.is_empty() || (execution.timed_out && !execution.cases.iter().any(has_hung)),
+            is_cut_short: execution.stopped_early || execution.timed_out || execution.cases.iter().any(has_crashed),
         };
         Details {
             selection: self.selection.clone(),
@@ -154,4 +155,8 @@ impl Finished {
 
 fn has_hung(result: &CaseResult) -> bool {
     result.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Hang)
+}
+
+fn has_crashed(result: &CaseResult) -> bool {
+    result.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Crash)
 }

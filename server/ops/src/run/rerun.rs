@@ -43,6 +43,10 @@ impl Operation for RerunFailed {
         let plan = plan(&run, &project)?;
         let (mut finished, mut ledger) = plan.execute_beside_ledger(limit, None, context)?;
         note_vanished(&run, &mut finished);
+        // What the first run never reached has still not run.
+        if run.details.parts.iter().any(|part| part.is_cut_short && !part.needs_all) {
+            finished.parts.iter_mut().for_each(|part| part.execution.stopped_early = true);
+        }
         Ok(finished.record(&mut ledger, context)?.summary.shown(self.paging))
     }
 }

@@ -44,6 +44,9 @@ pub(super) struct PartRecord {
     pub output: String,
     /// It went wrong in a way that no case accounts for, so a rerun repeats all of it.
     pub needs_all: bool,
+    /// It ended at a failure, a crash or a hang, so it may have tests that have no result.
+    #[serde(default)]
+    pub is_cut_short: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -235,7 +235,11 @@ impl Outcome for Summary {
                 counted(self.stale, "test")
             )?;
         }
-        if self.failed > 0 || self.partial {
+        let has_cause = self.timed_out || !self.problems.is_empty();
+        if self.partial && !has_cause {
+            writeln!(out, "{UNSURE}Partial:{UNSURE:#} a run stopped early, so some tests may not have run.")?;
+        }
+        if self.failed > 0 || has_cause {
             writeln!(out, "For the causes: utf runs failures {}", self.run_id)?;
         }
         Ok(())
