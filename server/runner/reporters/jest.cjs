@@ -90,7 +90,7 @@ module.exports = class Reporter {
       finish({ ...named(file, result, repeat), ...ended(result), ...(result.status === "failed" && { output }) });
     }
     for (const key of [wholeFile(file).key, ...(this.early.get(wholeFile(file).key) ?? [])]) send("forget", { key });
-    if (!testExecError || testExecError.message?.includes("must contain at least one test")) return;
+    if (!testExecError) return;
 
     const trace = (failureMessage ?? testExecError.stack ?? "").replace(/^[^]*Test suite failed to run.*\s*/, "");
     const hasDied = /^(Jest worker encountered|A jest worker process)/.test(testExecError.message);

@@ -186,6 +186,14 @@ def an_error_in_set_up_that_is_renamed_does_not_pass_its_rerun() -> None:
     utf(2, "runs", "rerun", outcome="errored", passed=1)
 
 
+@scenario("jest")
+def a_file_that_jest_fails_for_having_no_test_is_named() -> None:
+    file = file_named(r"trouble.*\.js")
+    with edited(file, lambda _: "// Nothing yet.\n"):
+        [problem] = utf(1, "run", outcome="errored")["problems"]
+    assert file.name in problem["message"] and "at least one test" in problem["message"]
+
+
 @scenario("pytest")
 def many_failures_of_one_cause_are_one_item_and_the_summary_stays_small() -> None:
     many = '\n@pytest.mark.parametrize("n", range(300))\ndef test_many(n):\n    raise OSError("no database")\n'
