@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 EVENTS = "UTF_EVENTS"
 SELECTION = "UTF_SELECTION"
+# What pytest puts before each line that explains an assertion.
+MARGIN = re.compile(r"^ \+  (?= *(?:where|and) )", re.MULTILINE)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -154,7 +156,7 @@ class Reporter:
             case["output"] = report.capstdout + report.capstderr + report.caplog
             case["failure"] = {
                 "kind": "exception" if report.when in ("setup", "call", "teardown") else "crash",
-                "message": crash.message if crash else "",
+                "message": MARGIN.sub("", crash.message) if crash else "",
                 "trace": report.longreprtext,
                 **getattr(report, "utf_failure", {}),
             }

@@ -96,7 +96,7 @@ def a_failure_comes_with_values_source_and_contract_and_reruns_alone() -> None:
         assert failure["actual"].startswith("-3")
         assert failure["test_id"].endswith("CART-003") and failure["requirements"] == ["REQ-3"]
         assert "never a negative" in failure["expected_outcome"]
-        assert re.search(r"(?m)^>.*(assert|expect|EXPECT|Errorf)", failure["source_context"]["code_snippet"])
+        assert re.search(r"(?m)^ *\d+>.*(assert|expect|EXPECT|Errorf)", failure["source_context"]["code_snippet"])
         assert "-3" in utf(0, "runs", "detail", failure["full_name"])["full_error"]
         assert statuses(1) == ["verified", "verified", "failing"]
 

@@ -108,8 +108,18 @@ fn snippet(text: &str, line: usize) -> String {
     let (first, last) = (line.saturating_sub(LINES_EACH_SIDE).max(1), line + LINES_EACH_SIDE);
     let code = textwrap::dedent(&text.lines().take(last).skip(first - 1).collect::<Vec<_>>().join("\n"));
     let lines = (first..).zip(code.split('\n')).map(|(number, code)| {
-        let (mark, width) = (if number == line { '>' } else { ' ' }, last.ilog10() as usize + 1);
-        format!("{mark}{number:width$}|{}", shortened(code.trim_end(), LINE_BYTES))
+        let (mark, width) = (if number == line { '>' } else { '|' }, last.ilog10() as usize + 1);
+        format!("{number:width$}{mark}{}", shortened(code.trim_end(), LINE_BYTES))
     });
     lines.collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_snippet_has_seven_lines_and_marks_the_one_that_failed() {
+        assert_eq!(snippet("a\nb\nc\nd\ne\nf\ng\nh\ni\n", 5), "2|b\n3|c\n4|d\n5>e\n6|f\n7|g\n8|h");
+    }
 }
