@@ -42,7 +42,7 @@ pub fn read(lines: &[&str], session: &mut Session) {
             r"^(?:\[gw\d+\] (?:\[[ \d%/]+\] )?)?(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS) (\S+\.py(?:::[^\[ ]+(?:\[.*?\])?)?)(?: - (.*))?$"
         ) {
             record(id, word, message, session);
-        } else if let Some([cause]) = groups!(line, r"^!+ (.+) !+$").filter(|_| session.is_open()) {
+        } else if let Some([cause]) = groups!(line, r"^!+ (.+) !+$").filter(|_| session.is_open() || is_halt(line)) {
             if !cause.starts_with("stopping after") && !cause.contains("during collection") {
                 session.problem(ProblemKind::RunnerError, cause);
             }
@@ -56,6 +56,11 @@ pub fn read(lines: &[&str], session: &mut Session) {
         }
     }
     attach(tracebacks, session);
+}
+
+/// These may come after the counts, or with `-q` before anything else that is known as pytest's.
+fn is_halt(line: &str) -> bool {
+    ["! KeyboardInterrupt", "! _pytest.outcomes.Exit"].iter().any(|cause| line.contains(cause))
 }
 
 /// Names a case as pytest's own JUnit XML does.

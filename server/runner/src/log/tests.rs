@@ -112,6 +112,13 @@ fn a_failing_log_that_is_cut_anywhere_never_reads_as_a_pass() {
 }
 
 #[test]
+fn a_pytest_run_that_was_halted_is_no_pass() {
+    for name in ["pytest/pytest-exited", "pytest/pytest-interrupted"] {
+        assert_eq!(gist(&recorded(name)), "pytest 1/0/0  problem", "{name}");
+    }
+}
+
+#[test]
 fn other_text_is_no_run() {
     assert_eq!(gist("added 312 packages in 4s\nok, that went well\nFAIL to plan\n"), "");
 }
