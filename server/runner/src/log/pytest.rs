@@ -46,6 +46,8 @@ pub fn read(lines: &[&str], session: &mut Session) {
             if !cause.starts_with("stopping after") && !cause.contains("during collection") {
                 session.problem(ProblemKind::RunnerError, cause);
             }
+        } else if let Some([cause]) = groups!(line, r"^ERROR: (Coverage failure: total of .*)") {
+            session.problem(ProblemKind::RunnerError, cause);
         } else if let Some([cause]) =
             groups!(line, r"^(ImportError while loading conftest .*|INTERNALERROR> \w+(?:Error|Exception).*)")
         {

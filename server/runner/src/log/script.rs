@@ -29,6 +29,8 @@ pub fn jest(lines: &[&str], session: &mut Session) {
         } else if *line == "Summary of all failing tests" || line.starts_with("Test Suites: ") {
             session.end_detail();
             in_repeat = true;
+        } else if let Some([cause]) = groups!(line, r"^(Jest: .*threshold.*)") {
+            session.problem(ProblemKind::RunnerError, cause);
         } else if in_repeat {
         } else if let Some([path]) =
             groups!(line, r"^ ?(?:PASS|FAIL) +(?:[^\s>\[]+ +)?([^>\[\s][^>]*\.[cm]?[jt]sx?)(?: \([^)]*\))?$")
@@ -74,6 +76,8 @@ pub fn vitest(lines: &[&str], session: &mut Session) {
         } else if line.starts_with("No test files found, exiting") {
             session.close(None);
         } else if let Some([cause]) = groups!(line, r"^(Vitest caught \d+ unhandled errors?)") {
+            session.problem(ProblemKind::RunnerError, cause);
+        } else if let Some([cause]) = groups!(line, r"^ERROR: (Coverage for \w+ .* does not meet .*threshold.*)") {
             session.problem(ProblemKind::RunnerError, cause);
         } else if let Some(failed) =
             groups!(line, r"^ FAIL +(?:\|?[^\s>\[]+\|? +)?(\S+\.[cm]?[jt]sx?)(?::\d+)? (?:> (.+)|\[ .* \])$")

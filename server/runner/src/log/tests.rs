@@ -119,6 +119,13 @@ fn a_pytest_run_that_was_halted_is_no_pass() {
 }
 
 #[test]
+fn a_run_that_missed_its_coverage_threshold_is_no_pass() {
+    for runner in ["pytest", "jest", "vitest"] {
+        assert_eq!(gist(&recorded(&format!("{runner}/{runner}-threshold"))), format!("{runner} 1/0/0  problem"));
+    }
+}
+
+#[test]
 fn other_text_is_no_run() {
     assert_eq!(gist("added 312 packages in 4s\nok, that went well\nFAIL to plan\n"), "");
 }
