@@ -96,7 +96,7 @@ def a_failure_comes_with_values_source_and_contract_and_reruns_alone() -> None:
         assert failure["actual"].startswith("-3")
         assert failure["test_id"].endswith("CART-003") and failure["requirements"] == ["REQ-3"]
         assert "never a negative" in failure["expected_outcome"]
-        assert re.search(r"(?m)^>.*(assert|expect|EXPECT|Errorf)", failure["source_context"]["code_snippet"])
+        assert re.search(r"(?m)^ *\d+>.*(assert|expect|EXPECT|Errorf)", failure["source_context"]["code_snippet"])
         assert "-3" in utf(0, "runs", "detail", failure["full_name"])["full_error"]
         assert statuses(1) == ["verified", "verified", "failing"]
 
@@ -129,7 +129,7 @@ def a_hang_is_named_and_what_finished_is_kept() -> None:
     earlier = {"pytest": "test_fine", "go": "TestFine", "ctest": "Fine", "maven": "totalIsTheSum"}.get(RUNNER, "fine")
     utf(0, "runs", "detail", earlier, status="passed")
     wait_until(lambda: not left_running())
-    utf(0, "runs", "rerun", total=1, outcome="passed")
+    utf(0, "runs", "rerun", total=1, outcome="passed", partial=True)
 
 
 @scenario()
@@ -176,6 +176,22 @@ def a_failure_that_is_renamed_does_not_pass_its_rerun() -> None:
     utf(1, "run", trouble="throw")
     with edited(file_named(r"test_trouble\.py"), lambda text: text.replace("test_troubled", "test_other")):
         utf(2, "runs", "rerun", outcome="errored", total=0)
+
+
+@scenario("pytest")
+def an_error_in_set_up_that_is_renamed_does_not_pass_its_rerun() -> None:
+    file = file_named(r"test_trouble\.py")
+    with edited(file, lambda text: text + "\ndef test_unready(absent): ...\n"):
+        utf(1, "run", trouble="throw", failed=2)
+    utf(2, "runs", "rerun", outcome="errored", passed=1)
+
+
+@scenario("jest")
+def a_file_that_jest_fails_for_having_no_test_is_named() -> None:
+    file = file_named(r"trouble.*\.js")
+    with edited(file, lambda _: "// Nothing yet.\n"):
+        [problem] = utf(1, "run", outcome="errored")["problems"]
+    assert file.name in problem["message"] and "at least one test" in problem["message"]
 
 
 @scenario("pytest")

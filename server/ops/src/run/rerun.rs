@@ -43,6 +43,10 @@ impl Operation for RerunFailed {
         let plan = plan(&run, &project)?;
         let (mut finished, mut ledger) = plan.execute_beside_ledger(limit, None, context)?;
         note_vanished(&run, &mut finished);
+        // What the first run never reached has still not run.
+        if run.details.parts.iter().any(|part| part.is_cut_short && !part.needs_all) {
+            finished.parts.iter_mut().for_each(|part| part.execution.stopped_early = true);
+        }
         Ok(finished.record(&mut ledger, context)?.summary.shown(self.paging))
     }
 }
@@ -103,15 +107,16 @@ fn note_vanished(run: &StoredRun, finished: &mut Finished) {
     for part in finished.parts.iter_mut().filter(|part| part.execution.problems.is_empty() && !part.execution.timed_out)
     {
         let results = &part.execution.cases;
-        if results.iter().any(|result| result.case.outcome == TestOutcome::Errored) {
+        if part.execution.stopped_early || results.iter().any(|result| result.case.outcome == TestOutcome::Errored) {
             continue;
         }
         let ran: FxHashSet<&String> = results.iter().filter_map(|result| result.selector.as_ref()).collect();
+        // These runners give a case the same selector however it ends.
+        let is_exact = part.framework.is_some_and(|framework| framework.matches_names());
         let is_vanished = |case: &&CaseRecord| {
             let before = &run.details.parts[case.part];
             (before.framework, &before.folder, before.needs_all) == (part.framework, &part.folder, false)
-                && case.status == TestOutcome::Failed
-                && case.test.is_some()
+                && (is_exact || (case.status == TestOutcome::Failed && case.test.is_some()))
                 && case.selector.as_ref().is_some_and(|selector| !ran.contains(selector))
         };
         part.execution.problems = run.cases().iter().filter(is_vanished).map(not_found).collect();
