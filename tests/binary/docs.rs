@@ -60,6 +60,51 @@ fn the_page_of_tools_lists_each_as_the_server_does() {
 }
 
 #[test]
+fn the_page_of_commands_is_the_binarys_own_help() {
+    fn describe(project: &Sandbox, command: &[&str], page: &mut String) {
+        let help = project.utf(&[command, &["-h"]].concat()).out;
+        let own = if command.is_empty() { &help } else { help.split("\nGlobal options:").next().unwrap() };
+        let lines: Vec<&str> = own.lines().map(str::trim_end).filter(|line| !line.contains("-h, --help")).collect();
+        let text = lines.join("\n");
+        let text = text.trim_end().trim_end_matches("Options:").trim_end();
+        *page += &format!("\n## `{}`\n\n```text\n{text}\n```\n", [&["utf"], command].concat().join(" "));
+        let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+        for name in listed.filter_map(|line| line[2..].split(' ').next()).filter(|name| !["", "help"].contains(name)) {
+            describe(project, &[command, &[name]].concat(), page);
+        }
+    }
+    let mut page = "# Commands\n".to_owned();
+    describe(&Sandbox::with(&[]), &[], &mut page);
+    assert_current("docs/cli.md", &page);
+}
+
+#[test]
+fn the_page_of_settings_lists_each_as_the_schema_does() {
+    let schema = Sandbox::with(&[]).utf(&["schema"]).json();
+    let written = fs::read_to_string(checkout().join("docs/settings.md")).unwrap();
+    let mut page = format!("{}## Keys\n\n| Key | Default | Effect |\n|---|---|---|\n", written.split("## Keys").next().unwrap());
+    for (name, section) in schema["properties"].as_object().unwrap() {
+        for (key, setting) in section["properties"].as_object().unwrap() {
+            let effect = setting["description"].as_str().unwrap_or_else(|| panic!("{name}.{key} has no doc comment"));
+            page += &format!("| `{name}.{key}` | `{}` | {} |\n", section["default"][key], effect.replace('\n', " "));
+        }
+    }
+    assert_current("docs/settings.md", &page);
+}
+
+#[test]
+fn no_page_links_to_a_missing_file() {
+    let pages = crate::sandbox::files_under(&checkout().join("docs")).into_iter().map(|name| format!("docs/{name}"));
+    for page in pages.chain(["README.md".to_owned()]).filter(|name| name.ends_with(".md")).map(|name| checkout().join(name)) {
+        let text = fs::read_to_string(&page).unwrap();
+        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        for target in targets.filter(|target| !target.contains("://")) {
+            assert!(page.with_file_name(target).exists(), "{} links to {target}", page.display());
+        }
+    }
+}
+
+#[test]
 fn the_readmes_first_command_passes() {
     let readme = fs::read_to_string(checkout().join("README.md")).unwrap();
     let line = readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
