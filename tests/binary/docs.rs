@@ -82,7 +82,8 @@ fn the_page_of_commands_is_the_binarys_own_help() {
 fn the_page_of_settings_lists_each_as_the_schema_does() {
     let schema = Sandbox::with(&[]).utf(&["schema"]).json();
     let written = fs::read_to_string(checkout().join("docs/settings.md")).unwrap();
-    let mut page = format!("{}## Keys\n\n| Key | Default | Effect |\n|---|---|---|\n", written.split("## Keys").next().unwrap());
+    let mut page =
+        format!("{}## Keys\n\n| Key | Default | Effect |\n|---|---|---|\n", written.split("## Keys").next().unwrap());
     for (name, section) in schema["properties"].as_object().unwrap() {
         for (key, setting) in section["properties"].as_object().unwrap() {
             let effect = setting["description"].as_str().unwrap_or_else(|| panic!("{name}.{key} has no doc comment"));
@@ -95,7 +96,9 @@ fn the_page_of_settings_lists_each_as_the_schema_does() {
 #[test]
 fn no_page_links_to_a_missing_file() {
     let pages = crate::sandbox::files_under(&checkout().join("docs")).into_iter().map(|name| format!("docs/{name}"));
-    for page in pages.chain(["README.md".to_owned()]).filter(|name| name.ends_with(".md")).map(|name| checkout().join(name)) {
+    for page in
+        pages.chain(["README.md".to_owned()]).filter(|name| name.ends_with(".md")).map(|name| checkout().join(name))
+    {
         let text = fs::read_to_string(&page).unwrap();
         let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
         for target in targets.filter(|target| !target.contains("://")) {

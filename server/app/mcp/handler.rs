@@ -56,11 +56,11 @@ impl Server {
 }
 
 fn described(tool: &catalogue::Tool) -> Tool {
-    let executes = tool.effect == Effect::Execute;
+    let may_do_anything = matches!(tool.effect, Effect::Execute | Effect::Request);
     let annotations = ToolAnnotations::new()
         .read_only(tool.effect == Effect::Read)
-        .destructive(executes)
-        .open_world(executes || tool.effect == Effect::Network);
+        .destructive(may_do_anything)
+        .open_world(may_do_anything || tool.effect == Effect::Network);
     Tool::new(tool.name, tool.description, tool.input_schema())
         .with_raw_output_schema(Arc::new(tool.output_schema()))
         .with_annotations(annotations)

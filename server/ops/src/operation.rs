@@ -35,6 +35,8 @@ pub enum Effect {
     Execute,
     /// It asks another machine, and may record the answer.
     Network,
+    /// It sends a service a request of the caller's choice, which may change data there.
+    Request,
 }
 
 pub trait Outcome: Serialize + JsonSchema {

@@ -38,7 +38,10 @@ __all__ = [
     "register_contracts",
     "rerun_failed",
     "run_affected",
+    "run_api_4_layer_validation",
+    "run_mutation_tests",
     "run_tests",
+    "run_ui_dom_checklist",
     "suggest_test_types",
     "validate_test_contract",
     "verify_pairwise_coverage",
@@ -187,6 +190,7 @@ class AnalyzeCoverageResult(TypedDict, total=False):
     files: list[dict[str, Any]]
     unmeasured_files: list[str]
     thresholds: dict[str, Any]
+    mutation: dict[str, Any] | None
     coverage_tools_to_run: list[str]
     recommendations: list[str]
     errors: list[str]
@@ -346,6 +350,7 @@ class FeedbackStatusResult(TypedDict, total=False):
     delta: dict[str, Any]
     flaky_tests: list[str]
     proofs: dict[str, Any] | None
+    mutation: dict[str, Any] | None
     weakest_section: str | None
     weakest_section_avg: float | None
     trend: dict[str, Any] | None
@@ -940,6 +945,84 @@ def parse_artifact(
     return cast(ParseArtifactResult, call("parse_artifact", locals()))
 
 
+class RunApi4LayerValidationResult(TypedDict, total=False):
+    passed: bool | None
+    outcome: str | None
+    request: dict[str, Any]
+    response: dict[str, Any] | None
+    fault: dict[str, Any] | None
+    layers: list[dict[str, Any]]
+    steps: list[dict[str, Any]]
+    recorded: dict[str, Any] | None
+    exported: dict[str, Any] | None
+    pages: dict[str, Any]
+
+
+def run_api_4_layer_validation(
+    endpoint_url: Text | None = None,
+    *,
+    method: Text | None = None,
+    headers: Mapping[str, Any] | None = None,
+    body: Any | None = None,
+    expected_status: int | None = None,
+    expected_content_type: Text | None = None,
+    expected_schema: Mapping[str, Any] | None = None,
+    assertions: Sequence[Text] | None = None,
+    max_ms: float | None = None,
+    stress: bool | None = None,
+    ranges: Mapping[str, Any] | None = None,
+    timeout_seconds: float | None = None,
+    requirements: Sequence[Text] | None = None,
+    name: Text | None = None,
+    store_bodies: bool | None = None,
+    scenario: Text | None = None,
+    export_path: Text | None = None,
+    force: bool | None = None,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> RunApi4LayerValidationResult:
+    """Prove a live endpoint's status, schema, rules and safe failure."""
+    return cast(
+        RunApi4LayerValidationResult, call("run_api_4_layer_validation", locals())
+    )
+
+
+class RunUiDomChecklistResult(TypedDict, total=False):
+    passed: bool
+    outcome: str
+    counts: dict[str, Any]
+    url: str
+    final_url: str | None
+    status: int | None
+    title: str | None
+    fault: dict[str, Any] | None
+    forms: list[str]
+    images_without_alt: list[str]
+    inputs_without_label: list[str]
+    console_errors: list[str]
+    uncaught_exceptions: list[str]
+    failed_requests: list[str]
+    screenshot_path: str | None
+    recorded: dict[str, Any] | None
+    pages: dict[str, Any]
+
+
+def run_ui_dom_checklist(
+    url: Text,
+    *,
+    screenshot: Text | None = None,
+    force: bool | None = None,
+    requirements: Sequence[Text] | None = None,
+    timeout_seconds: float | None = None,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> RunUiDomChecklistResult:
+    """Load a page in Chromium: forms, missing alts and labels, errors, failed requests."""
+    return cast(RunUiDomChecklistResult, call("run_ui_dom_checklist", locals()))
+
+
 class ProveTestsResult(TypedDict, total=False):
     summary: dict[str, Any]
     tests: list[dict[str, Any]]
@@ -961,6 +1044,42 @@ def prove_tests(
 ) -> ProveTestsResult:
     """Sabotage the code in a copy, to see if each test notices. Tighten the unproven ones."""
     return cast(ProveTestsResult, call("prove_tests", locals()))
+
+
+class RunMutationTestsResult(TypedDict, total=False):
+    adapter: str
+    mutation_score: float | None
+    killed: int
+    survived: int
+    timed_out: int
+    not_covered: int
+    total: int
+    unscored: int
+    target: float
+    survivors: list[dict[str, Any]]
+    minimum_score: float
+    block_below: float
+    passed_threshold: bool
+    blocked: bool
+    surviving_mutants: list[str]
+    duration_seconds: float
+    errors: list[str]
+    page: dict[str, Any] | None
+
+
+def run_mutation_tests(
+    source_file: Text | Sequence[Text],
+    *,
+    test_file: Text | None = None,
+    timeout_seconds: float | None = None,
+    minimum_score: float | None = None,
+    block_below: float | None = None,
+    limit: int | None = None,
+    offset: int | None = None,
+    project_dir: Text | None = None,
+) -> RunMutationTestsResult:
+    """Score tests with mutmut, Stryker, PIT or Gremlins; list survivors."""
+    return cast(RunMutationTestsResult, call("run_mutation_tests", locals()))
 
 
 class HealthResult(TypedDict, total=False):

@@ -34,13 +34,13 @@ impl TestType {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Counts {
-    /// The main path, then each other constant that it returns.
+    /// The most tests to generate for one function or route: its main path, then each other constant that it returns.
     pub happy_path: usize,
-    /// One for each error.
+    /// The same for its errors, which get one each.
     pub negative: usize,
-    /// Two for each limit.
+    /// The same for its limits, which get two each.
     pub boundary: usize,
-    /// An argument that is empty or zero.
+    /// The same for an argument that is empty or zero.
     pub edge_case: usize,
 }
 

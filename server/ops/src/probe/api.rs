@@ -73,7 +73,7 @@ pub struct Recorded {
 impl Operation for ProbeApi {
     type Output = ApiOutcome;
 
-    const EFFECT: Effect = Effect::Network;
+    const EFFECT: Effect = Effect::Request;
 
     fn paths(&self) -> &[PathBuf] {
         self.scenario.as_slice()

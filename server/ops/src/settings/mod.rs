@@ -40,8 +40,11 @@ pub struct Settings {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CoverageSettings {
+    /// The percentage of lines that `coverage` compares with. It blocks nothing.
     pub line_target: f64,
+    /// The same for branches.
     pub branch_target: f64,
+    /// The same for the mutation score.
     pub mutation_score_target: f64,
 }
 
