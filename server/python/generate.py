@@ -78,7 +78,8 @@ def main() -> None:
     tools = server.request("tools/list", {})["tools"]
     server.stop()
     source = _HEAD + f"\n__all__ = {sorted(tool['name'] for tool in tools)}\n" + "".join(map(_function, tools))
-    subprocess.run(["ruff", "format", "--stdin-filename", "utf/operations.py"], input=source, text=True, check=True)
+    settings = Path(__file__).resolve().parents[2] / ".ruff.toml"
+    subprocess.run(["ruff", "format", "--config", settings, "-"], input=source, text=True, check=True)
 
 
 main()
