@@ -119,6 +119,27 @@ impl Assertion {
         matches!(self.subject, Operand::Header(_)) && is_comparison && is_plain
     }
 
+    /// JSONPath passes over an element that lacks a field, and so would the rule. Each pair is a path and that path
+    /// with one more name or index, which must select as many values.
+    pub fn required_steps(&self) -> Vec<(&str, &str)> {
+        let mut steps = Vec::new();
+        for operand in [&self.subject].into_iter().chain(&self.object).filter(|_| self.operator != Operator::Absent) {
+            let (Operand::Path(path) | Operand::Function(Function::Length | Function::Sum, path)) = operand else {
+                continue;
+            };
+            let starts = path.match_indices(['.', '[']).map(|(at, _)| &path[..at]);
+            let starts: Vec<&str> =
+                starts.filter(|start| JsonPath::parse(start).is_ok()).chain([path.as_str()]).collect();
+            for pair in starts.windows(2) {
+                let step = &pair[1][pair[0].len()..];
+                if !step.starts_with("..") && !step.contains(['*', '?', ':', ',']) {
+                    steps.push((pair[0], pair[1]));
+                }
+            }
+        }
+        steps
+    }
+
     /// It must hold of every value that the subject selects, and there must be one.
     pub fn check(&self, payload: &Payload, secrets: &mut Secrets) -> Check {
         let (passed, actual) = self.judge(payload, secrets).unwrap_or_else(|error| (false, format!("{error:#}")));
@@ -134,6 +155,13 @@ impl Assertion {
         }
         let show = |value: &Value| shown(if is_secret { "secret" } else { "" }, value);
         let mut values = self.subject.values(payload)?;
+        if let Some(json) = payload.json.as_ref().ok().filter(|_| !values.is_empty()) {
+            for (parents, children) in self.required_steps() {
+                let count = |path: &str| JsonPath::parse(path).map(|path| path.query(json).len());
+                let (wanted, found) = (count(parents)?, count(children)?);
+                ensure!(found >= wanted, "{children} is missing in {} of {wanted}", wanted - found);
+            }
+        }
         if self.reads_header_as_json() {
             values.iter_mut().for_each(|text| *text = as_text(text).parse().unwrap_or_else(|_| text.clone()));
         }
@@ -351,6 +379,22 @@ mod tests {
         let slips = "; $.a; a == 1; $.a = 1; $.a === 1; $.a ==; $.a exists 1; $.[ == 1; $.a != 1 and $.b != 2; $.a matches (; $.a inside";
         for rule in slips.split(';') {
             assert!(Assertion::parse(rule).is_err(), "{rule}");
+        }
+    }
+
+    #[test]
+    fn an_element_that_lacks_the_field_fails_the_rule() {
+        let json = json!({"items": [{"id": 1, "price": 5}, {"id": 2}], "empty": []});
+        let payload = Payload { headers: Headers::default(), text: json.to_string(), json: Ok(json) };
+        let sound = "$.items[*].id > 0; $.items[?@.price].price == 5; $..price == 5; count($.items[*].price) == 1; \
+            sum($.empty[*].price) == 0; $.items[*].gone absent";
+        let faulty = "$.items[*].price < 10; $.items.*['price'] exists; $.items[?@.id > 0].price == 5; \
+            sum($.items[*].price) == 5; $.items[0].price == sum($.items[*].price); sum($.gone[*]) == 0";
+        for (rules, wanted) in [(sound, true), (faulty, false)] {
+            for rule in rules.split(';') {
+                let check = Assertion::parse(rule).unwrap().check(&payload, &mut Secrets::default());
+                assert_eq!(check.passed, wanted, "{rule}: {}", check.actual);
+            }
         }
     }
 }
