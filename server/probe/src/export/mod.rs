@@ -273,7 +273,14 @@ impl Export<'_> {
         let schemas = Schema::of(&spec.expected_schema)?.map(|schema| schema.in_json_schema()).unwrap_or_default();
         checks.extend(schemas.iter().map(|schema| phrase(say.conforms, &self.value(schema, false), "")));
         for text in &spec.assertions {
-            checks.push(self.assertion(&Assertion::with_blanks(text)?));
+            let assertion = Assertion::with_blanks(text)?;
+            let count = |path: &str| phrase(say.length, &self.all(path), "");
+            for (parents, children) in assertion.required_steps() {
+                if self.subscripts(parents).is_none() {
+                    checks.push(phrase(&equal, &count(children), &count(parents)));
+                }
+            }
+            checks.push(self.assertion(&assertion));
         }
         for (name, source) in &step.capture {
             checks.push(phrase(say.capture, &self.string(name), &self.one(&Operand::subject(source)?)));
