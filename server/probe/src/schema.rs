@@ -89,6 +89,20 @@ fn type_named(name: &str) -> Option<&'static str> {
     TYPES.iter().find(|names| names.iter().any(|known| known.eq_ignore_ascii_case(name))).map(|names| names[0])
 }
 
+/// In JSON Schema, `minimum` alone holds of all that is no number.
+fn implied_type(keywords: &Map<String, Value>) -> Option<&'static str> {
+    const OWN_KEYWORDS: [(&str, &str); 4] = [
+        ("number", "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf"),
+        ("string", "format pattern minLength maxLength"),
+        ("array", "items prefixItems contains minItems maxItems uniqueItems"),
+        ("object", "properties required minProperties maxProperties"),
+    ];
+    let has_any = |names: &str| keywords.keys().any(|key| is_among(names, key));
+    let kinds: Vec<&'static str> =
+        OWN_KEYWORDS.into_iter().filter(|(_, own)| has_any(own)).map(|(kind, _)| kind).collect();
+    (kinds.len() == 1 && !has_any("type enum const anyOf oneOf")).then(|| kinds[0])
+}
+
 fn is_among(keywords: &str, key: &str) -> bool {
     keywords.split_whitespace().any(|keyword| keyword == key)
 }
@@ -145,7 +159,8 @@ impl Field {
             Value::Object(keywords) if keywords.is_empty() => vec![Choice::Type("object")],
             Value::Object(keywords) => {
                 let mut keywords = keywords.clone();
-                if let Some(kind) = keywords.get("type").and_then(Value::as_str).and_then(type_named) {
+                let named_kind = keywords.get("type").and_then(Value::as_str).and_then(type_named);
+                if let Some(kind) = named_kind.or_else(|| implied_type(&keywords)) {
                     keywords.insert("type".to_owned(), kind.into());
                 }
                 // A validator passes over a format that it does not know.
@@ -317,6 +332,8 @@ mod tests {
         let faulty = [
             json!({"ok": "int"}),
             json!({"ok": "number"}),
+            json!({"title": {"minimum": 1}}),
+            json!({"none": {"format": "email"}}),
             json!({"price": "int"}),
             json!({"gone": "null"}),
             json!({"items.2.id": "int"}),
