@@ -133,7 +133,10 @@ impl Request {
     pub fn shown(&self, secrets: &mut Secrets) -> Sent {
         let body = self.body.as_ref().map(|body| match self.json() {
             Some(json) => secrets.json(&json),
-            None if self.headers.media_type() == FORM => secrets.pairs(body),
+            // A form is often sent without its content type.
+            None if self.headers.media_type() == FORM || !body.trim().contains(char::is_whitespace) => {
+                secrets.pairs(body)
+            }
             None => body.clone(),
         });
         let (url, headers) = (secrets.link(self.url.as_str()), secrets.headers(&self.headers));

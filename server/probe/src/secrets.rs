@@ -158,4 +158,14 @@ mod tests {
             format!("{} size", [HIDDEN; 4].join(" "))
         );
     }
+
+    #[test]
+    fn a_form_without_its_content_type_has_secrets_too() {
+        let spec: crate::Spec =
+            serde_json::from_value(json!({"url": "http://localhost/", "body": "user=ann&password=hunter2"})).unwrap();
+        let mut secrets = Secrets::default();
+        let sent = crate::request::Request::of(&spec).unwrap().shown(&mut secrets);
+        assert_eq!(sent.body.unwrap(), "user=ann&password=[redacted]");
+        assert_eq!(secrets.hidden_in("hunter2"), HIDDEN);
+    }
 }
