@@ -40,9 +40,13 @@ pub fn is_secret_parameter(name: &str) -> bool {
 impl Secrets {
     pub fn learn(&mut self, value: &str) {
         if value.len() >= SHORTEST {
-            let in_json = Value::from(value).to_string();
+            let in_json = |text: &str| {
+                let quoted = Value::from(text).to_string();
+                quoted[1..quoted.len() - 1].to_owned()
+            };
             let in_form = form_urlencoded::byte_serialize(value.as_bytes()).collect();
-            let forms = [value.to_owned(), url_encoded(value), in_form, in_json[1..in_json.len() - 1].to_owned()];
+            // Escaped twice where a JSON body is echoed as a string.
+            let forms = [value.to_owned(), url_encoded(value), in_form, in_json(value), in_json(&in_json(value))];
             self.values.extend(forms.map(|form| (form.len(), form)));
         }
     }
@@ -124,6 +128,10 @@ impl Secrets {
                         *value = HIDDEN.into();
                     }
                 }
+                Value::String(text) if text.contains("://") && !text.contains(char::is_whitespace) => {
+                    // Not learnt, since a link's `key=name` would hide ordinary words.
+                    *text = Self::default().link(text.as_str());
+                }
                 _ => {}
             }
         }
@@ -167,5 +175,15 @@ mod tests {
         let sent = crate::request::Request::of(&spec).unwrap().shown(&mut secrets);
         assert_eq!(sent.body.unwrap(), "user=ann&password=[redacted]");
         assert_eq!(secrets.hidden_in("hunter2"), HIDDEN);
+    }
+
+    #[test]
+    fn a_secret_is_hidden_in_an_echoed_body_and_in_a_link() {
+        let (mut secrets, sent) = (Secrets::default(), json!({"password": "hun\"ter2"}));
+        secrets.json(&sent);
+        let answer =
+            json!({"data": sent.to_string(), "next": "http://h.test/?access_token=ter2a", "db": "pg://u:ter2b@h/d"});
+        let shown = secrets.json(&answer);
+        assert!(!secrets.hidden_in(&shown).contains("ter2"), "{shown}");
     }
 }
