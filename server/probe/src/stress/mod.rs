@@ -51,6 +51,7 @@ impl Stress {
         let always_shown = leaks::in_text(&Payload::of(usual).text).is_some() && usual.status < 400;
 
         let (mut checks, mut stopped, end) = (Vec::new(), None, Instant::now() + TIME_LIMIT);
+        let mut doubtful = None;
         for variation in variations.iter().take(MOST_VARIATIONS) {
             ensure!(!(session.is_cancelled)(), "cancelled");
             let next = Instant::now() + BETWEEN_REQUESTS;
@@ -60,6 +61,10 @@ impl Stress {
                 Err(fault) if fault.kind == FaultKind::ConnectionRefused => Some("the service stopped answering"),
                 _ => (next > end).then_some("the time was up"),
             };
+            let status = answer.as_ref().ok().map(|response| response.status);
+            if variation.must_be_refused && status.is_some_and(|status| may_be_spent(request, usual.status, status)) {
+                doubtful = status;
+            }
             checks.push(match answer {
                 Ok(response) => judge(variation, &response, always_shown),
                 Err(fault) => Check::new(false, &variation.title, "an answer", fault.message),
@@ -68,6 +73,10 @@ impl Stress {
                 break;
             }
             std::thread::sleep(next.saturating_duration_since(Instant::now()));
+        }
+        let is_repeated = |status: u16| client.send_once(request).is_ok_and(|again| again.status == status);
+        if stopped.is_none() && doubtful.is_some_and(is_repeated) {
+            stopped = Some("good credentials now get the same answer as bad ones, so no refusal was shown");
         }
         let (sent, mut layer) = (checks.len(), Layer::of(4, checks));
         if sent < variations.len() {
@@ -78,6 +87,11 @@ impl Stress {
             None => layer,
         })
     }
+}
+
+/// Once a request has deleted or made its thing, it is refused whatever its credentials.
+fn may_be_spent(request: &Request, first_status: u16, status: u16) -> bool {
+    !request.method.is_safe() && first_status < 300 && matches!(status, 400 | 404 | 409 | 410 | 422)
 }
 
 fn judge(variation: &Variation, response: &Response, ignores_traces: bool) -> Check {
@@ -93,4 +107,22 @@ fn judge(variation: &Variation, response: &Response, ignores_traces: bool) -> Ch
     let wanted =
         if variation.must_be_refused { "a refusal, with no 5xx or stack trace" } else { "no 5xx or stack trace" };
     Check::new(actual.len() == 1, &variation.title, wanted, actual.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_refusal_is_in_doubt_only_after_a_change() {
+        for (method, status, wanted) in
+            [("DELETE", 404, true), ("POST", 409, true), ("DELETE", 401, false), ("GET", 404, false)]
+        {
+            let spec: crate::Spec =
+                serde_json::from_value(json!({"url": "http://localhost/", "method": method})).unwrap();
+            assert_eq!(may_be_spent(&Request::of(&spec).unwrap(), 200, status), wanted, "{method} {status}");
+        }
+    }
 }
