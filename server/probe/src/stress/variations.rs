@@ -90,8 +90,8 @@ pub fn of(request: &Request, ranges: &Ranges) -> Result<Vec<Variation>> {
 
 /// Narrower than what is hidden as a secret: an endpoint may rightly ignore a page token or a CSRF token.
 fn is_credential(name: &str) -> bool {
-    const ENDINGS: &str =
-        "authorization apikey apitoken authtoken accesstoken privatetoken sessionid session sessid jwt";
+    const ENDINGS: &str = "authorization apikey apitoken authtoken accesstoken privatetoken sessionid session sessid jwt \
+        sessiontoken authkey accesskey secretkey subscriptionkey functionskey apisecret clientsecret";
     let letters = name.replace(|letter: char| !letter.is_ascii_alphabetic(), "").to_ascii_lowercase();
     ["token", "xtoken", "auth", "xauth", "sid", "connectsid"].contains(&letters.as_str())
         || ENDINGS.split(' ').any(|ending| letters.ends_with(ending))
@@ -164,6 +164,9 @@ mod tests {
         assert!(
             refused(json!({"Cookie": "theme=dark;lang=en", "X-CSRF-Token": "a", "Idempotency-Key": "b"})).is_empty()
         );
+        for name in ["X-Session-Token", "X-Auth-Key", "Ocp-Apim-Subscription-Key"] {
+            assert_eq!(refused(json!({name: "a"})).len(), 3, "{name}");
+        }
         let wrong = &refused(json!({"Authorization": "Bearer a", "Cookie": "theme=dark; sid=a"}))[1];
         assert_eq!(wrong.get("authorization").unwrap(), "Bearer utf-wrong-token");
         assert_eq!(wrong.get("cookie").unwrap(), "theme=dark; sid=utf-wrong-token");
