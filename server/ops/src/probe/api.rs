@@ -144,7 +144,11 @@ impl ProbeApi {
 /// must not replace a failure of it.
 fn usual_name(request: &Sent, spec: &Spec) -> String {
     let mark = |body: &String| format!(" #{:06x}", xxhash_rust::xxh3::xxh3_64(body.as_bytes()) >> 40);
-    let body = request.body.as_ref().map(mark).unwrap_or_default();
+    // A pass for one tenant or language must not replace a failure for another.
+    let headers = request.headers.iter().filter(|(name, _)| name.as_str() != "content-type");
+    let headers = headers.map(|(name, value)| format!("{name}: {value}"));
+    let content = request.body.iter().cloned().chain(headers).reduce(|all, part| format!("{all}\n{part}"));
+    let body = content.as_ref().map(mark).unwrap_or_default();
     let stressed = if spec.stress { " stressed" } else { "" };
     format!("{} {}{body} {}{stressed}", request.method, without_port(&request.url), spec.status())
 }
@@ -162,5 +166,21 @@ impl Outcome for ApiOutcome {
     fn exit(&self) -> Exit {
         let fault = self.report.as_ref().and_then(|report| report.fault.as_ref());
         self.outcome.map_or(Exit::Done, |verdict| super::exit(verdict, fault))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn requests_that_differ_in_a_header_have_different_names() {
+        let name = |tenant: &str| {
+            let headers = BTreeMap::from([("x-tenant".to_owned(), tenant.to_owned())]);
+            let request = Sent { method: "GET".to_owned(), url: "http://localhost/".to_owned(), headers, body: None };
+            usual_name(&request, &Spec::default())
+        };
+        assert_eq!(name("a"), name("a"));
+        assert_ne!(name("a"), name("b"));
     }
 }
