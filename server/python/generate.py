@@ -3,6 +3,7 @@
 import keyword
 import subprocess
 import textwrap
+from pathlib import Path
 from typing import Any
 
 from utf._client import _Server
