@@ -7,9 +7,14 @@ use crate::lsp_client::{Editor, before, sound_test};
 use crate::sandbox::Sandbox;
 
 const SOURCE: &str = "def total(prices):\n    return sum(prices)\n";
+const RATES: &str = "RATE = 3\n";
 
 fn project() -> Sandbox {
-    Sandbox::set_up_with(&[("cart.py", SOURCE), ("test_cart.py", &sound_test("test_total", "TC-CART-001"))])
+    Sandbox::set_up_with(&[
+        ("cart.py", SOURCE),
+        ("rates.py", RATES),
+        ("test_cart.py", &sound_test("test_total", "TC-CART-001")),
+    ])
 }
 
 fn store_unproven(folder: &Sandbox) {
@@ -18,6 +23,7 @@ fn store_unproven(folder: &Sandbox) {
         evidence: Evidence { verdict: ProofVerdict::Unproven, ..Evidence::inconclusive("it caught nothing") },
         declaration: utf_ops::ledger::Bases::of_declaration(&outline, &outline.tests[0]),
         rests_on: vec![("cart.py".to_owned(), utf_engine::hash_text(SOURCE))],
+        imported: vec![("rates.py".to_owned(), utf_engine::hash_text(RATES))],
         coverage: Vec::new(),
     };
     let registry = rusqlite::Connection::open(folder.root.join(".utf/utf.db")).unwrap();
@@ -38,6 +44,16 @@ fn an_unproven_test_that_calls_itself_meaningful_is_a_warning_until_the_code_cha
 
     folder.write("cart.py", SOURCE.replace("sum", "max"));
     assert_eq!(totals(), clean);
+    assert_eq!(folder.utf(&["status", "--format", "json"]).json()["proofs"]["stale"], 1);
+}
+
+#[test]
+fn a_verdict_goes_stale_with_a_file_that_is_only_imported() {
+    let folder = project();
+    folder.utf(&["status"]);
+    store_unproven(&folder);
+    assert_eq!(folder.utf(&["status", "--format", "json"]).json()["proofs"]["stale"], 0);
+    folder.write("rates.py", RATES.replace('3', "4"));
     assert_eq!(folder.utf(&["status", "--format", "json"]).json()["proofs"]["stale"], 1);
 }
 

@@ -89,5 +89,14 @@ def the_time_limit_leaves_tests_inconclusive():
     assert "time" in test["reason"]
 
 
+def a_changed_constant_is_not_remembered():
+    Path("src/shop/rates.py").write_text("RATE = 3\n")
+    Path("src/shop/toll.py").write_text("from shop.rates import RATE\n\ndef toll():\n    return RATE\n")
+    Path("tests/test_toll.py").write_text("from shop.toll import toll\n\ndef test_toll():\n    assert toll() == 3\n")
+    utf("prove", "tests/test_toll.py", code=0)
+    Path("src/shop/rates.py").write_text("RATE = 40\n")
+    assert utf("prove", "tests/test_toll.py", code=3)["tests"][0]["reason"] == "it fails already"
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]]()

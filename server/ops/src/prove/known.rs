@@ -79,7 +79,7 @@ impl<'p> Proofs<'p> {
     pub fn of_test(&self, library: &dyn Library, outline: &Outline, test: &Test) -> Option<Known> {
         let proof = self.stored.proofs.get(&outline.key(test))?.clone();
         let is_fresh = proof.declaration == Bases::of_declaration(outline, test)
-            && proof.rests_on.iter().all(|(file, hash)| self.hash_of(library, file) == *hash);
+            && proof.rests_on.iter().chain(&proof.imported).all(|(file, hash)| self.hash_of(library, file) == *hash);
         Some(Known { proof, is_fresh })
     }
 

@@ -62,6 +62,9 @@ pub fn prove(
         files.extend(trace.files_of(*test).cloned());
         files.extend(bases.direct(&entry.key.file).iter().filter(|file| project.is_support(file)).cloned());
         files.remove(&entry.key.file);
+        let importers = files.iter().chain([&entry.key.file]);
+        let mut imported: BTreeSet<String> = importers.flat_map(|file| bases.direct(file).to_vec()).collect();
+        imported.retain(|file| !files.contains(file) && *file != entry.key.file);
         // A source counts as it was when it was copied, since it may have been edited meanwhile.
         let with_hash = |file: String| {
             let hash = rig.armed.hash_of(&file).unwrap_or_else(|| proofs.hash_of(project, &file));
@@ -71,6 +74,7 @@ pub fn prove(
             evidence: evidence.or_else(|| refused.remove(test))?,
             declaration: Bases::of_declaration(&entry.outline, entry.test()),
             rests_on: files.into_iter().map(with_hash).collect(),
+            imported: imported.into_iter().map(with_hash).collect(),
             coverage: trace.coverage_of(*test).filter(|covered| rig.armed.hash_of(&covered.file).is_some()).collect(),
         };
         Some((*test, proof))
