@@ -12,6 +12,8 @@ import (
 	utfunsafe "unsafe"
 )
 
+const utfDepth = 6
+
 var (
 	utfActive, _ = utfstrconv.Atoi(utfos.Getenv("UTF_SABOTAGE"))
 	utfLog, _    = utfos.OpenFile(utfos.Getenv("UTF_REACHED"), utfos.O_WRONLY|utfos.O_APPEND, 0)
@@ -34,8 +36,8 @@ func utfChange(site int, results ...interface{}) {
 	}
 	for _, result := range results {
 		value := utfreflect.ValueOf(result).Elem()
-		if utfWrong(value, 3, false) && utfAt(site) {
-			utfWrong(value, 3, true)
+		if utfWrong(value, utfDepth, false) && utfAt(site) {
+			utfWrong(value, utfDepth, true)
 		}
 	}
 }
@@ -66,7 +68,27 @@ func utfWrong(value utfreflect.Value, depth int, does bool) bool {
 			}
 		}
 		return true
-	case kind == utfreflect.Ptr && !value.IsNil() && depth == 3:
+	case kind == utfreflect.Map && value.Len() > 0:
+		twin, can := utfreflect.MakeMap(value.Type()), false
+		// Without the entries, which another goroutine may be writing.
+		if !does {
+			return utfWrong(utfreflect.New(value.Type().Elem()).Elem(), depth-1, false)
+		}
+		for entries := value.MapRange(); entries.Next(); {
+			part := utfCopy(entries.Value())
+			can = utfWrong(part, depth-1, true) || can
+			twin.SetMapIndex(entries.Key(), part)
+		}
+		value.Set(twin)
+		return can
+	case kind == utfreflect.Interface && !value.IsNil() && value.NumMethod() == 0:
+		part := utfCopy(value.Elem())
+		can := utfWrong(part, depth-1, does)
+		if does {
+			value.Set(part)
+		}
+		return can
+	case kind == utfreflect.Ptr && !value.IsNil():
 		if does {
 			twin := utfreflect.New(value.Type().Elem())
 			twin.Elem().Set(value.Elem())
@@ -78,6 +100,10 @@ func utfWrong(value utfreflect.Value, depth int, does bool) bool {
 		can := false
 		for index := 0; index < value.NumField(); index++ {
 			field := value.Field(index)
+			// A private pointer mostly leads to a service, such as a file or a time zone.
+			if field.Kind() == utfreflect.Ptr && value.Type().Field(index).PkgPath != "" {
+				continue
+			}
 			can = utfWrong(utfreflect.NewAt(field.Type(), utfunsafe.Pointer(field.UnsafeAddr())).Elem(), depth-1, does) || can
 		}
 		return can
@@ -88,4 +114,11 @@ func utfWrong(value utfreflect.Value, depth int, does bool) bool {
 		value.Set(utfreflect.ValueOf(other).Convert(value.Type()))
 	}
 	return true
+}
+
+// utfCopy gives a value that can be set.
+func utfCopy(value utfreflect.Value) utfreflect.Value {
+	twin := utfreflect.New(value.Type()).Elem()
+	twin.Set(value)
+	return twin
 }

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
+import datetime
 import enum
 import numbers
 import os
+import pathlib
+import uuid
 from typing import Any
 
 ACTIVE = int(os.environ.get("UTF_SABOTAGE", "0"))
-DEPTH = 3
+DEPTH = 8
 SEQUENCES = (list, tuple, set, frozenset)
-PLAIN = (numbers.Number, str, bytes, dict, *SEQUENCES)
+TIMES = (datetime.date, datetime.timedelta)
+PLAIN = (numbers.Number, str, bytes, dict, enum.Enum, pathlib.PurePath, uuid.UUID, *TIMES, *SEQUENCES)
+RECORD_MARKS = ("__dataclass_fields__", "__attrs_attrs__", "__pydantic_fields__")
+# It changes every part of a date and of a time.
+A_WHILE = datetime.timedelta(days=400, hours=1, minutes=1, seconds=1)
 
 # Taken now, since a test may replace them.
 _log = os.open(os.environ["UTF_REACHED"], os.O_WRONLY | os.O_APPEND) if "UTF_REACHED" in os.environ else None
@@ -38,7 +46,7 @@ def _matters(site: int) -> bool:
 
 
 def stored(site: int, value: Any) -> Any:
-    return _wrong(value, DEPTH) if _matters(site) and _can_be_wrong(value) and at(site) else value
+    return _wrong(value, DEPTH, {}) if _matters(site) and _can_be_wrong(value) and at(site) else value
 
 
 def returned(site: int, value: Any) -> Any:
@@ -47,13 +55,26 @@ def returned(site: int, value: Any) -> Any:
     return stored(site, value)
 
 
+def _is_record(value: Any) -> bool:
+    return any(hasattr(type(value), mark) for mark in RECORD_MARKS)
+
+
 def _fields(value: Any) -> dict[str, Any]:
     """Without asking the value itself, which may be a lazy stand-in for another."""
-    try:
-        fields = {} if callable(value) else object.__getattribute__(value, "__dict__")
-    except (AttributeError, TypeError):
+    if callable(value):
         return {}
-    return {name: field for name, field in list(fields.items()) if _is(field, PLAIN) and not name.startswith("__")}
+    is_record, fields = _is_record(value), {}
+    with contextlib.suppress(AttributeError, TypeError):
+        fields = dict(object.__getattribute__(value, "__dict__"))
+    for name in getattr(type(value), "__dataclass_fields__", ()):
+        with contextlib.suppress(AttributeError):
+            fields[name] = object.__getattribute__(value, name)
+
+    def is_data(name: str, field: Any) -> bool:
+        # Elsewhere None mostly stands for what is yet to be made, and an object for a service.
+        return _is(field, PLAIN) or _is_record(field) or (field is None and is_record and not name.startswith("_"))
+
+    return {name: field for name, field in fields.items() if is_data(name, field) and not name.startswith("__")}
 
 
 def _is(value: Any, kinds: Any) -> bool:
@@ -62,11 +83,11 @@ def _is(value: Any, kinds: Any) -> bool:
 
 def _can_be_wrong(value: Any) -> bool:
     if _is(value, enum.Enum):
-        return _wrong(value, 0) is not value
+        return _wrong(value, 0, {}) is not value
     return value is None or _is(value, PLAIN) or bool(_fields(value))
 
 
-def _wrong(value: Any, depth: int) -> Any:
+def _wrong(value: Any, depth: int, met: dict[int, Any]) -> Any:
     """Of the same type, so that it gets as far as an assertion."""
     if value is None:
         return 1
@@ -79,21 +100,39 @@ def _wrong(value: Any, depth: int) -> Any:
     if _is(value, (str, bytes)):
         mark: Any = "~" if _is(value, str) else b"~"
         return mark + value[::-1] + mark
-    return _with_wrong_parts(value, depth) if depth else value
+    if _is(value, TIMES):
+        return value + A_WHILE
+    if _is(value, pathlib.PurePath):
+        return value / "~"
+    if _is(value, uuid.UUID):
+        return type(value)(int=value.int ^ 1)
+    if depth and id(value) not in met:
+        # A value may hold itself.
+        met[id(value)] = value
+        met[id(value)] = _with_wrong_parts(value, depth - 1, met)
+    return met.get(id(value), value)
 
 
-def _with_wrong_parts(value: Any, depth: int) -> Any:
+def _with_wrong_parts(value: Any, depth: int, met: dict[int, Any]) -> Any:
+    def wrong_member(part: Any) -> Any:
+        # No other sabotage changes the length of a list that is held by name.
+        other = _wrong(part, depth, met)
+        return other + other[-1:] if type(other) is list and len(other) == len(part) else other
+
     if _is(value, SEQUENCES):
-        parts = [_wrong(part, depth - 1) for part in value]
+        parts = [_wrong(part, depth, met) for part in value]
         if all(new is old for new, old in zip(parts, value)):  # noqa: B905
             parts = parts[1:] if parts else [1]
         return type(value)(*parts) if hasattr(value, "_fields") else type(value)(parts)
     if _is(value, dict):
         changed = copy.copy(value)
-        changed.update({key: _wrong(part, depth - 1) for key, part in value.items()} or {"~": 1})
+        changed.update({key: wrong_member(part) for key, part in value.items()} or {"~": 1})
         return changed
     fields = _fields(value)
     changed = copy.copy(value) if fields else value
     for name, field in fields.items():
-        vars(changed)[name] = _wrong(field, depth - 1)
+        if name in getattr(changed, "__dict__", ()):
+            vars(changed)[name] = wrong_member(field)
+        else:
+            object.__setattr__(changed, name, wrong_member(field))
     return changed
