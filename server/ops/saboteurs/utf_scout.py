@@ -13,6 +13,9 @@ import pytest
 import utf_sabotage
 from utf_prover import key_of
 
+# A test that fails at random seldom does so this many more times in a row.
+REPEATS = 3
+
 
 class Witness:
     """Lives in a fork, and writes down each report."""
@@ -76,7 +79,12 @@ class Scout:
             failed = {test for test, (fate, _) in fates.items() if fate != "passed"}
             control = self.run_in_fork(0, tests) if failed else {}
             unsteady = {test for test in failed if self.verdict(control.get(test, []))[0] != "passed"}
-            done |= unsteady | {test for test in failed if fates[test][0] == "caught"}
+            caught = {test for test in failed - unsteady if fates[test][0] == "caught"}
+            done |= unsteady | caught
+            for _ in range(REPEATS if caught else 0):
+                again = self.run_in_fork(site, tests)
+                passed = (test for test in caught if self.verdict(again.get(test, []))[0] == "passed")
+                fates.update(dict.fromkeys(passed, ("flaky", "")))
             for test in fates.keys() - unsteady:
                 log.write(json.dumps([test, site, *fates[test]]).encode() + b"\n")
 

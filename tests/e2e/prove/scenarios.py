@@ -98,5 +98,12 @@ def a_changed_constant_is_not_remembered():
     assert utf("prove", "tests/test_toll.py", code=3)["tests"][0]["reason"] == "it fails already"
 
 
+def one_failure_by_chance_is_no_proof():
+    fails_once = "    fee(2)\n    with open('runs', 'a') as f:\n        f.write('.')\n        assert f.tell() != 3\n"
+    Path("tests/test_chance.py").write_text(f"from shop.fee import fee\n\ndef test_chance():\n{fails_once}")
+    (test,) = utf("prove", "tests/test_chance.py", code=3)["tests"]
+    assert "flaky" in test["reason"]
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]]()

@@ -40,6 +40,7 @@ impl Scouting {
         for (test, site, fate, failure) in lines.flat_map(serde_json::from_str::<(usize, SiteId, String, String)>) {
             match trials.get_mut(&test) {
                 Some(trial) if fate == "caught" => trial.prove_by(site, &failure, &rig.armed),
+                Some(trial) if fate == "flaky" => trial.call_flaky(),
                 Some(trial) => trial.record(site, fate == "passed"),
                 None => {}
             }

@@ -24,6 +24,15 @@ struct Job {
     tests: Vec<usize>,
 }
 
+/// The runs of one job. The last two are made only after an assertion has failed.
+struct Runs {
+    ran: Ran,
+    /// With no sabotage.
+    control: Option<Ran>,
+    /// With the same sabotage.
+    again: Option<Ran>,
+}
+
 struct Search<'r, 'a> {
     rig: &'r Rig<'a>,
     trials: BTreeMap<usize, Trial>,
@@ -97,7 +106,7 @@ impl Search<'_, '_> {
                 return Ok(());
             }
             let results = rig.side_by_side(&jobs, |lane, job| self.work(lane, job))?;
-            jobs.iter().zip(results).for_each(|(job, (ran, control))| self.take_in(job, &ran, control.as_ref()));
+            jobs.iter().zip(results).for_each(|(job, runs)| self.take_in(job, &runs));
         }
     }
 
@@ -131,17 +140,20 @@ impl Search<'_, '_> {
         jobs
     }
 
-    /// A failure counts only if the same tests pass together with no sabotage, which the second run shows.
-    fn work(&self, lane: usize, job: &Job) -> Result<(Ran, Option<Ran>)> {
+    /// A failure counts only if it comes again, and the same tests pass together with no sabotage.
+    fn work(&self, lane: usize, job: &Job) -> Result<Runs> {
         let limit = self.patience + if self.rig.is_warm(lane) { Duration::ZERO } else { self.first_time };
-        let ran = self.rig.run(lane, &job.tests, job.site.map_or(Mode::Reach, Mode::Sabotage), limit)?;
+        let mode = job.site.map_or(Mode::Reach, Mode::Sabotage);
+        let ran = self.rig.run(lane, &job.tests, mode, limit)?;
         let has_catch = job.site.is_some() && ran.fates.values().any(|fate| matches!(fate, Fate::Asserted(_)));
         let needs_control = has_catch && !self.sound_batches.contains(&job.tests);
         let control = needs_control.then(|| self.rig.run(lane, &job.tests, Mode::Plain, self.rig.time_left()));
-        Ok((ran, control.transpose()?))
+        let again = has_catch.then(|| self.rig.run(lane, &job.tests, mode, limit));
+        Ok(Runs { ran, control: control.transpose()?, again: again.transpose()? })
     }
 
-    fn take_in(&mut self, job: &Job, ran: &Ran, control: Option<&Ran>) {
+    fn take_in(&mut self, job: &Job, runs: &Runs) {
+        let (ran, control) = (&runs.ran, runs.control.as_ref());
         let (armed, is_cut_off) = (&self.rig.armed, ran.timed_out && self.rig.time_left().is_zero());
         if control.is_some_and(|control| job.tests.iter().all(|test| control.fates.get(test) == Some(&Fate::Passed))) {
             self.sound_batches.insert(job.tests.clone());
@@ -157,7 +169,12 @@ impl Search<'_, '_> {
                 Some(Fate::Asserted(failure)) => {
                     match control.and_then(|control| complaint(control, *test, UNSTEADY)) {
                         Some(evidence) => trial.evidence = Some(evidence),
-                        None => trial.prove_by(site, failure, armed),
+                        None => match runs.again.as_ref().and_then(|again| again.fates.get(test)) {
+                            Some(Fate::Asserted(_)) => trial.prove_by(site, failure, armed),
+                            Some(Fate::Passed) => trial.call_flaky(),
+                            _ if self.rig.time_left().is_zero() => {}
+                            _ => trial.record(site, false),
+                        },
                     }
                 }
                 Some(Fate::Passed) => trial.record(site, true),

@@ -116,6 +116,10 @@ impl Trial {
             Some(Evidence { caught: Some(caught), failure, ..self.so_far(ProofVerdict::Proven, reason, armed) });
     }
 
+    pub fn call_flaky(&mut self) {
+        self.evidence = Some(Evidence::inconclusive("it is flaky: it both failed and passed under the same sabotage"));
+    }
+
     pub fn so_far(&self, verdict: ProofVerdict, reason: String, armed: &Armed) -> Evidence {
         let with_end = |passed| self.sites.iter().filter(move |site| self.tried.get(site) == Some(&passed));
         // Only then is it sure that each sabotage came into play.
