@@ -239,6 +239,7 @@ impl<'a> Rig<'a> {
     fn fate(&self, result: &CaseResult) -> Fate {
         match &result.failure {
             Some(failure) if failure.kind == FailureKind::Hang => Fate::Hung,
+            Some(failure) if is_crash_in_promise(&failure.message) => Fate::Crashed(failure.message.clone()),
             Some(failure) if failure.kind == FailureKind::Assertion && !self.is_raised_by_source(failure) => {
                 Fate::Asserted(failure.message.clone())
             }
@@ -295,6 +296,16 @@ impl<'a> Rig<'a> {
             _ => Vec::new(),
         }
     }
+}
+
+/// `resolves` turns a crash into a failed assertion. The first wording is Jest's, and the second Vitest's.
+fn is_crash_in_promise(message: &str) -> bool {
+    let has_after = |lead: &str| {
+        message
+            .split_once(lead)
+            .is_some_and(|(_, rest)| rest.starts_with("TypeError") || rest.starts_with("ReferenceError"))
+    };
+    has_after("Rejected to value: [") || has_after("promise rejected \"")
 }
 
 impl Watcher for Rig<'_> {
