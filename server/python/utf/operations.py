@@ -230,9 +230,7 @@ def detect_language_framework(
     project_dir: Text | None = None,
 ) -> DetectLanguageFrameworkResult:
     """Name the language and test framework, with evidence."""
-    return cast(
-        DetectLanguageFrameworkResult, call("detect_language_framework", locals())
-    )
+    return cast(DetectLanguageFrameworkResult, call("detect_language_framework", locals()))
 
 
 class RegisterContractsResult(TypedDict, total=False):
@@ -338,9 +336,7 @@ def build_traceability_matrix(
     project_dir: Text | None = None,
 ) -> BuildTraceabilityMatrixResult:
     """Is each requirement tested, and did its tests pass on today's code?"""
-    return cast(
-        BuildTraceabilityMatrixResult, call("build_traceability_matrix", locals())
-    )
+    return cast(BuildTraceabilityMatrixResult, call("build_traceability_matrix", locals()))
 
 
 class FeedbackStatusResult(TypedDict, total=False):
@@ -462,9 +458,7 @@ def verify_pairwise_coverage(
     project_dir: Text | None = None,
 ) -> VerifyPairwiseCoverageResult:
     """List the pairs or N-tuples that a suite misses."""
-    return cast(
-        VerifyPairwiseCoverageResult, call("verify_pairwise_coverage", locals())
-    )
+    return cast(VerifyPairwiseCoverageResult, call("verify_pairwise_coverage", locals()))
 
 
 class AnalyzeBvaResult(TypedDict, total=False):
@@ -983,9 +977,7 @@ def run_api_4_layer_validation(
     project_dir: Text | None = None,
 ) -> RunApi4LayerValidationResult:
     """Prove a live endpoint's status, schema, rules and safe failure."""
-    return cast(
-        RunApi4LayerValidationResult, call("run_api_4_layer_validation", locals())
-    )
+    return cast(RunApi4LayerValidationResult, call("run_api_4_layer_validation", locals()))
 
 
 class RunUiDomChecklistResult(TypedDict, total=False):
