@@ -26,7 +26,7 @@ def run() -> Iterator[Row]:
             suite.copy(folder, utf.report_on(suite).files)
         files = sorted(folder.rglob("*.py"), key=lambda file: file.stat().st_size)
         os.environ["UTF_CACHE_DIR"] = str(cache)
-        ruff = [
+        ruff: list[str | Path] = [
             programs("ruff") / "ruff",
             "check",
             "--isolated",
