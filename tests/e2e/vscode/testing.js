@@ -1,5 +1,5 @@
 // Running tests with the real pytest, from a lens and from the Test Explorer.
-const { shows } = require("./workbench");
+const { eventually, shows } = require("./workbench");
 
 const FILE = "tests/test_rounding.py";
 const TESTS = `import pytest
@@ -49,8 +49,13 @@ module.exports = {
 
   async "the Prove lens proves a test, and then shows the verdict"(code) {
     await code.open("tests/test_cart.py");
-    await code.lens("Prove").click();
-    await code.notification(/test_total_is_the_sum is proven/).waitFor();
+    const verdict = code.notification(/test_total_is_the_sum is /).last();
+    // The last run's results redraw the lenses, and a click on one that is being replaced is lost.
+    await eventually(async () => {
+      if (!(await verdict.isVisible())) await code.lens("Prove").click({ timeout: 5000 });
+      await verdict.waitFor({ timeout: 15000 });
+    });
+    await shows(verdict, /test_total_is_the_sum is proven/);
     await code.lens("Proof: proven").waitFor();
   },
 
