@@ -162,12 +162,15 @@ def shards_hold_each_test_once() -> None:
 
 @scenario("pytest")
 def nothing_outlives_a_killed_utf() -> None:
+    # A background job ignores Ctrl-C, and would hand that down.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for kill in (signal.SIGINT, signal.SIGKILL):
         Path("hanging").unlink(missing_ok=True)
         with subprocess.Popen(["utf", "run"], env={**os.environ, "TROUBLE": "hang"}) as run:
             wait_until(Path("hanging").exists)
             assert len(left_running()) >= 3
             run.send_signal(kill)
+        assert run.returncode == -kill
         wait_until(lambda: not left_running())
 
 
