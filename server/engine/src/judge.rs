@@ -96,6 +96,8 @@ pub fn judge(outline: &Arc<Outline>, around: Surroundings<'_>) -> Judgement {
             );
             findings.extend(copied_contract::check(test, &here, around.census));
             let hollow = judge_body(test, &mut follower, &mut findings);
+            // Room for four findings, where most tests have one, would be a third of a large check's memory.
+            findings.shrink_to_fit();
             Verdict { index, hollow, findings }
         })
         .collect();

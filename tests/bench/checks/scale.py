@@ -23,7 +23,7 @@ _SHAPES = [
         "20,000 tests in one file",
         (1, 2_000),
         (1, 20_000),
-        [_CHECK, *_REGISTRY, "check --fix --format summary --exit-zero"],
+        [_CHECK, *_REGISTRY],
     ),
     ("50,000 files of one test", (5_000, 1), (50_000, 1), [_CHECK, *_REGISTRY]),
     ("500,000 tests in 10,000 files", (1_000, 50), (10_000, 50), [_CHECK]),

@@ -23,7 +23,7 @@ _TABLE = Table(
     f"On a generated project of {_TESTS:,} tests. Each kill is a `SIGKILL` at a seeded moment within the job's usual "
     "time. A limit on file size stands in for a full disk. After each trial the registry must be intact and hold all "
     "or none of the job's work, the job must succeed when run again, and each source file must be its old or its new self.",
-    ("Trial", "Tries", "Cut short", "Faults"),
+    ("Trial", "Tries", "Killed or failed", "Faults"),
 )
 Trial = Callable[[Path, list[str]], bool]
 """Runs a job in a project, and says whether it was cut short."""

@@ -125,7 +125,11 @@ impl Operation for Check {
         let stale = baseline.stale_entries(&judged, &scope);
         judged.iter_mut().for_each(|file| baseline.waive(file));
 
-        let mut report = CheckReport::new(context, &judged, self.paging, stale);
+        let (listed, only_counted) = judged.split_at(if self.wants_only_totals { 0 } else { judged.len() });
+        let mut report = CheckReport::new(context, listed, self.paging, stale);
+        for file in only_counted.chunks(1) {
+            report.add_totals(&CheckReport::new(context, file, Paging::default(), Vec::new()).totals());
+        }
         if !self.leaves_fixes_out {
             offers::attach(&mut report.findings, &judged, &project, &survey.census, context);
         }
