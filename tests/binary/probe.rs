@@ -93,6 +93,8 @@ fn credentials_stay_at_their_origin() {
 
     let ran = probe(&project, &["api", &first.url, "-X", "POST", "-d", r#"{"password": "open sesame"}"#]);
     assert_eq!((ran.code, &ran.json()["fault"]["kind"], other.asked().len()), (3, &json!("bad_redirect"), 1));
+    let ran = probe(&project, &["api", &first.url, "-X", "POST", "-d", "<pin>1234</pin>"]);
+    assert_eq!((ran.code, other.asked().len()), (3, 1));
     assert_eq!(probe(&project, &["api", &first.url, "--status", "307"]).code, 0);
 }
 

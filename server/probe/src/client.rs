@@ -174,9 +174,11 @@ fn redirected(from: &Request, response: &Response, secrets: &Secrets) -> Result<
     next.headers
         .0
         .retain(|(name, value)| FOR_ANY_ORIGIN.contains(&name.as_str()) && secrets.hidden_in(value) == *value);
-    let carried = [next.body.as_deref().unwrap_or_default(), &next.url[url::Position::BeforePath..]];
-    if carried.iter().any(|text| secrets.hidden_in(text) != *text) {
-        let message = format!("a redirect is not followed: it would take a credential to {}", next.url.authority());
+    let target = &next.url[url::Position::BeforePath..];
+    // A body may hold a credential under any name.
+    if next.body.is_some() || secrets.hidden_in(target) != target {
+        let message =
+            format!("a redirect is not followed: it would take the body or a credential to {}", next.url.authority());
         return Err(Fault::new(FaultKind::BadRedirect, message));
     }
     Ok(Some(next))

@@ -37,7 +37,7 @@ impl Payload {
         match &self.json {
             Ok(json) => secrets.json(json),
             Err(_) if self.headers.media_type() == FORM => secrets.pairs(&self.text),
-            Err(_) => self.text.clone(),
+            Err(_) => secrets.markup(&self.text),
         }
     }
 

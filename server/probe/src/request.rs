@@ -135,9 +135,10 @@ impl Request {
             Some(json) => secrets.json(&json),
             // A form is often sent without its content type.
             None if self.headers.media_type() == FORM || !body.trim().contains(char::is_whitespace) => {
-                secrets.pairs(body)
+                let rest = secrets.markup(body);
+                secrets.pairs(&rest)
             }
-            None => body.clone(),
+            None => secrets.markup(body),
         });
         let (url, headers) = (secrets.link(self.url.as_str()), secrets.headers(&self.headers));
         Sent { method: self.method.to_string(), url, headers, body }

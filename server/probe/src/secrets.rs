@@ -2,8 +2,10 @@
 //! so that it stays hidden where a service echoes it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use regex::{Captures, Regex};
 use serde_json::Value;
 use url::{Url, form_urlencoded};
 use utf_engine::words::{is_any_of, words};
@@ -110,6 +112,33 @@ impl Secrets {
         text.split('&').map(&mut pair).collect::<Vec<_>>().join("&")
     }
 
+    /// Multipart, XML, or JSON that does not parse.
+    pub fn markup(&mut self, text: &str) -> String {
+        // Each has the name as its first group, and the value as its second.
+        static SHAPES: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+            [
+                r#"(?i)\bname="([^"]+)"[^\n]*\n(?:[^\r\n]+\r?\n)*?\r?\n([^\r\n]+)"#,
+                r"<([\w:.-]+)[^<>]*>\s*(?:<!\[CDATA\[)?([^<\s][^<]*?)\s*(?:\]\]>|</)",
+                r#"([\w-]+)["']?\s*[:=]\s*"((?:[^"\\\n]|\\.)+)"#,
+                r#"([\w-]+)["']?\s*[:=]\s*'([^'\n]+)"#,
+            ]
+            .map(|shape| Regex::new(shape).expect("a valid pattern"))
+        });
+        let most = self.values.len() + MOST_IN_BODY;
+        let mut hide = |found: &Captures<'_>| {
+            let (whole, value) = (found.get(0).expect("it matched"), found.get(2).expect("it is not optional"));
+            if !is_secret_field(&found[1]) {
+                return whole.as_str().to_owned();
+            }
+            if self.values.len() < most && value.as_str() != HIDDEN {
+                self.learn(value.as_str());
+            }
+            let (before, after) = (value.start() - whole.start(), value.end() - whole.start());
+            format!("{}{HIDDEN}{}", &whole.as_str()[..before], &whole.as_str()[after..])
+        };
+        SHAPES.iter().fold(text.to_owned(), |text, shape| shape.replace_all(&text, &mut hide).into_owned())
+    }
+
     pub fn json(&mut self, value: &Value) -> String {
         let (mut shown, most) = (value.clone(), self.values.len() + MOST_IN_BODY);
         let mut pending = vec![&mut shown];
@@ -185,5 +214,23 @@ mod tests {
             json!({"data": sent.to_string(), "next": "http://h.test/?access_token=ter2a", "db": "pg://u:ter2b@h/d"});
         let shown = secrets.json(&answer);
         assert!(!secrets.hidden_in(&shown).contains("ter2"), "{shown}");
+    }
+
+    #[test]
+    fn a_secret_is_hidden_in_a_body_of_any_other_kind() {
+        let bodies = [
+            "--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\nhunter2\r\n--b--\r\n",
+            "<login><user>ann</user><s:Password type=\"text\">hunter2</s:Password></login>",
+            "<login><token><![CDATA[hunter2]]></token></login>",
+            "<login password='hunter2'/>",
+            r#"{"user": "ann", "password": "hunter2"#,
+        ];
+        for body in bodies {
+            let spec: crate::Spec = serde_json::from_value(json!({"url": "http://localhost/", "body": body})).unwrap();
+            let mut secrets = Secrets::default();
+            let sent = crate::request::Request::of(&spec).unwrap().shown(&mut secrets);
+            assert_eq!(sent.body.unwrap(), body.replace("hunter2", HIDDEN));
+            assert_eq!(secrets.hidden_in("hunter2"), HIDDEN, "{body}");
+        }
     }
 }
