@@ -66,7 +66,7 @@ impl Digester<'_> {
         let mut report = CheckReport::new(self.context, &[], Paging::default(), Vec::new());
         report.expected_tests = true;
         digest.files.iter().for_each(|file| report.add_totals(&file.totals));
-        report.add_totals(&Totals::of_stale_entries(digest.stray_entries));
+        report.add_totals(&Totals::default().with_stale_entries(digest.stray_entries));
         Ok(Some(report))
     }
 
@@ -143,12 +143,11 @@ impl Digester<'_> {
         }
         let digest = |(mut file, consulted): (crate::project::Judged, FxHashSet<String>)| {
             baseline.waive(&mut file);
-            let mut report = CheckReport::new(self.context, std::slice::from_ref(&file), Paging::default(), Vec::new());
-            report.add_totals(&Totals::of_stale_entries(stale.remove(file.path.as_str()).unwrap_or(0)));
+            let stale_entries = stale.remove(file.path.as_str()).unwrap_or(0);
             let contribution = census.contribution(&file.path);
             FileDigest {
                 is_collected: project.collects(&file.path) != Collects::Nothing,
-                totals: report.totals(),
+                totals: Totals::of(self.context, &file).with_stale_entries(stale_entries),
                 consulted: consulted.iter().chain([&file.path]).map(hash_of).collect(),
                 ties: contribution.ties(&file.path).collect(),
                 heritage: hash_of(contribution.inherited()),

@@ -127,9 +127,7 @@ impl Operation for Check {
 
         let (listed, only_counted) = judged.split_at(if self.wants_only_totals { 0 } else { judged.len() });
         let mut report = CheckReport::new(context, listed, self.paging, stale);
-        for file in only_counted.chunks(1) {
-            report.add_totals(&CheckReport::new(context, file, Paging::default(), Vec::new()).totals());
-        }
+        only_counted.iter().for_each(|file| report.add_totals(&report::Totals::of(context, file)));
         if !self.leaves_fixes_out {
             offers::attach(&mut report.findings, &judged, &project, &survey.census, context);
         }

@@ -77,8 +77,18 @@ pub(super) struct Totals {
 }
 
 impl Totals {
-    pub fn of_stale_entries(count: usize) -> Self {
-        Self { by_rule: Vec::from_iter((count > 0).then_some((Rule::StaleBaseline, count))), ..Self::default() }
+    pub fn of(context: &Context<'_>, file: &Judged) -> Self {
+        let mut report = CheckReport::new(context, std::slice::from_ref(file), Paging::default(), Vec::new());
+        Self {
+            counters: report.counters().map(|counter| *counter),
+            unjudged_tests: report.summary.unjudged.unwrap_or(0),
+            by_rule: report.counts.by_rule.into_iter().collect(),
+        }
+    }
+
+    pub fn with_stale_entries(mut self, count: usize) -> Self {
+        self.by_rule.extend((count > 0).then_some((Rule::StaleBaseline, count)));
+        self
     }
 }
 
@@ -163,14 +173,6 @@ impl CheckReport {
         let Summary { files, tests, passed, blocked, waived, .. } = &mut self.summary;
         let Counts { hollow, fixable, unjudged, .. } = &mut self.counts;
         [files, tests, passed, blocked, waived, hollow, fixable, unjudged]
-    }
-
-    pub(super) fn totals(mut self) -> Totals {
-        Totals {
-            counters: self.counters().map(|counter| *counter),
-            unjudged_tests: self.summary.unjudged.unwrap_or(0),
-            by_rule: self.counts.by_rule.into_iter().collect(),
-        }
     }
 
     pub(super) fn add_totals(&mut self, totals: &Totals) {
