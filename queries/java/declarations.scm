@@ -9,6 +9,17 @@
   body: (block)
   (#match? @_annotation "(^|\\.)(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory)$")) @test.definition
 
+; public void testAdds() {}
+; Whether its class is a JUnit 3 TestCase depends on other files, so it is judged afterwards.
+(method_declaration
+  (modifiers "public")
+  type: (void_type)
+  name: (identifier) @test.name
+  parameters: (_) @_parameters
+  body: (block)
+  (#match? @test.name "^test")
+  (#eq? @_parameters "()")) @test.definition
+
 [
   (class_declaration name: (identifier) @suite.name)
   (interface_declaration name: (identifier) @suite.name)

@@ -1,5 +1,6 @@
 comment: "//"
 test_start: '(@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory))(?-u:\b)'
+test_sign: public void test
 declarations: [method_declaration, class_declaration, interface_declaration, record_declaration, import_declaration,
   package_declaration]
 kinds:

@@ -5,6 +5,8 @@ frameworks: [org.junit, junit, org.testng, org.assertj, org.hamcrest, org.mockit
 selves: [this, super]
 implicit_self: true
 message_first: [org.junit.Assert, junit.framework]
+message_last: [org.junit.jupiter, org.testng]
+utilities: [Arrays, Collections, List, Set, Map, Objects, String, Integer, Long, Math, Paths]
 demands:
   truthy: [assertTrue, isTrue]
   falsy: [assertFalse, isFalse]

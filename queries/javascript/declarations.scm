@@ -1,6 +1,6 @@
 ; it('adds', () => {}), test.each(rows)('adds %d', addsRow), describe('cart', function () {})
 ; Whether the callee is a test, a suite or neither depends on the file's imports, so it is judged afterwards.
-(call_expression arguments: (arguments)) @test.definition
+(call_expression) @test.definition
 
 ; import check from './checks', import * as checks from './checks', import { a, b as c } from './checks'
 (import_statement
@@ -24,6 +24,7 @@
   ]
   source: (_) @import.module)
 
+; Wildcards stand for calls below, since naming them doubles the time to compile this query.
 ; const checks = require('./checks'), const { a, b: c } = require('./checks')
 (variable_declarator
   name: [
@@ -34,13 +35,13 @@
         (pair_pattern key: (_) @import.name value: (identifier) @import.alias)
       ])
   ]
-  value: (call_expression function: (identifier) @_require arguments: (arguments . (string) @import.module))
+  value: (_ function: (identifier) @_require arguments: (_ . (string) @import.module))
   (#eq? @_require "require"))
 
 ; const expect = require('chai').expect
 (variable_declarator
   name: (identifier) @import.alias
-  value: (member_expression
-    object: (call_expression function: (identifier) @_require arguments: (arguments . (string) @import.module))
+  value: (_
+    object: (_ function: (identifier) @_require arguments: (_ . (string) @import.module))
     property: (_) @import.name)
   (#eq? @_require "require"))

@@ -98,3 +98,4 @@ browser_lengths: [count]
 text_methods: [upper, lower, strip, split, replace, startswith, endswith, title, capitalize]
 builtin_errors: [Exception, ValueError, TypeError, KeyError, IndexError, RuntimeError, ZeroDivisionError,
   FileNotFoundError, PermissionError, ConnectionError, TimeoutError, NotImplementedError]
+utilities: [os, re, sys, json, math, copy, str, repr, list, set, dict, tuple, sorted, type, range]

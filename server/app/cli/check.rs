@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use utf_ops::check::{BaselineUpdate, Check, CheckFormat};
+use utf_ops::check::{BaselineUpdate, Check, CheckFormat, Detail};
 use utf_ops::{Exit, Outcome};
 
 use super::{PagingArgs, Terminal};
@@ -61,8 +61,12 @@ impl CheckArgs {
             _ => BaselineUpdate::Keep,
         };
         let Self { paths, select, ignore, fix, since, no_cache, .. } = self;
-        let (leaves_fixes_out, paging) = (!matches!(self.format, Format::Json), self.paging.into());
-        let wants_only_totals = matches!(self.format, Format::Summary);
+        let detail = match self.format {
+            Format::Summary => Detail::Totals,
+            Format::Json => Detail::Fixes,
+            _ => Detail::Findings,
+        };
+        let paging = self.paging.into();
         let report = terminal.run(Check {
             paths,
             since,
@@ -71,8 +75,7 @@ impl CheckArgs {
             buffer: None,
             fix,
             no_cache,
-            leaves_fixes_out,
-            wants_only_totals,
+            detail,
             baseline,
             paging,
         })?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use utf_ops::check::Check;
+use utf_ops::check::{Check, Detail};
 use utf_ops::{Exit, Outcome, Paging};
 
 use super::Terminal;
@@ -25,7 +25,7 @@ pub fn run(terminal: &Terminal) -> Result<Exit> {
     let event: Event = serde_json::from_reader(std::io::stdin().lock()).context("cannot read the hook's JSON")?;
     let Some(path) = event.tool_input.file_path.filter(|path| path.is_file()) else { return Ok(Exit::Done) };
     let paging = Paging { limit: Some(MOST_FINDINGS), offset: 0 };
-    let report = terminal.run(Check { paths: vec![path], leaves_fixes_out: true, paging, ..Check::default() })?;
+    let report = terminal.run(Check { paths: vec![path], detail: Detail::Findings, paging, ..Check::default() })?;
     if report.exit() == Exit::Done {
         return Ok(Exit::Done);
     }

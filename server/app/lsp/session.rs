@@ -1,6 +1,7 @@
 //! All that the server remembers.
 
 use std::collections::HashMap;
+use std::time::Instant;
 
 use tower_lsp::lsp_types::{ClientCapabilities, PublishDiagnosticsParams};
 use utf_ops::live::Workspace;
@@ -46,5 +47,9 @@ impl Chores for Session {
             self.workspace.tidy();
         }
         was_busy
+    }
+
+    fn next_due(&self) -> Option<Instant> {
+        self.workspace.next_due()
     }
 }

@@ -3,8 +3,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::task::Poll;
+use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -16,6 +17,11 @@ const MOST_JOBS_BETWEEN_CHORES: usize = 256;
 pub trait Chores: Send + 'static {
     /// Does one piece of the work that messages left behind. Says whether there was any.
     fn do_chore(&mut self) -> bool;
+
+    /// When there will be a chore, even if no message comes.
+    fn next_due(&self) -> Option<Instant> {
+        None
+    }
 }
 
 /// A job that is pending is run again after later messages.
@@ -81,7 +87,12 @@ fn work<S: Chores>(mut state: S, jobs: &Receiver<Job<S>>) {
                 pending.retain_mut(|job| is_pending(job, &mut state));
                 // A question may itself have taken in changes.
                 if !surviving(|| state.do_chore()).unwrap_or(false) {
-                    break jobs.recv().ok();
+                    let wait =
+                        state.next_due().map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
+                    match jobs.recv_timeout(wait) {
+                        Err(RecvTimeoutError::Timeout) => continue,
+                        received => break received.ok(),
+                    }
                 }
             }
             if let Ok(job) = jobs.try_recv() {

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use utf_model::Span;
 
-use crate::Language;
 use crate::body::{Assertion, Body, FileScope, Reference, Scope, Start, Tokens};
 use crate::form::{Chain, Kind, Node, Role};
+use crate::{Language, Test};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Strength {
@@ -58,11 +58,23 @@ impl Helpers {
     }
 
     /// One test may call another.
-    pub fn add_test(&mut self, name: &str, class: Option<usize>, asserts: bool, references: &[Reference]) {
-        let (strength, references) =
-            if asserts { (Strength::Asserts, Vec::new()) } else { (Strength::Silent, references.to_vec()) };
-        let shape = if class.is_some() { Shape::Method } else { Shape::Function };
-        self.add(name, Helper { shape, class, strength, ends_in_check: false, is_async: false, references });
+    pub fn add_test(&mut self, test: &Test) {
+        let helper = Helper::silent(if test.suite.is_some() { Shape::Method } else { Shape::Function }, test.suite);
+        self.add(
+            &test.name,
+            match test.evidence.asserts {
+                true => Helper { strength: Strength::Asserts, ..helper },
+                false => Helper { references: test.evidence.references.clone(), ..helper },
+            },
+        );
+    }
+
+    pub fn replace_test(&mut self, old: &Test, new: &Test) {
+        let Some(namesakes) = self.0.get_mut(&old.name) else { return };
+        if let Some(at) = namesakes.iter().rposition(|helper| helper.class == old.suite) {
+            namesakes.remove(at);
+            self.add_test(new);
+        }
     }
 
     /// Everything in the file but its tests.

@@ -131,6 +131,10 @@ fn judge_body(test: &Test, follower: &mut Follower<'_>, findings: &mut Vec<Findi
     // A test that only acts may leave the checking to its suite's teardown.
     asserts |=
         test.is_checked_afterwards && flaws.is_empty() && evidence.references.iter().any(|reference| reference.called);
+    // That is how a subclass opts out of a test.
+    if test.is_idle && test.skips > 0 && flaws.is_empty() && follower.overrides(test) {
+        return false;
+    }
     match evidence.broken {
         _ if asserts => {
             findings.extend(evidence.broken.filter(|_| !evidence.asserts).map(syntax_error::note));

@@ -14,13 +14,13 @@ use crate::form::{Chain, Kind, Node, Role};
 const MAX_SUITE_HOPS: usize = 4;
 
 /// In step with the outline's tests and suites.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Namings {
     pub tests: Vec<Naming>,
     pub suites: Vec<Naming>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Naming {
     /// It may run many times: it has an `.each`, a Python decorator, or a parameterized annotation or macro.
     pub has_cases: bool,

@@ -14,13 +14,14 @@ use crate::contract::{
     stray_block,
 };
 use crate::discover::{Declaration, Import, PytestNames, RunnerName, Source, Suite, container_of};
-use crate::form::{Form, Kind};
+use crate::form::{Form, Kind, Role};
 use crate::helpers::Helpers;
 use crate::language::is_support_name;
 use crate::lines::{first_line, indent_at};
 use crate::marks::{self, Mark, MarkKind};
 use crate::naming::Namings;
 use crate::parse::{Limit, ParseMemory};
+use crate::retouch::EditMemory;
 use crate::rules::*;
 use crate::teardown::Teardowns;
 use crate::waivers::Ignore;
@@ -56,7 +57,7 @@ pub struct File<'a> {
     pub options: &'a Options,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Outline {
     pub path: String,
     pub dialect: Dialect,
@@ -81,7 +82,7 @@ pub struct Outline {
     pub(crate) runner_names: Vec<RunnerName>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Test {
     pub name: String,
     pub name_span: Span,
@@ -100,6 +101,10 @@ pub struct Test {
     pub(crate) container: u32,
     pub(crate) named_for_pytest: bool,
     pub(crate) is_checked_afterwards: bool,
+    /// Its body calls nothing.
+    pub(crate) is_idle: bool,
+    /// It has no annotation, and so is a test only in a JUnit 3 `TestCase`.
+    pub(crate) is_test_by_name: bool,
     pub(crate) findings: Vec<Finding>,
     pub(crate) evidence: Evidence,
 }
@@ -143,10 +148,17 @@ impl<'a> File<'a> {
 }
 
 impl Outline {
-    pub fn of(file: &File<'_>, memory: Option<&mut ParseMemory>) -> Result<Self, Limit> {
-        let source = file.parse(memory)?;
+    pub fn of(file: &File<'_>, memory: Option<&mut EditMemory>) -> Result<Self, Limit> {
+        match memory {
+            Some(memory) => memory.outline(file),
+            None => Ok(Self::read(file, file.parse(None)?, |_| {})),
+        }
+    }
+
+    pub(crate) fn read(file: &File<'_>, source: Source<'_>, with_scope: impl FnOnce(&mut FileScope<'_>)) -> Self {
         let Source { form, found } = &source;
-        let scope = FileScope::new(&source, file.path, &file.options.assertions);
+        let mut scope = FileScope::new(&source, file.path, &file.options.assertions);
+        with_scope(&mut scope);
         let mut helpers = Helpers::of(&scope);
         let mut findings: Vec<Finding> = found.unreadable.iter().copied().map(syntax_error::hiding_test).collect();
 
@@ -169,7 +181,7 @@ impl Outline {
             test.is_checked_afterwards = teardowns.follow(declaration, found);
             test.skips += module_skips + declaration.suite.map_or(0, |suite| suite_skips[suite]);
             if matches!(form.language, Language::Python | Language::Java | Language::Go) {
-                helpers.add_test(&test.name, test.suite, test.evidence.asserts, &test.evidence.references);
+                helpers.add_test(&test);
             }
             tests.push(test);
         }
@@ -203,10 +215,18 @@ impl Outline {
             is_support: file.is_support(),
             runner_names: found.runner_names,
         };
-        for (test, finding) in duplicate_body::check(&outline).into_iter().chain(shadowed_test::check(&outline)) {
-            outline.tests[test].findings.push(finding);
+        outline.compare_tests();
+        outline
+    }
+
+    /// Applies the rules that set one test against another, in place of what they said before.
+    pub(crate) fn compare_tests(&mut self) {
+        for test in &mut self.tests {
+            test.findings.retain(|finding| !matches!(finding.rule, Rule::DuplicateBody | Rule::ShadowedTest));
         }
-        Ok(outline)
+        for (test, finding) in duplicate_body::check(self).into_iter().chain(shadowed_test::check(self)) {
+            self.tests[test].findings.push(finding);
+        }
     }
 
     /// Completes one that was deserialized.
@@ -295,6 +315,11 @@ fn read_test<'f>(file: &File<'_>, scope: &'f FileScope<'f>, declaration: &'f Dec
         container: container_of(node),
         named_for_pytest: file.pytest.names_function(&declaration.name),
         is_checked_afterwards: false,
+        is_idle: node
+            .child(Role::Body)
+            .is_some_and(|body| !body.subtree().any(|part| matches!(part.kind(), Kind::Call | Kind::New))),
+        is_test_by_name: form.language == Language::Java
+            && !form.language.test_start().is_match(&file.text[declaration.span.start()..name_span.start()]),
         findings,
         evidence,
     }

@@ -52,7 +52,7 @@ impl fmt::Display for Limit {
 
 /// What makes the next parse of a document that is being edited incremental.
 #[derive(Default)]
-pub struct ParseMemory {
+pub(crate) struct ParseMemory {
     /// The last text that had no error, with its tree.
     sound: Option<(Vec<u8>, Tree)>,
     spent: Option<Tree>,
@@ -66,8 +66,9 @@ impl ParseMemory {
 }
 
 /// One file's text, ready to be parsed whole or in parts.
+#[derive(Clone)]
 pub(crate) struct Input<'t> {
-    dialect: Dialect,
+    pub dialect: Dialect,
     bytes: Cow<'t, [u8]>,
     deadline: Instant,
 }
@@ -96,7 +97,7 @@ impl<'t> Input<'t> {
         let Some(memory) = memory else { return self.run(None, &[]) };
         let earlier = memory.sound.as_ref().map(|(bytes, tree)| {
             let mut tree = tree.clone();
-            tree.edit(&difference(bytes, &self.bytes));
+            tree.edit(&input_edit(bytes, &self.bytes));
             tree
         });
         // Recovery from an error depends on the earlier tree, and results must depend on the text alone.
@@ -188,11 +189,31 @@ fn prepare_python(text: &str) -> Result<Cow<'_, [u8]>, Limit> {
     Ok(bytes)
 }
 
-/// The one edit that turns `old` into `new`.
-fn difference(old: &[u8], new: &[u8]) -> InputEdit {
-    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let kept = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let (old_end, new_end) = (old.len() - kept, new.len() - kept);
+/// The one edit that turns a text into another.
+pub(crate) struct Difference {
+    pub start: usize,
+    pub old_end: usize,
+    pub new_end: usize,
+}
+
+impl Difference {
+    pub fn between(old: &[u8], new: &[u8]) -> Self {
+        // Chunks compare much faster than bytes.
+        const CHUNK: usize = 256;
+        fn agreeing<T: PartialEq>(old: impl Iterator<Item = T>, new: impl Iterator<Item = T>) -> usize {
+            old.zip(new).take_while(|(a, b)| a == b).count()
+        }
+        let rough = CHUNK * agreeing(old.chunks_exact(CHUNK), new.chunks_exact(CHUNK));
+        let start = rough + agreeing(old[rough..].iter(), new[rough..].iter());
+        let rough = CHUNK * agreeing(old[start..].rchunks_exact(CHUNK), new[start..].rchunks_exact(CHUNK));
+        let (old_rest, new_rest) = (&old[start..old.len() - rough], &new[start..new.len() - rough]);
+        let kept = rough + agreeing(old_rest.iter().rev(), new_rest.iter().rev());
+        Self { start, old_end: old.len() - kept, new_end: new.len() - kept }
+    }
+}
+
+fn input_edit(old: &[u8], new: &[u8]) -> InputEdit {
+    let Difference { start, old_end, new_end } = Difference::between(old, new);
     InputEdit {
         start_byte: start,
         old_end_byte: old_end,

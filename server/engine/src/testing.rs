@@ -34,9 +34,12 @@ pub fn with_file<T>(path: &str, text: &str, work: impl FnOnce(File<'_>) -> T) ->
 
 impl Checked {
     pub fn new(path: &str, text: &str) -> Self {
-        let outline = Arc::new(with_file(path, text, |file| Outline::of(&file, None)).unwrap());
-        let mut census = Census::default();
-        census.set(path, Contribution::of(&outline, &NoLibrary));
+        Self::of(text, with_file(path, text, |file| Outline::of(&file, None)).unwrap())
+    }
+
+    pub fn of(text: &str, outline: Outline) -> Self {
+        let (outline, mut census) = (Arc::new(outline), Census::default());
+        census.set(&outline.path, Contribution::of(&outline, &NoLibrary));
         let mut judgement = judge(&outline, Surroundings { library: &NoLibrary, census: &census });
         judgement.apply(Some(&outline), &Selection::default());
         Self { text: text.to_owned(), outline, judgement, census }

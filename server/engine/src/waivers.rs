@@ -52,7 +52,7 @@ pub(crate) struct Ignore {
     pub name: String,
     pub span: Span,
     /// Where the comment's line starts, so that one at the end of a test's last line is still the test's.
-    line: Span,
+    pub line: Span,
     /// Its words, which tell whether it was there at an earlier revision.
     wording: String,
     rules: Result<Vec<Rule>, String>,

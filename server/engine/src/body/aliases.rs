@@ -1,12 +1,17 @@
 //! Other names that a file gives to assertion functions: `eq = self.assertEqual`, `const { equal } = assert`.
 
 use rustc_hash::FxHashMap;
+use utf_model::Span;
 
 use crate::form::{Chain, Kind, Node, Role};
 use crate::language::Vocabulary;
 
 #[derive(Default)]
-pub(crate) struct Aliases<'f>(FxHashMap<&'f str, Vec<Alias<'f>>>);
+pub(crate) struct Aliases<'f> {
+    by_name: FxHashMap<&'f str, Vec<Alias<'f>>>,
+    /// Each declaration, after the function or file that it is visible in.
+    declarations: Vec<(Node<'f>, Node<'f>)>,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Alias<'f> {
@@ -23,20 +28,28 @@ impl<'f> Aliases<'f> {
         let Some((target, value)) = declaration.binding() else { return };
         let Some(last) = value.final_name().map(Node::text) else { return };
         let is_pattern = target.is(Kind::Map);
-        if !(is_pattern || target.is(Kind::Name) && vocabulary.is_library_name(last)) {
+        let names_assertions = match is_pattern {
+            true => vocabulary.namespaces.contains(last) || vocabulary.qualifiers.contains(last),
+            false => target.is(Kind::Name) && vocabulary.is_library_name(last),
+        };
+        if !names_assertions {
             return;
         }
         let is_scope = |outer: &Node<'f>| outer.is(Kind::Function) || outer.parent().is_none();
         let Some(within) = declaration.ancestors().find(is_scope) else { return };
+        self.declarations.push((within, declaration));
         if is_pattern {
-            let is_library = vocabulary.namespaces.contains(last) || vocabulary.qualifiers.contains(last);
-            if is_library {
-                self.add_pattern(target, Alias { owner: Some(last), name: "", only_if_called: false, within });
-            }
+            self.add_pattern(target, Alias { owner: Some(last), name: "", only_if_called: false, within });
         } else {
             let owner = Chain::of(value).names().nth_back(1);
             self.add(target, Alias { owner, name: last, only_if_called: false, within });
         }
+    }
+
+    /// The declarations outside `test` that are visible in it.
+    pub fn declared_around(&self, test: Node<'f>) -> impl Iterator<Item = Span> {
+        let around = self.declarations.iter().filter(move |(within, _)| within.holds(test) && *within != test);
+        around.map(|(_, declaration)| declaration.span())
     }
 
     /// `({ is, expect: e }) => ...` takes them from the test's context.
@@ -59,12 +72,12 @@ impl<'f> Aliases<'f> {
     }
 
     fn add(&mut self, local: Node<'f>, alias: Alias<'f>) {
-        self.0.entry(local.text()).or_default().push(alias);
+        self.by_name.entry(local.text()).or_default().push(alias);
     }
 
     /// What `name` stands for at `place`.
     pub fn named(&self, name: &str, place: Node<'f>) -> Option<Alias<'f>> {
-        let visible = self.0.get(name)?.iter().filter(|alias| alias.within.holds(place));
+        let visible = self.by_name.get(name)?.iter().filter(|alias| alias.within.holds(place));
         visible.max_by_key(|alias| alias.within.id).copied()
     }
 

@@ -13,7 +13,7 @@ use utf_model::Span;
 
 pub(crate) use assertion::{Assertion, Gap};
 pub(crate) use reference::{Reference, Start, is_named_like_assertion};
-pub(crate) use scope::{FileScope, Scope};
+pub(crate) use scope::{FileFacts, FileScope, Scope};
 pub(crate) use tokens::Tokens;
 pub(crate) use values::{Reason, Truth};
 
@@ -100,10 +100,14 @@ impl<'f> Body<'f> {
             assertions.iter().zip(&constants).filter(|(_, flaw)| flaw.is_none()).map(|(assertion, _)| assertion);
         let handlers = swallowed_assertion::Handlers::find(&scope, &control, &chains, &variable.collect::<Vec<_>>());
         let judged = assertions.into_iter().zip(constants).map(|(assertion, constant)| {
+            let in_flow = || {
+                let flaw = unreachable.check(assertion.node);
+                flaw.or_else(|| handlers.check(&scope, assertion.node, Some(&assertion)))
+                    .filter(|_| !assertion.is_of_types())
+            };
             let flaw = unfinished_assertion::check(&scope, &assertion)
                 .or(constant)
-                .or_else(|| unreachable.check(assertion.node))
-                .or_else(|| handlers.check(&scope, assertion.node, Some(&assertion)))
+                .or_else(in_flow)
                 .or_else(|| stubs.check(&scope, &assertion));
             (assertion, flaw)
         });

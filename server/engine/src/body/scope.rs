@@ -19,11 +19,25 @@ pub(crate) struct FileScope<'f> {
     /// The team's own assertion names, from the settings.
     pub team_assertions: &'f globset::GlobSet,
     pub file_name: &'f str,
-    pub drives_browser: bool,
-    pub message_first: bool,
-    /// Functions of this file that are named like a library's assertion, and so hide it.
-    pub shadowing: FxHashSet<&'f str>,
+    /// Whether an assertion's message comes first, if the imports tell.
+    pub message_first: Option<bool>,
+    pub facts: FileFacts,
     pub aliases: Aliases<'f>,
+}
+
+/// What any part of a file can make true of all its tests.
+#[derive(Clone, Default)]
+pub(crate) struct FileFacts {
+    pub drives_browser: bool,
+    /// Functions of this file that are named like a library's assertion, and so hide it.
+    pub shadowing: FxHashSet<String>,
+}
+
+impl FileFacts {
+    pub fn include(&mut self, other: &Self) {
+        self.drives_browser |= other.drives_browser;
+        self.shadowing.extend(other.shadowing.iter().cloned());
+    }
 }
 
 impl<'f> FileScope<'f> {
@@ -38,26 +52,36 @@ impl<'f> FileScope<'f> {
         let (mut shadowing, mut aliases) = (FxHashSet::default(), Aliases::default());
         for node in form.root().subtree() {
             match node.kind() {
-                Kind::Function if node.role() != Role::Value => shadowing
-                    .extend(node.declared_name().map(Node::text).filter(|name| vocabulary.is_library_name(name))),
+                Kind::Function if node.role() != Role::Value => shadowing.extend(
+                    node.declared_name()
+                        .map(Node::text)
+                        .filter(|name| vocabulary.is_library_name(name))
+                        .map(str::to_owned),
+                ),
                 Kind::Declare => aliases.add_declared(vocabulary, node),
                 _ => {}
             }
         }
-        for function in found.tests.iter().filter_map(|test| test.function) {
-            aliases.add_parameters(vocabulary, form.node(function));
-        }
+        let tests = || found.tests.iter().filter_map(|test| Some(form.node(test.function?)));
+        tests().for_each(|test| aliases.add_parameters(vocabulary, test));
+        // A project's own fixtures module hides the import, but the `page` fixture gives it away.
+        let takes_page = |test: Node<'f>| {
+            let fixtures = test.parameters().first().map(|first| first.child(Role::Target).unwrap_or(*first));
+            let mut fixtures = fixtures.filter(|pattern| pattern.is(Kind::Map)).into_iter().flat_map(Node::children);
+            fixtures.any(|fixture| vocabulary.pages.contains(fixture.text()))
+        };
+        let drives_browser = imports_from(&vocabulary.browser_modules)
+            || (form.language.is_script() && !imports_from(&vocabulary.query_modules) && tests().any(takes_page));
         Self {
             form,
             found,
             vocabulary,
             team_assertions,
             file_name: path.rsplit('/').next().unwrap_or(path),
-            // A project's own fixtures module hides the import, but the `page` fixture gives it away.
-            drives_browser: imports_from(&vocabulary.browser_modules)
-                || vocabulary.browser_signs.iter().any(|sign| form.has_word(sign)),
-            message_first: imports_from(&vocabulary.message_first),
-            shadowing,
+            message_first: imports_from(&vocabulary.message_first)
+                .then_some(true)
+                .or_else(|| imports_from(&vocabulary.message_last).then_some(false)),
+            facts: FileFacts { drives_browser, shadowing },
             aliases,
         }
     }
@@ -101,7 +125,7 @@ impl<'f> Scope<'f> {
             scope.contexts.extend(
                 parameters
                     .iter()
-                    .filter(|_| file.drives_browser)
+                    .filter(|_| file.facts.drives_browser)
                     .skip(1)
                     .filter_map(|info| Some(info.first_name()?.text())),
             );
@@ -173,7 +197,8 @@ impl<'f> Scope<'f> {
     }
 
     pub fn is_in_browser(&self, chain: &Chain<'f>) -> bool {
-        self.file.drives_browser || chain.names().any(|name| self.vocabulary.pages.contains(name))
+        !chain.root().is_some_and(|root| self.vocabulary.query_roots.contains(root))
+            && (self.file.facts.drives_browser || chain.names().any(|name| self.vocabulary.pages.contains(name)))
     }
 
     /// Whether the test's name has one of these words.

@@ -61,6 +61,8 @@ pub enum Grade {
     Rejected(String),
 }
 
+const MAX_CITED: usize = 500;
+
 pub struct Scorecard {
     grades: [Grade; 8],
     pub requirements: Vec<Cited>,
@@ -78,6 +80,10 @@ impl Scorecard {
                 for id in pattern.find(&entry.value) {
                     if requirements.iter().all(|cited| cited.id != id) {
                         requirements.push(Cited { id: id.to_owned(), span: entry.span_of(id) });
+                    }
+                    if requirements.len() > MAX_CITED {
+                        requirements.clear();
+                        return Grade::Rejected(format!("cites more than the limit of {MAX_CITED} requirements"));
                     }
                 }
                 let uncited = || Grade::Rejected(format!("cites no requirement: give {}", pattern.describe()));

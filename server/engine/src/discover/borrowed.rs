@@ -9,7 +9,7 @@ use crate::outline::Outline;
 const MAX_HOPS: usize = 8;
 
 /// A name that a script gives to a test function.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct RunnerName {
     pub name: String,
     /// The import that it is made from, if only that can show whether it is one.

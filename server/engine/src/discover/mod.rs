@@ -3,12 +3,14 @@
 mod borrowed;
 mod cpp;
 mod go;
+mod isolate;
 mod javascript;
 mod python;
 mod query;
 mod rescue;
 
 use serde::{Deserialize, Serialize};
+use tree_sitter::Tree;
 use utf_model::Span;
 
 pub(crate) use borrowed::{RunnerName, imports_runner};
@@ -99,19 +101,31 @@ impl<'t> Source<'t> {
         names: &PytestNames,
         memory: Option<&mut ParseMemory>,
     ) -> Result<Self, Limit> {
+        Self::read_knowing(&[], dialect, text, names, memory)
+    }
+
+    /// For an excerpt, `imports` are those of the file that it was cut from.
+    pub fn read_knowing(
+        imports: &[Import],
+        dialect: Dialect,
+        text: &'t str,
+        names: &PytestNames,
+        memory: Option<&mut ParseMemory>,
+    ) -> Result<Self, Limit> {
         let mut input = Input::new(dialect, text)?;
         let rivals = if dialect == Dialect::Cpp { cpp::hide_rival_heads(&mut input, text) } else { Vec::new() };
-        let tree = input.parse(memory)?;
-        let mut form = Form::new(text, dialect.language());
-        let (_, candidates) = form.lower(&tree, dialect.grammar())?;
-        let mut found = Found::default();
-        found.collect(&form, dialect, &candidates, names);
-        if form.root().error().is_some() {
-            rescue::lost_tests(&mut form, &mut found, &input, dialect, names)?;
-            if dialect == Dialect::Python {
-                python::group_by_indentation(&form, &mut found, names);
-            }
+        let lowered = |tree: Tree| {
+            let mut form = Form::new(text, dialect.language());
+            let (_, candidates) = form.lower(&tree, dialect.grammar())?;
+            let mut found = Found { imports: imports.to_vec(), ..Found::default() };
+            found.collect(&form, dialect, &candidates, names);
+            Ok(Self { form, found })
+        };
+        let mut source = lowered(input.parse(memory)?)?;
+        if source.form.first_error().is_some() {
+            source = source.mended(&input, names, lowered)?;
         }
+        let Self { form, mut found } = source;
         match dialect {
             Dialect::Go if go::is_never_built(text) => found.tests.clear(),
             Dialect::Cpp => {
@@ -124,6 +138,34 @@ impl<'t> Source<'t> {
             _ => {}
         }
         Ok(Self { form, found })
+    }
+
+    /// Makes the most of a file with syntax errors.
+    fn mended(
+        mut self,
+        input: &Input<'_>,
+        names: &PytestNames,
+        lowered: impl Fn(Tree) -> Result<Self, Limit>,
+    ) -> Result<Self, Limit> {
+        // Half of all C++ has errors from its macros, and in many places.
+        let is_cpp = input.dialect == Dialect::Cpp;
+        let broken = if is_cpp { Vec::new() } else { isolate::broken_tests(&self.form, &self.found, input)? };
+        let mut rest = input.clone();
+        broken.iter().for_each(|(_, lines)| rest.hide(*lines));
+        let rest = (!broken.is_empty()).then(|| rest.parse(None)).transpose()?;
+        if let Some(sound) = rest.filter(|tree| !tree.root_node().has_error()) {
+            self = lowered(sound)?;
+            for (start, lines) in &broken {
+                rescue::read_apart(&mut self.form, &mut self.found, input, names, start, *lines)?;
+            }
+            self.found.tests.sort_by_key(|test| test.name_span);
+        } else {
+            rescue::lost_tests(&mut self.form, &mut self.found, input, names)?;
+        }
+        if input.dialect == Dialect::Python {
+            python::group_by_indentation(&self.form, &mut self.found, names);
+        }
+        Ok(self)
     }
 }
 

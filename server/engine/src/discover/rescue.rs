@@ -4,13 +4,13 @@
 use utf_model::Span;
 
 use super::{Declaration, Found, PytestNames};
+use crate::Language;
 use crate::form::{Form, Kind, Role};
 use crate::parse::{Input, Limit};
-use crate::{Dialect, Language};
 
-struct Start {
+pub(super) struct Start {
     /// The text that looks like the start of a test.
-    header: Span,
+    pub header: Span,
     name: Option<Span>,
     suite: Option<Span>,
 }
@@ -19,7 +19,6 @@ pub(super) fn lost_tests(
     form: &mut Form<'_>,
     found: &mut Found,
     input: &Input<'_>,
-    dialect: Dialect,
     names: &PytestNames,
 ) -> Result<(), Limit> {
     let mut starts = starts(form);
@@ -44,42 +43,54 @@ pub(super) fn lost_tests(
             |end: &usize| form.language != Language::Cpp || form.text[start.header.end()..*end].contains('{');
         let end = starts[index + 1..].iter().take(2).map(|next| next.header.start()).find(has_body);
         let end = end.or(starts.get(index + 3).map(|next| next.header.start())).unwrap_or(form.text.len());
-        let part = Span::new(start.header.start(), end);
-        let tree = input.parse_part(part)?;
-        let (root, candidates) = form.lower(&tree, dialect.grammar())?;
-        let first = candidates.iter().position(|candidate| candidate.syntax.start_byte() == part.start());
-        let known = found.tests.len();
-        found.collect(form, dialect, first.map_or(&[], |first| &candidates[first..=first]), names);
-        if found.tests.len() > known {
-            continue;
-        }
-        let Some(name_span) = start.name else {
-            found.unreadable.extend(form.node(root).error().map(|_| start.header));
-            continue;
-        };
-        let suite = match start.suite {
-            Some(suite) => Some(found.named_suite(&form.text[suite.range()])),
-            None => found.suite_around(name_span),
-        };
-        let name = form.text[name_span.range()].to_owned();
-        let span = Span::new(part.start(), part.start() + form.text[part.range()].trim_end().len());
-        found.tests.push(Declaration {
-            name,
-            name_span,
-            suite,
-            span,
-            node: root,
-            code: root,
-            function: None,
-            borrowed: None,
-        });
+        read_apart(form, found, input, names, start, Span::new(start.header.start(), end))?;
     }
     found.tests.sort_by_key(|test| test.name_span);
     Ok(())
 }
 
+/// Parses `part` on its own, and adds the test that it starts with.
+pub(super) fn read_apart(
+    form: &mut Form<'_>,
+    found: &mut Found,
+    input: &Input<'_>,
+    names: &PytestNames,
+    start: &Start,
+    part: Span,
+) -> Result<(), Limit> {
+    let tree = input.parse_part(part)?;
+    let (root, candidates) = form.lower(&tree, input.dialect.grammar())?;
+    let first = candidates.iter().position(|candidate| candidate.syntax.byte_range().contains(&start.header.start()));
+    let known = found.tests.len();
+    found.collect(form, input.dialect, first.map_or(&[], |first| &candidates[first..=first]), names);
+    if found.tests.len() > known {
+        return Ok(());
+    }
+    let Some(name_span) = start.name else {
+        found.unreadable.extend(form.node(root).error().map(|_| start.header));
+        return Ok(());
+    };
+    let suite = match start.suite {
+        Some(suite) => Some(found.named_suite(&form.text[suite.range()])),
+        None => found.suite_around(name_span),
+    };
+    let name = form.text[name_span.range()].to_owned();
+    let span = Span::new(part.start(), part.start() + form.text[part.range()].trim_end().len());
+    found.tests.push(Declaration {
+        name,
+        name_span,
+        suite,
+        span,
+        node: root,
+        code: root,
+        function: None,
+        borrowed: None,
+    });
+    Ok(())
+}
+
 /// What looks like the start of a test, leaving out what the tree explains as something else.
-fn starts(form: &Form<'_>) -> Vec<Start> {
+pub(super) fn starts(form: &Form<'_>) -> Vec<Start> {
     let is_explained = |offset: usize| {
         let function = form.root().around(offset).find(|node| node.is(Kind::Function));
         let in_helper = function.is_some_and(|function| {

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use crate::testing::{Checked, seeded, with_file};
-use crate::{Limit, Outline, ParseMemory, Rule};
+use crate::{EditMemory, Limit, Outline, Rule};
 
 /// Each file has three tests, with `§` in the body of the second.
 const FILES: [(&str, &str, [&str; 3]); 5] = [
@@ -119,7 +119,7 @@ proptest! {
         edits in prop::collection::vec((any::<prop::sample::Index>(), 0..6_usize, "[(){}\"'#/*:;\n é@]{0,3}|assert x|# WHY: a\n# HOW: b\n"), 1..6),
     ) {
         let (path, template, _) = FILES[file];
-        let (mut text, mut memory) = (template.replace('§', "f()"), ParseMemory::default());
+        let (mut text, mut memory) = (template.replace('§', "f()"), EditMemory::default());
         for (at, length, inserted) in edits {
             let start = text.floor_char_boundary(at.index(text.len()));
             text.replace_range(start..text.floor_char_boundary(start + length), &inserted);

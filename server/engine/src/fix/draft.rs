@@ -1,10 +1,15 @@
 //! Words for a block, from the test's own code. It states nothing that the code does not show.
 
+use rustc_hash::FxHashSet;
+
+use crate::Language;
 use crate::body::{Assertion, Body};
 use crate::contract::Section;
 use crate::form::{Chain, Kind, Node, Role};
+use crate::helpers::Helpers;
 use crate::language::Demand;
-use crate::words::{counted, excerpt, listed};
+use crate::rules::coverage_mismatch::UNMEASURED;
+use crate::words::{counted, excerpt, is_any_of, listed, words};
 
 /// How many statements, checks or symbols are quoted.
 const SHOWN: usize = 3;
@@ -17,10 +22,19 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    pub fn of(body: &Body<'_>, hollow: bool) -> Self {
+    pub fn of(body: &Body<'_>, helpers: &Helpers, hollow: bool) -> Self {
         let scope = &body.scope;
-        let mut checks: Vec<(Node<'_>, String)> =
-            body.sound().flat_map(|assertion| claims_of(body, assertion)).collect();
+        // Beside other checks, a `throw` in a callback is what the code under test is given.
+        let is_stimulus = |assertion: &Assertion<'_>| {
+            assertion.is_plain_throw()
+                && assertion
+                    .node
+                    .ancestors()
+                    .any(|outer| outer.is(Kind::Function) && Some(outer) != scope.function && scope.root.holds(outer))
+        };
+        let has_plain_check = body.sound().any(|assertion| !is_stimulus(assertion));
+        let assertions = body.sound().filter(|assertion| !(has_plain_check && is_stimulus(assertion)));
+        let mut checks: Vec<(Node<'_>, String)> = assertions.flat_map(|assertion| claims_of(body, assertion)).collect();
         let mut calls: Vec<&Chain<'_>> = body.chains.iter().filter(|chain| is_action(body, chain)).collect();
         if checks.is_empty() && !hollow {
             // It asserts through a helper: the one named so, or else the last statement.
@@ -31,17 +45,8 @@ impl Draft {
             checks.extend(helper.map(|helper| (helper, format!("{} finds nothing wrong", quoted(helper)))));
         }
 
-        // The action is the call that the first check looks at, or else the last one before that check.
         let first_check = checks.first().map(|(check, _)| statement_of(body, *check));
-        let outermost: Vec<Node<'_>> = calls
-            .iter()
-            .map(|call| call.node)
-            .filter(|call| !calls.iter().any(|outer| outer.node != *call && outer.node.holds(*call)))
-            .collect();
-        let within = outermost.iter().find(|call| first_check.is_some_and(|check| check.holds(**call)));
-        let before = outermost.iter().rfind(|call| first_check.is_none_or(|check| call.id < check.id));
-        let acts_first = before.is_some_and(|call| call.is_dropped());
-        let action = if acts_first { before } else { within.or(before).or(outermost.first()) }.copied();
+        let action = action_among(&calls, first_check);
 
         let set_up_end =
             action.map(|action| statement_of(body, action)).or(first_check).map_or(0, |statement| statement.id);
@@ -58,17 +63,14 @@ impl Draft {
             .filter_map(|parameter| parameter.first_name())
             .filter(|name| !scope.is_self(name.text()) && !scope.is_context(name.text()));
 
-        let mut symbols = Vec::new();
-        for name in calls
-            .iter()
-            .flat_map(|call| &call.links)
-            .filter(|link| link.call.is_some() && !link.name.is_empty())
+        let is_action = |call: &&&Chain<'_>| Some(call.node) == action;
+        let links = calls.iter().filter(is_action).chain(&calls).flat_map(|call| &call.links);
+        let mut seen = FxHashSet::default();
+        let symbols = links
+            .filter(|link| link.call.is_some() && !link.name.is_empty() && helpers.named(link.name).is_empty())
+            .filter(|link| seen.insert(link.name))
             .map(|link| format!("`{}`", excerpt(link.name)))
-        {
-            if !symbols.contains(&name) {
-                symbols.push(name);
-            }
-        }
+            .collect();
         Self {
             given: inputs.chain(statements.filter(is_set_up)).map(quoted).collect(),
             when: action.map(quoted),
@@ -99,10 +101,10 @@ impl Draft {
                 format!("TODO: GIVEN the set-up{when}, THEN what is asserted. Nothing in it can fail yet.")
             }
             Section::Coverage if !self.symbols.is_empty() => {
-                format!("Line coverage of {}; the share is not measured.", some_of(&self.symbols, "symbol"))
+                format!("Line coverage of {}; {UNMEASURED}.", some_of(&self.symbols, "symbol"))
             }
             Section::Coverage if !self.then.is_empty() => {
-                "Line coverage of the code that sets the values checked; the share is not measured.".to_owned()
+                format!("Line coverage of the code that sets the values checked; {UNMEASURED}.")
             }
             Section::Outcome if !self.then.is_empty() => {
                 format!("The test runs to its end, and passes only if {then}.")
@@ -116,6 +118,38 @@ impl Draft {
             _ => format!("TODO: {}", section.purpose()),
         }
     }
+}
+
+/// The call that the first check looks at, or the one that made the result whose part it looks at, or else the last
+/// one before that check.
+fn action_among<'f>(calls: &[&Chain<'f>], first_check: Option<Node<'f>>) -> Option<Node<'f>> {
+    let mut outermost: Vec<&Chain<'f>> = Vec::new();
+    for call in calls {
+        if outermost.last().is_none_or(|outer| !outer.node.holds(call.node)) {
+            outermost.push(call);
+        }
+    }
+    let earlier =
+        &outermost[..outermost.partition_point(|call| first_check.is_none_or(|check| call.node.id < check.id))];
+    let within = outermost.iter().find(|call| first_check.is_some_and(|check| check.holds(call.node)));
+    let gives = |call: &Chain<'f>, local: &str| {
+        let holder = call.node.ancestors().find(|outer| !outer.is(Kind::Await));
+        holder.is_some_and(|holder| holder.targets().flat_map(Node::subtree).any(|target| target.text() == local))
+    };
+    let maker = within.and_then(|call| call.root()).and_then(|local| earlier.iter().rfind(|call| gives(call, local)));
+    let acts_first = earlier.last().filter(|call| call.node.is_dropped());
+    let action = acts_first.or(maker.filter(|maker| !constructs(maker))).or(within).or(earlier.last());
+    action.or(outermost.first()).map(|call| call.node)
+}
+
+fn constructs(call: &Chain<'_>) -> bool {
+    let name = call.last_name();
+    // Go and C++ capitalise functions too.
+    let names_class =
+        name.starts_with(char::is_uppercase) && !matches!(call.node.language(), Language::Go | Language::Cpp);
+    let says_so =
+        words(name).next().is_some_and(|word| is_any_of(word, &["new", "make", "create", "build", "of", "from"]));
+    call.node.is(Kind::New) || names_class || says_so
 }
 
 /// A call that may be to the code under test.
@@ -133,10 +167,10 @@ fn is_action<'f>(body: &Body<'f>, chain: &Chain<'f>) -> bool {
         .iter()
         .any(|names| names.contains(name))
     };
-    let is_library = chain
-        .root()
-        .and_then(|root| scope.file.found.import_of(root))
-        .is_some_and(|import| vocabulary.is_framework(&import.module));
+    let is_library = chain.root().is_some_and(|root| {
+        let import = scope.file.found.import_of(root);
+        vocabulary.utilities.contains(root) || import.is_some_and(|import| vocabulary.is_framework(&import.module))
+    });
     let is_measure = chain.links.len() == 1
         && (vocabulary.lengths.contains(chain.last_name()) || vocabulary.predicates.contains(chain.last_name()));
     let in_decorator = chain.node.path_to(scope.root).any(|(_, outer)| outer.is(Kind::Decorator));
@@ -160,7 +194,8 @@ fn claims_of<'f>(body: &Body<'f>, assertion: &Assertion<'f>) -> Vec<(Node<'f>, S
         form.comments_in(node.span()).iter().filter(|comment| form.text[comment.range()].contains("@ts-expect-error"));
     let rejected =
         directives.map(|directive| node.subtree().find(|code| code.span().start >= directive.end).unwrap_or(node));
-    rejected.map(|code| (code, format!("the compiler rejects {}", quoted(code)))).collect()
+    let claims: Vec<_> = rejected.map(|code| (code, format!("the compiler rejects {}", quoted(code)))).collect();
+    if claims.is_empty() { vec![(node, "the compiler accepts its code".to_owned())] } else { claims }
 }
 
 fn described(assertion: &Assertion<'_>) -> String {
@@ -171,9 +206,17 @@ fn described(assertion: &Assertion<'_>) -> String {
         (Demand::Falsy, [claim]) => format!("{claim} is false"),
         (Demand::Equal | Demand::Same, [left, right]) => format!("{left} equals {right}"),
         (Demand::Differs, [left, right]) => format!("{left} differs from {right}"),
+        (Demand::Raises, [class, ..]) if names_class(assertion.operands[0]) => {
+            format!("the call throws {}", class.replace(".class`", "`"))
+        }
         (Demand::Fail, _) => format!("{} is not reached", quoted(assertion.node)),
         _ => format!("{} holds", quoted(assertion.node)),
     }
+}
+
+fn names_class(node: Node<'_>) -> bool {
+    let name = node.text().trim_end_matches(".class").rsplit('.').next().unwrap_or_default();
+    name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphanumeric)
 }
 
 fn quoted(node: Node<'_>) -> String {

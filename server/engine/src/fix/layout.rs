@@ -69,10 +69,11 @@ pub(super) fn insert_block(form: &Form<'_>, test: &Declaration, id: &str, draft:
         let rest = &text[opening..remark.map_or(next_line, |remark| remark.start())];
         let has_lines = body.span().end() > next_line || form.language == Language::Python;
         if rest.trim().is_empty() && has_lines && text[..next_line].ends_with('\n') {
-            let first = body
-                .first()
-                .map(|statement| indent_at(text, statement.span().start()))
-                .filter(|indent| indent.len() > own_indent.len());
+            // The first node of Go's `var (...)` stands deeper than its statement.
+            let first_line = Span::of_slice(text, text[next_line..].trim_start());
+            let starts = body.first().into_iter().flat_map(|statement| [statement.span(), first_line]);
+            let indents = starts.map(|start| indent_at(text, start.start()));
+            let first = indents.filter(|indent| indent.len() > own_indent.len()).min_by_key(|indent| indent.len());
             let indent = first.map_or_else(|| format!("{own_indent}{}", indent_step(form, own_indent)), str::to_owned);
             return Some(Edit::insert(next_line, block(&indent)));
         }

@@ -84,7 +84,7 @@ impl<'a> Mender<'a> {
     ) -> Option<Fix> {
         let (form, test) = (&self.source.form, &self.outline.tests[verdict.index]);
         let declaration = self.source.found.tests.get(verdict.index)?;
-        let draft = Draft::of(&Body::read(Scope::of_test(scope, declaration)), verdict.hollow);
+        let draft = Draft::of(&Body::read(Scope::of_test(scope, declaration)), &self.outline.helpers, verdict.hollow);
         let Some(contract) = &test.contract else {
             let edit = layout::insert_block(form, declaration, &next_id(), &draft)?;
             return Some(Fix { title: "Insert a contract block".to_owned(), edits: vec![edit], in_bulk: true });

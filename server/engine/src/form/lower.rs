@@ -35,8 +35,13 @@ impl Form<'_> {
         grammar: &Grammar,
     ) -> Result<(NodeId, Vec<Candidate<'tree>>), Limit> {
         let root = self.slots.len() as NodeId;
-        let mut walk =
-            Walk { form: self, grammar, candidates: Vec::new(), has_errors: tree.root_node().has_error(), root };
+        let mut walk = Walk {
+            form: self,
+            grammar,
+            candidates: Vec::new(),
+            comments: Vec::new(),
+            has_errors: tree.root_node().has_error(),
+        };
         let mut cursor = tree.walk();
         let mut stack = vec![Frame { parent: NO_PARENT, owns_parent: false, inherited: Role::None, only_first: None }];
         loop {
@@ -51,7 +56,8 @@ impl Form<'_> {
             }
             while !cursor.goto_next_sibling() {
                 if !cursor.goto_parent() {
-                    let candidates = walk.candidates;
+                    let Walk { candidates, comments, .. } = walk;
+                    self.add_comments(tree.root_node().byte_range().into(), comments);
                     self.errors.sort_unstable();
                     return Ok((root, candidates));
                 }
@@ -61,6 +67,14 @@ impl Form<'_> {
             }
         }
     }
+
+    /// A part that is parsed again keeps the comments that the whole file gave, unless it was hidden there.
+    fn add_comments(&mut self, part: Span, comments: Vec<Span>) {
+        if self.comments_in(part).is_empty() {
+            let at = self.comments.partition_point(|comment| comment.start < part.start);
+            self.comments.splice(at..at, comments);
+        }
+    }
 }
 
 struct Walk<'w, 't, 'tree> {
@@ -68,7 +82,7 @@ struct Walk<'w, 't, 'tree> {
     grammar: &'w Grammar,
     candidates: Vec<Candidate<'tree>>,
     has_errors: bool,
-    root: NodeId,
+    comments: Vec<Span>,
 }
 
 impl<'tree> Walk<'_, '_, 'tree> {
@@ -90,12 +104,10 @@ impl<'tree> Walk<'_, '_, 'tree> {
                 }
                 return None;
             }
-            // A part that is parsed again has the comments that the whole file gave.
-            Kind::Comment if self.root == 0 => {
-                self.form.comments.push(syntax.byte_range().into());
+            Kind::Comment => {
+                self.comments.push(syntax.byte_range().into());
                 return None;
             }
-            Kind::Comment => return None,
             _ if outer.only_first.is_some_and(|before| self.form.slots.len() > before) => return None,
             _ => {}
         }

@@ -120,6 +120,8 @@ struct Slot {
 
 pub(crate) struct Form<'t> {
     pub text: &'t str,
+    /// The file that `text` is an excerpt of, or else `text` itself.
+    pub whole_text: &'t str,
     pub language: Language,
     /// In order. In Python a run of comment lines is one span.
     pub comments: Vec<Span>,
@@ -130,7 +132,8 @@ pub(crate) struct Form<'t> {
 
 impl<'t> Form<'t> {
     pub fn new(text: &'t str, language: Language) -> Self {
-        Self { text, language, comments: Vec::new(), slots: Vec::with_capacity(text.len() / 8), errors: Vec::new() }
+        let slots = Vec::with_capacity(text.len() / 8);
+        Self { text, whole_text: text, language, comments: Vec::new(), slots, errors: Vec::new() }
     }
 
     pub fn node(&self, id: NodeId) -> Node<'_> {
@@ -142,8 +145,17 @@ impl<'t> Form<'t> {
         self.node(0)
     }
 
+    /// The places that the parser could not read, in the whole file and then in its parts.
+    pub fn errors(&self) -> impl Iterator<Item = Span> {
+        self.errors.iter().map(|(_, place)| *place)
+    }
+
+    pub fn first_error(&self) -> Option<Span> {
+        self.errors().next()
+    }
+
     pub fn has_word(&self, word: &str) -> bool {
-        memchr::memmem::find(self.text.as_bytes(), word.as_bytes()).is_some()
+        memchr::memmem::find(self.whole_text.as_bytes(), word.as_bytes()).is_some()
     }
 
     /// The comments that start within `span`.

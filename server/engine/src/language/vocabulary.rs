@@ -143,8 +143,9 @@ pub(crate) struct Vocabulary {
     pub argumentless_endings: Names,
     /// A comment that makes the compiler expect an error.
     pub expecting_comment: Option<String>,
-    /// Imports whose assertions take their message first.
+    /// Imports whose assertions take their message first, and last.
     pub message_first: Vec<String>,
+    pub message_last: Vec<String>,
     /// Options of a decorator or annotation that name an exception the test must raise.
     pub expecting_options: Names,
     /// Calls that turn warnings into failures when given "error".
@@ -191,9 +192,16 @@ pub(crate) struct Vocabulary {
     pub browser_modules: Vec<String>,
     /// Links after which there is no promise left to await.
     pub never_awaited: Names,
-    /// Other text that shows a file to drive a browser, and the names of its page.
-    pub browser_signs: Vec<String>,
+    /// The names of a browser's page.
     pub pages: Names,
+    /// Imports whose `getBy` queries throw, unlike a browser's.
+    pub query_modules: Vec<String>,
+    /// Assertions that the compiler checks, wherever they stand.
+    pub type_checks: Names,
+    /// What the name of a file has if its tests are only compiled.
+    pub type_test_files: Vec<String>,
+    /// Modules and classes of the standard library, which are never the code under test.
+    pub utilities: Names,
     /// A browser's calls that give a locator or a promise, and those that narrow a locator.
     pub unasked_in_browser: Names,
     pub locator_steps: Names,

@@ -99,7 +99,15 @@ pub(crate) fn collected_by(file: &Arc<Outline>, library: &dyn Library) -> Vec<(A
     };
     match file.collects {
         Collects::Nothing => return Vec::new(),
-        _ if file.language() != Language::Python => return own(&|_| true),
+        _ if file.language() != Language::Python => {
+            let resolver = Resolver { library, reads_production: true };
+            let mut test_cases: FxHashSet<usize> =
+                file.tests.iter().filter(|test| test.is_test_by_name).filter_map(|test| test.suite).collect();
+            test_cases.retain(|class| {
+                Lineage::of(file, *class, &resolver).unread.iter().any(|(name, _)| name.ends_with("TestCase"))
+            });
+            return own(&|test| !test.is_test_by_name || test.suite.is_some_and(|class| test_cases.contains(&class)));
+        }
         _ => {}
     }
     let mut collected: Vec<_> =

@@ -10,7 +10,7 @@ use super::resolve::{Resolved, Resolver, is_unread_support};
 use crate::Language;
 use crate::body::{Reference, Start, is_named_like_assertion};
 use crate::helpers::{Helper, Shape, Strength};
-use crate::outline::Outline;
+use crate::outline::{Outline, Test};
 
 /// Past this many helpers in a row, the test gets the benefit of the doubt.
 const MAX_DEPTH: usize = 16;
@@ -64,6 +64,17 @@ impl<'l> Follower<'l> {
             return false;
         };
         files.iter().any(|file| file.helpers.named(&path[0]).iter().any(|helper| helper.shape == Shape::Function))
+    }
+
+    /// Whether a base class has a test of the same name.
+    pub fn overrides(&mut self, test: &Test) -> bool {
+        let Some(class) = test.suite else { return false };
+        let lineage = self.lineage(&self.origin.clone(), class);
+        lineage
+            .classes
+            .iter()
+            .skip(1)
+            .any(|(file, base)| file.helpers.named(&test.name).iter().any(|member| member.class == Some(*base)))
     }
 
     /// The helpers that a reference may mean, each as its file, its name and its class.

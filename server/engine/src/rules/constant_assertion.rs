@@ -61,15 +61,15 @@ pub(crate) fn check_all<'f>(scope: &Scope<'f>, assertions: &[Assertion<'f>]) -> 
         for (counter, flaw) in assertions.iter().zip(&mut flaws).filter(|(assertion, _)| is_counter(assertion)) {
             *flaw = Some(Flaw {
                 only_if_hollow: true,
-                ..finding(counter.node, "it counts only checks that always hold").into()
+                ..finding(counter.node, "cannot fail", "it counts only checks that always hold").into()
             });
         }
     }
     flaws
 }
 
-fn finding(place: Node<'_>, explanation: &str) -> Finding {
-    Finding::new(Rule::ConstantAssertion, place.span(), format!("this check cannot fail: {explanation}"))
+fn finding(place: Node<'_>, verdict: &str, explanation: &str) -> Finding {
+    Finding::new(Rule::ConstantAssertion, place.span(), format!("this check {verdict}: {explanation}"))
 }
 
 fn check<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<Flaw> {
@@ -86,7 +86,7 @@ fn check<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<Flaw> {
         }
         Reason::Itself { .. } => "it compares a value with itself",
         Reason::Literal if assertion.demand == Demand::Succeed => "it passes whenever it is reached",
-        Reason::Literal => "it is about constants, not about the code under test",
+        Reason::Literal | Reason::OnlyLiterals => "it is about constants, not about the code under test",
         Reason::Container => "a tuple, list, object or generator is true whatever is in it",
         Reason::Text => "a string is true whatever it says",
         Reason::Function => "a function is there without being called",
@@ -104,8 +104,9 @@ fn check<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<Flaw> {
         || scope.is_about(&EQUALITY)
         || is_about_a_fixture(scope, assertion);
     let place = assertion.operands.first().filter(|_| assertion.guarded).unwrap_or(&assertion.node);
+    let verdict = if reason == Reason::OnlyLiterals { "always comes out the same" } else { "cannot fail" };
     Some(Flaw {
-        finding: finding(*place, explanation),
+        finding: finding(*place, verdict, explanation),
         only_if_hollow: match reason {
             Reason::Itself { .. } => may_be_meant,
             reason => matches!(reason, Reason::OwnClass | Reason::Caught | Reason::Staged),
@@ -141,7 +142,7 @@ fn reason<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<Reason> {
         Some(Truth { holds, reason }) => holds.then_some(reason),
         None if assertion.demand == Demand::Succeed => Some(Reason::Literal),
         None if assertion.guarded || !assertion.is_about_operands() => None,
-        None => assertion.operands.iter().all(|operand| evaluator.is_literal(*operand)).then_some(Reason::Literal),
+        None => assertion.operands.iter().all(|operand| evaluator.is_literal(*operand)).then_some(Reason::OnlyLiterals),
     }
 }
 

@@ -3,10 +3,10 @@ use std::path::Path;
 use utf_model::{Edit, FileCoverage, Proof, Severity};
 
 use super::{About, Group, Rule, example};
-use crate::Finding;
 use crate::contract::{Block, Entry, Section};
 use crate::source::tokens;
 use crate::words::is_any_of;
+use crate::{Finding, Fix, Remedy};
 
 pub(crate) const ABOUT: About = About {
     name: "coverage-mismatch",
@@ -15,12 +15,15 @@ pub(crate) const ABOUT: About = About {
     blocks: false,
     summary: "COVERAGE_CONTRIBUTION disagrees with what `utf prove` saw the test run.",
     reason: "It names only modules that the test never reaches, or, in Python, its figure for lines is more than 20 \
-        points from the measured one. The fix writes what was measured.",
+        points from the measured one. The fix writes what was measured. Where a draft has no figure yet, this is a \
+        note, and `--fix` fills it in.",
     file: "test_cart.py",
     bad: concat!("# Here the test runs 5% of cart.py.\n", example!()),
     good: concat!("# Here the test runs 45% of cart.py.\n", example!()),
 };
 
+/// What a draft says in place of a figure.
+pub(crate) const UNMEASURED: &str = "the share is not measured";
 /// In percentage points.
 const TOLERANCE: f64 = 20.0;
 
@@ -32,7 +35,30 @@ pub struct Sources<'a> {
 
 pub fn check(block: &Block, code: &str, proof: &Proof, sources: &Sources<'_>) -> Option<Finding> {
     let entry = block.entry(Section::Coverage)?;
-    unreached_module(entry, code, proof, sources).or_else(|| wrong_figure(entry, proof))
+    unreached_module(entry, code, proof, sources)
+        .or_else(|| wrong_figure(entry, proof))
+        .or_else(|| newly_measured(entry, proof))
+}
+
+fn newly_measured(entry: &Entry, proof: &Proof) -> Option<Finding> {
+    let said = entry.value.find(UNMEASURED).map(|at| &entry.value[at..at + UNMEASURED.len()])?;
+    let file = nearest_file(proof).filter(|file| is_plain(file))?;
+    let covered = proof.coverage.iter().find(|covered| covered.file == *file)?;
+    // The words may be wrapped over two lines.
+    let span = entry.span_of(&said[..1]).cover(entry.span_of(&said[said.len() - 1..]));
+    let truth = format!("{:.0}% of the module {file}", covered.whole);
+    let fix = Fix { title: format!("Write `{truth}`"), edits: vec![Edit::replace(span, &truth)], in_bulk: true };
+    let finding = Finding::new(Rule::CoverageMismatch, span, format!("the share has been measured: {truth}"));
+    Some(Finding { severity: Severity::Note, ..finding.mended_by(Remedy::Edits(vec![fix])) })
+}
+
+fn nearest_file(proof: &Proof) -> Option<&String> {
+    Some(&proof.evidence.caught.iter().chain(&proof.evidence.missed).next()?.file)
+}
+
+/// A path may hold anything, and must not end the comment.
+fn is_plain(path: &str) -> bool {
+    path.chars().all(|letter| letter.is_alphanumeric() || "_-./ ".contains(letter))
 }
 
 fn stem(file: &str) -> &str {
@@ -69,7 +95,7 @@ fn unreached_module(entry: &Entry, code: &str, proof: &Proof, sources: &Sources<
         Some((name, sources.files.iter().filter(is_it).find(|file| is_unused(file) && (sources.has_functions)(file))?))
     })?;
     let finding = Finding::new(Rule::CoverageMismatch, entry.span_of(name), format!("the test never reaches {file}"));
-    let nearest = &proof.evidence.caught.iter().chain(&proof.evidence.missed).next()?.file;
+    let nearest = nearest_file(proof)?;
     let measured = proof.coverage.iter().find(|covered| covered.file == *nearest);
     let (edit, title) = match measured {
         Some(covered) => {
@@ -78,9 +104,7 @@ fn unreached_module(entry: &Entry, code: &str, proof: &Proof, sources: &Sources<
         }
         None => (Edit::replace(entry.span_of(name), nearest), format!("Name {nearest}, which it reaches")),
     };
-    // A path may hold anything, and must not end the comment.
-    let is_plain = nearest.chars().all(|letter| letter.is_alphanumeric() || "_-./ ".contains(letter));
-    Some(if is_plain { finding.offering(title, vec![edit]) } else { finding })
+    Some(if is_plain(nearest) { finding.offering(title, vec![edit]) } else { finding })
 }
 
 fn wrong_figure(entry: &Entry, proof: &Proof) -> Option<Finding> {

@@ -39,7 +39,10 @@ pub(crate) fn hiding_test(span: Span) -> Finding {
 
 /// For an error that no test's own finding will cover.
 pub(crate) fn outside_tests(form: &Form<'_>, tests: &[Test]) -> Option<Finding> {
-    let error = first_line(form.text, form.root().error().filter(|_| form.language != Language::Cpp)?);
+    let in_a_test = || tests.iter().find_map(|test| test.evidence.broken);
+    let first = form.first_error().filter(|_| form.language != Language::Cpp)?;
+    // The parser may give up on the whole file for an error in one test.
+    let error = first_line(form.text, in_a_test().unwrap_or(first));
     if tests.is_empty() {
         // In these two, the file's name says that it holds tests. A script under `test/` may be a broken fixture.
         let should_have_tests =

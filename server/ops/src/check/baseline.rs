@@ -79,11 +79,21 @@ pub(super) struct Scope<'a> {
 
 impl Baseline {
     pub fn read(project: &Project) -> Result<Self> {
-        let bytes = match std::fs::read(project.root.join(BASELINE_FILE)) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Self::default()),
-            bytes => bytes.with_context(|| format!("cannot read {BASELINE_FILE}"))?,
-        };
-        let text = TextFile::decode(&bytes).with_context(|| format!("cannot read {BASELINE_FILE}"))?.text;
+        Self::parse(project, &Self::text(project)?)
+    }
+
+    /// Empty if there is none. It may be far larger than a source file.
+    pub(super) fn text(project: &Project) -> Result<String> {
+        let path = project.root.join(BASELINE_FILE);
+        if !path.exists() {
+            return Ok(String::new());
+        }
+        ensure!(path.is_file(), "cannot read {BASELINE_FILE}: it is not a regular file");
+        let file = std::fs::read(path).and_then(|bytes| TextFile::decode(&bytes));
+        Ok(file.with_context(|| format!("cannot read {BASELINE_FILE}"))?.text)
+    }
+
+    pub(super) fn parse(project: &Project, text: &str) -> Result<Self> {
         let mut baseline = Self::default();
         for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
             if let Ok(Header { utf_baseline }) = serde_json::from_str(line) {

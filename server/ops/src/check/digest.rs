@@ -8,10 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use utf_engine::{Census, Collects, Dialect, Library, Rule, Selection};
 
+use super::CheckReport;
 use super::baseline::{Baseline, Scope};
 use super::report::Totals;
-use super::{BASELINE_FILE, CheckReport};
-use crate::project::{Project, Survey, Testimony, consulting, hash_of};
+use crate::project::{Listing, Project, Survey, Testimony, consulting, hash_of};
 use crate::{Context, Paging};
 
 const ENTRY: &str = "digest";
@@ -49,14 +49,17 @@ impl Digester<'_> {
         let project = self.project;
         let listing = project.list(std::slice::from_ref(&project.root));
         let Some(cache) = project.cache().filter(|_| listing.unreadable.is_empty()) else { return Ok(None) };
-        let (requirements, baseline) = (project.requirements(), std::fs::read(project.root.join(BASELINE_FILE)).ok());
+        let (requirements, baseline) = (project.requirements(), Baseline::text(project)?);
         let ids: Vec<&str> = requirements.all().iter().map(|requirement| requirement.id.as_str()).collect();
         let rules: Vec<&Rule> = Rule::ALL.iter().filter(|rule| self.selection.has(**rule)).collect();
         let proofs = project.stored_proofs().fingerprint();
-        let inputs = hash_of((&listing.files, ids, baseline, rules, proofs, self.context.allowed));
+        let inputs = hash_of((&listing.files, ids, &baseline, rules, proofs, self.context.allowed));
 
-        let updated = cache.load(ENTRY, inputs).map(|earlier| self.update(earlier, &listing.files)).transpose()?;
-        let Some(mut digest) = updated.flatten().map_or_else(|| self.afresh(), |digest| Ok(Some(digest)))? else {
+        let updated =
+            cache.load(ENTRY, inputs).map(|earlier| self.update(earlier, &listing.files, &baseline)).transpose()?;
+        let Some(mut digest) =
+            updated.flatten().map_or_else(|| self.afresh(listing, &baseline), |digest| Ok(Some(digest)))?
+        else {
             return Ok(None);
         };
         if let Some(testimony) = project.witness.testimony(std::mem::take(&mut digest.testimony)) {
@@ -70,9 +73,9 @@ impl Digester<'_> {
         Ok(Some(report))
     }
 
-    fn afresh(&self) -> Result<Option<Digest>> {
-        let (project, baseline) = (self.project, Baseline::read(self.project)?);
-        let Survey { files, census, .. } = Survey::of_project(project, self.context.progress)?;
+    fn afresh(&self, listing: Listing, baseline: &str) -> Result<Option<Digest>> {
+        let (project, baseline) = (self.project, Baseline::parse(self.project, baseline)?);
+        let Survey { files, census, .. } = Survey::of_listed_project(project, listing, self.context.progress)?;
         let is_judged = |file: &str| files.binary_search_by(|known| known.as_str().cmp(file)).is_ok();
         if baseline.has_orphans() || !census.inherited_files().all(is_judged) {
             return Ok(None);
@@ -82,7 +85,7 @@ impl Digester<'_> {
     }
 
     /// Nothing if the change may have altered which files hold tests.
-    fn update(&self, mut digest: Digest, listed: &[String]) -> Result<Option<Digest>> {
+    fn update(&self, mut digest: Digest, listed: &[String], baseline: &str) -> Result<Option<Digest>> {
         let project = self.project;
         let Some(changed) = project.witness.changes_since(&digest.testimony) else { return Ok(None) };
         let changed: Vec<String> = changed.into_iter().map(|path| project.name_of(path)).collect();
@@ -118,7 +121,7 @@ impl Digester<'_> {
 
         let again: Vec<String> = again.into_iter().map(|file| file.path.clone()).collect();
         let paths: Vec<PathBuf> = again.iter().map(|file| project.root.join(file)).collect();
-        for file in self.judge(&again, &census, &Baseline::read(project)?, &paths).0 {
+        for file in self.judge(&again, &census, &Baseline::parse(project, baseline)?, &paths).0 {
             let at = digest.files.partition_point(|known| known.path < file.path);
             digest.files[at] = file;
         }

@@ -5,6 +5,7 @@ mod buffer;
 mod bulk_fix;
 mod digest;
 mod offers;
+mod pass;
 mod passed_over;
 mod render;
 mod report;
@@ -16,16 +17,17 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use utf_engine::rules::Group;
-use utf_engine::{Finding, Rule, Selection};
+use utf_engine::{Rule, Selection};
 
 pub use baseline::{BASELINE_FILE, Baseline};
 pub use buffer::Buffer;
 pub use render::CheckFormat;
 pub use report::{CheckReport, FindingRow, Summary, TestRow};
 
-use crate::project::{Judged, Project, Survey, Witness};
+use crate::project::{Project, Witness};
 use crate::requirements::RequirementFile;
 use crate::{Context, Effect, Operation, Paging};
+use pass::Pass;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -45,16 +47,22 @@ pub struct Check {
     pub fix: bool,
     #[serde(skip)]
     pub no_cache: bool,
-    /// Spares the work where the output has no place for fixes.
     #[serde(skip)]
-    pub leaves_fixes_out: bool,
-    /// The lists of tests and findings may come back empty.
-    #[serde(skip)]
-    pub wants_only_totals: bool,
+    pub detail: Detail,
     #[serde(skip)]
     pub baseline: BaselineUpdate,
     #[serde(flatten)]
     pub paging: Paging,
+}
+
+/// How much the output has a place for. Less spares work.
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub enum Detail {
+    /// The lists of tests and findings come back empty.
+    Totals,
+    Findings,
+    #[default]
+    Fixes,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
@@ -76,24 +84,11 @@ impl Operation for Check {
     fn run(self, context: &Context<'_>) -> Result<CheckReport> {
         let mut project = if self.no_cache { context.open_project_afresh() } else { context.open_project() }?;
         let is_plain = !self.fix && self.since.is_none() && self.baseline == BaselineUpdate::Keep;
-        let may_digest = self.wants_only_totals && is_plain && !self.no_cache;
+        let may_digest = self.detail == Detail::Totals && is_plain && !self.no_cache;
         if may_digest {
             project.witness = Witness::attentive();
         }
-        let settings = &project.settings.values.check;
-        let select = if self.select.is_empty() { &settings.select } else { &self.select };
-        // A rule that is asked for by name applies, although the settings leave it out.
-        let ignored_by_settings = settings.ignore.iter().filter(|rule| !self.select.contains(rule));
-        let selection = Selection::new(select, &ignored_by_settings.chain(&self.ignore).cloned().collect::<Vec<_>>())?;
-        self.require_revision(select, context)?;
-        ensure!(self.buffer.is_none() || self.since.is_none(), "give a buffer or a revision, not both");
-        let mut paths: Vec<PathBuf> = match &self.buffer {
-            Some(buffer) => vec![buffer.stand_in(&self.paths, &project, context)?],
-            None => self.paths.iter().map(|path| context.existing(path)).collect::<Result<_>>()?,
-        };
-        if paths.is_empty() {
-            paths.push(context.usual_folder());
-        }
+        let (selection, paths) = (self.selection(&project, context)?, self.chosen_paths(&project, context)?);
         let requirements_are_sound = project.requirement_files().files.iter().all(RequirementFile::is_sound);
         if may_digest
             && paths == [project.root.as_path()]
@@ -102,45 +97,7 @@ impl Operation for Check {
         {
             return Ok(report);
         }
-        let mut baseline = Baseline::read(&project)?;
-        let run = Run { check: &self, context, project: &project, paths: &paths, selection: &selection };
-
-        let (mut survey, mut judged) = run.judge()?;
-        baseline.follow_moves(&judged);
-        let mut fixed = None;
-        if self.fix || self.buffer.as_ref().is_some_and(|buffer| buffer.draft) {
-            judged.iter_mut().for_each(|file| baseline.waive(file));
-            fixed = Some(match self.buffer {
-                Some(_) => Buffer::add_drafts(&project, &project.name_of(&paths[0]), &judged, &survey.census)?,
-                None => bulk_fix::apply(&project, &judged, &survey.census, context),
-            });
-            (survey, judged) = run.judge()?;
-        }
-
-        let is_diff = self.since.is_some() || self.buffer.is_some();
-        let scope = baseline::Scope { project: &project, paths: &paths, selection: &selection, is_diff };
-        if self.baseline != BaselineUpdate::Keep {
-            baseline.update(&judged, &scope, self.baseline == BaselineUpdate::Write)?;
-        }
-        let stale = baseline.stale_entries(&judged, &scope);
-        judged.iter_mut().for_each(|file| baseline.waive(file));
-
-        let (listed, only_counted) = judged.split_at(if self.wants_only_totals { 0 } else { judged.len() });
-        let mut report = CheckReport::new(context, listed, self.paging, stale);
-        only_counted.iter().for_each(|file| report.add_totals(&report::Totals::of(context, file)));
-        if !self.leaves_fixes_out {
-            offers::attach(&mut report.findings, &judged, &project, &survey.census, context);
-        }
-        report.expected_tests = self.since.is_none() && paths.iter().any(|path| path.is_dir());
-        if self.since.is_none() {
-            report.notes = passed_over::notes(&project, &paths, &judged, context);
-        }
-        if let Some(buffer) = &self.buffer {
-            report.buffer = Some(buffer.report(&project, &project.name_of(&paths[0]), context)?);
-        }
-        report.summary.fixed = fixed;
-        report.summary.baseline_entries = (self.baseline != BaselineUpdate::Keep).then(|| baseline.len());
-        Ok(report)
+        Pass { check: &self, context, project: &project, paths: &paths, selection: &selection }.report()
     }
 
     fn paths(&self) -> &[PathBuf] {
@@ -149,6 +106,25 @@ impl Operation for Check {
 }
 
 impl Check {
+    fn selection(&self, project: &Project, context: &Context<'_>) -> Result<Selection> {
+        let settings = &project.settings.values.check;
+        let select = if self.select.is_empty() { &settings.select } else { &self.select };
+        // A rule that is asked for by name applies, although the settings leave it out.
+        let ignored_by_settings = settings.ignore.iter().filter(|rule| !self.select.contains(rule));
+        let selection = Selection::new(select, &ignored_by_settings.chain(&self.ignore).cloned().collect::<Vec<_>>())?;
+        self.require_revision(select, context)?;
+        Ok(selection)
+    }
+
+    fn chosen_paths(&self, project: &Project, context: &Context<'_>) -> Result<Vec<PathBuf>> {
+        ensure!(self.buffer.is_none() || self.since.is_none(), "give a buffer or a revision, not both");
+        match &self.buffer {
+            Some(buffer) => Ok(vec![buffer.stand_in(&self.paths, project, context)?]),
+            None if self.paths.is_empty() => Ok(vec![context.usual_folder()]),
+            None => self.paths.iter().map(|path| context.existing(path)).collect(),
+        }
+    }
+
     /// The weakening rules find nothing in one revision, which must not look like a pass.
     fn require_revision(&self, select: &[String], context: &Context<'_>) -> Result<()> {
         const NEED: &str = "the weakening rules compare two revisions, so they need `--since REF`";
@@ -160,42 +136,5 @@ impl Check {
             context.progress.warn(NEED);
         }
         Ok(())
-    }
-}
-
-struct Run<'a> {
-    check: &'a Check,
-    context: &'a Context<'a>,
-    project: &'a Project,
-    paths: &'a [PathBuf],
-    selection: &'a Selection,
-}
-
-impl Run<'_> {
-    /// The verdicts, with the selection and inline waivers applied.
-    fn judge(&self) -> Result<(Survey, Vec<Judged>)> {
-        let needs_every_id = self.check.fix || !self.check.leaves_fixes_out;
-        let (survey, mut judged) = match (&self.check.buffer, &self.check.since) {
-            (Some(buffer), _) => {
-                buffer.judge(self.project, &self.project.name_of(&self.paths[0]), self.context.progress)?
-            }
-            (_, Some(revision)) => {
-                since::judge(self.project, self.paths, revision, needs_every_id, self.context.progress)?
-            }
-            _ => {
-                let survey = Survey::of(self.project, self.paths, needs_every_id, self.context.progress)?;
-                let judged = survey.judge(self.project);
-                (survey, judged)
-            }
-        };
-        let requirement_files = self.project.requirement_files();
-        // One that cannot be read leaves every citation unchecked, wherever the tests are.
-        let matters = |file: &Judged| {
-            file.judgement.findings.iter().any(Finding::leaves_unjudged)
-                || self.paths.iter().any(|path| self.project.root.join(&file.path).starts_with(path))
-        };
-        judged.extend(requirement_files.files.iter().map(RequirementFile::judged).filter(matters));
-        judged.iter_mut().for_each(|file| file.judgement.apply(file.outline.as_deref(), self.selection));
-        Ok((survey, judged))
     }
 }

@@ -2,13 +2,17 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use line_index::LineIndex;
 use rustc_hash::FxHashSet;
-use utf_engine::{Dialect, ParseMemory};
+use utf_engine::{Dialect, EditMemory};
 use utf_model::Edit;
 
 use super::home::Home;
+
+/// How long typing must pause before an outline made from an excerpt gives way to a whole reading.
+const PAUSE: Duration = Duration::from_millis(250);
 
 pub enum Origin {
     /// An absolute path. The file need not exist yet.
@@ -31,9 +35,10 @@ pub struct Document {
     version: i32,
     text: Arc<str>,
     lines: LineIndex,
+    edited: Instant,
     pub(super) origin: Origin,
     pub(super) home: Option<Home>,
-    pub(super) memory: ParseMemory,
+    pub(super) memory: EditMemory,
     /// Its project has yet to see this text.
     pub(super) is_ahead: bool,
     pub(super) staleness: Staleness,
@@ -49,9 +54,10 @@ impl Document {
             version,
             text: text.into(),
             lines: LineIndex::new(text),
+            edited: Instant::now(),
             origin,
             home: None,
-            memory: ParseMemory::default(),
+            memory: EditMemory::default(),
             is_ahead: true,
             staleness: Staleness::Text,
             consulted: FxHashSet::default(),
@@ -84,13 +90,28 @@ impl Document {
     pub fn edit(&mut self, edit: &Edit) {
         self.text = Edit::apply(&self.text, [edit]).into();
         self.lines = LineIndex::new(&self.text);
+        self.edited = Instant::now();
         self.promised_ids.clear();
         self.is_ahead = true;
         self.staleness = Staleness::Text;
     }
 
+    /// When its provisional outline is due to be replaced.
+    pub(super) fn settles_at(&self) -> Option<Instant> {
+        self.memory.is_provisional().then(|| self.edited + PAUSE)
+    }
+
+    pub(super) fn settle_if_due(&mut self) {
+        if self.settles_at().is_some_and(|due| due <= Instant::now()) {
+            self.memory.settle();
+            self.is_ahead = true;
+            self.staleness = self.staleness.max(Staleness::Surroundings);
+        }
+    }
+
     pub(super) fn move_to(&mut self, home: Home) {
-        self.home = Some(home);
+        // It may be read under other settings there.
+        (self.home, self.memory) = (Some(home), EditMemory::default());
         self.is_ahead = true;
         self.staleness = Staleness::Text;
     }

@@ -29,8 +29,9 @@ pub(super) struct Index {
 
 impl Index {
     fn build(project: &Project, watcher: &Watcher, progress: &dyn Progress) -> Result<Self> {
-        let files = list_and_watch(project, watcher, progress)?.files.into_iter().collect();
-        let survey = Survey::of_project(project, progress)?;
+        let listing = list_and_watch(project, watcher, progress)?;
+        let files = listing.files.iter().cloned().collect();
+        let survey = Survey::of_listed_project(project, listing, progress)?;
         let mut index = Self { census: survey.census, files, consulted: FxHashMap::default() };
         // Only Python's tests are inherited. This learns from where.
         for name in survey.files.iter().filter(|name| name.ends_with(".py")) {

@@ -28,6 +28,7 @@ mod watch;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use utf_engine::{Dialect, Finding, Rule};
 use utf_model::Severity;
@@ -131,7 +132,10 @@ impl Workspace {
                 .values_mut()
                 .filter(|document| document.home.as_ref().is_some_and(|home| home.root == *folder))
                 .collect();
-            documents.iter_mut().for_each(|document| root.take_in_text(document));
+            for document in &mut documents {
+                document.settle_if_due();
+                root.take_in_text(document);
+            }
             let effect = root.recount();
             let (has_new_trace, has_new_failures) = (root.tracer.take_in(), root.failures.take_in());
             for document in documents {
@@ -148,6 +152,11 @@ impl Workspace {
                 }
             }
         }
+    }
+
+    /// When [`Self::catch_up`] will have work, even if nothing happens.
+    pub fn next_due(&self) -> Option<Instant> {
+        self.documents.values().filter_map(Document::settles_at).min()
     }
 
     /// For a moment when nothing else is to be done.

@@ -17,7 +17,7 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 use utf_engine::rules::unreadable_file;
 use utf_engine::{
-    Collects, Dialect, File, Finding, Language, Library, Outline, ParseMemory, Requirements, is_support_name,
+    Collects, Dialect, EditMemory, File, Finding, Language, Library, Outline, Requirements, is_support_name,
 };
 use utf_model::Span;
 
@@ -244,7 +244,7 @@ impl Project {
     }
 
     /// With the memory of the file's last parse, a small edit is cheap.
-    pub fn read_with(&self, path: &str, memory: Option<&mut ParseMemory>) -> Reading {
+    pub fn read_with(&self, path: &str, memory: Option<&mut EditMemory>) -> Reading {
         self.readings.get(path, || {
             let text = self.text(path).map_err(|error| unreadable(&error))?;
             let cache = self.cache.as_ref().filter(|_| memory.is_none() && self.overlay(path).is_none());

@@ -11,7 +11,7 @@ use utf_engine::rules::unreadable_file;
 use utf_engine::{Census, Collects, Contribution, Finding, Judgement, Language, Outline, Surroundings, judge};
 use utf_model::Span;
 
-use super::Project;
+use super::{Listing, Project};
 use crate::Progress;
 use crate::prove::Proofs;
 
@@ -47,9 +47,23 @@ impl Survey {
         Self::of(project, std::slice::from_ref(&project.root), false, progress)
     }
 
+    /// For a caller that has listed the whole project already.
+    pub(crate) fn of_listed_project(project: &Project, listing: Listing, progress: &dyn Progress) -> Result<Self> {
+        Self::of_listed(project, std::slice::from_ref(&project.root), listing, false, progress)
+    }
+
     /// `needs_every_id` is for a caller that will hand out new IDs.
     pub fn of(project: &Project, paths: &[PathBuf], needs_every_id: bool, progress: &dyn Progress) -> Result<Self> {
-        let listing = project.list(paths);
+        Self::of_listed(project, paths, project.list(paths), needs_every_id, progress)
+    }
+
+    fn of_listed(
+        project: &Project,
+        paths: &[PathBuf],
+        listing: Listing,
+        needs_every_id: bool,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         let is_test_file = |path: &&String| project.collects(path) != Collects::Nothing;
         let mut files: Vec<String> = listing.files.par_iter().filter(is_test_file).cloned().collect();
         let mut survey = Self { files: Vec::new(), census: Census::default(), unreadable_folders: listing.unreadable };

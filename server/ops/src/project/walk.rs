@@ -8,6 +8,8 @@ use utf_engine::Dialect;
 
 use super::{Project, relative};
 
+const ENDLESS_IGNORE_FILE: &str = "its .gitignore is not a regular file";
+
 #[derive(Default)]
 pub struct Listing {
     /// Every file in one of the six languages, in order.
@@ -58,6 +60,9 @@ impl Project {
 
     fn walk(&self, folder: &Path, only: Option<&Path>, listing: &mut Listing) {
         let in_repository = folder.ancestors().any(|above| above.join(".git").exists());
+        if let Some(above) = folder.ancestors().find(|above| has_endless_ignore_file(above)) {
+            return listing.unreadable.push((self.name_of(above), ENDLESS_IGNORE_FILE.to_owned()));
+        }
         let listing = Mutex::new(listing);
         let visit = |entry: Result<DirEntry, ignore::Error>| {
             let listing = || listing.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
@@ -91,13 +96,28 @@ impl Project {
             WalkState::Continue
         };
         let threads = if only.is_some() { 1 } else { rayon::current_num_threads() };
+        // The walker reads a folder's ignore file before it comes to `visit`.
+        let (refuse, refused) = std::sync::mpsc::channel();
+        let may_enter = move |entry: &DirEntry| {
+            let is_refused =
+                entry.file_type().is_some_and(|kind| kind.is_dir()) && has_endless_ignore_file(entry.path());
+            !(is_refused && refuse.send(entry.path().to_owned()).is_ok())
+        };
         WalkBuilder::new(folder)
+            .filter_entry(may_enter)
             .ignore(false)
             .require_git(in_repository)
             .threads(threads)
             .build_parallel()
             .run(|| Box::new(&visit));
+        let refused = refused.try_iter().map(|path| (self.name_of(&path), ENDLESS_IGNORE_FILE.to_owned()));
+        listing.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner).unreadable.extend(refused);
     }
+}
+
+/// A pipe or a device, to which a cloned repository can link.
+fn has_endless_ignore_file(folder: &Path) -> bool {
+    folder.join(".gitignore").metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
 }
 
 fn is_in_skipped_folder(path: &str) -> bool {

@@ -143,6 +143,14 @@ impl<'f> Reader<'_, 'f> {
                 && (name.starts_with("Fail") || !link.arguments().is_empty()))
     }
 
+    fn may_be_message(&self, argument: Node<'f>) -> bool {
+        let value = self.scope.locals().value_of(argument).unwrap_or(argument);
+        let is_joined = value.operator() == "+" && value.subtree().any(|part| part.is(Kind::Text));
+        let is_named_so =
+            argument.is(Kind::Name) && words(argument.text()).any(|word| is_any_of(word, &["message", "msg"]));
+        value.is(Kind::Text) || is_joined || is_named_so
+    }
+
     /// The arguments that `demand` is about, without the context and the message.
     fn operands(&self, link: Link<'f>, demand: Demand) -> Nodes<'f> {
         let mut arguments = link.arguments();
@@ -162,9 +170,16 @@ impl<'f> Reader<'_, 'f> {
             && arguments.len() == 3
             && !arguments[0].subtree().any(|part| part.is(Kind::Text))
             && arguments[2].is(Kind::Number);
-        let leads_with_message = (self.scope.file.message_first || demand == Demand::Matches) && !has_tolerance;
-        if arguments.len() > wanted && leads_with_message && self.scope.language() == Language::Java {
-            arguments.remove(0);
+        if arguments.len() > wanted && !has_tolerance && self.scope.language() == Language::Java {
+            let is_condition = matches!(demand, Demand::Truthy | Demand::Falsy);
+            match (self.may_be_message(arguments[0]), self.scope.file.message_first) {
+                _ if demand == Demand::Matches => drop(arguments.remove(0)),
+                (true, Some(false)) if !is_condition => {}
+                (true, _) => drop(arguments.remove(0)),
+                // It may be an overload of the project's own.
+                (false, Some(true)) => return Nodes::new(),
+                (false, _) => {}
+            }
         }
         arguments.truncate(wanted);
         if demand == Demand::Instance && self.scope.vocabulary.class_first {

@@ -27,7 +27,7 @@ pub(super) fn made_up<'f>(scope: &Scope<'f>, chain: &Chain<'f>) -> Option<Assert
     // An attribute such as `called_with` may be a hand-written spy's own.
     let is_own_attribute = link.call.is_none()
         && !link.name.starts_with("assert")
-        && scope.file.form.text.contains(&format!(".{} =", link.name));
+        && scope.file.form.has_word(&format!(".{} =", link.name));
     (is_used_as_check && !is_own_attribute && (is_listed || meant.is_some())).then(|| Assertion {
         gap: Some(Gap::MadeUp { link, meant }),
         ..Assertion::new(chain.node, link.name, Demand::Verifies, Nodes::new())

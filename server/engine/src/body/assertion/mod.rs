@@ -87,11 +87,12 @@ impl<'f> Assertion<'f> {
                 expects.then(|| Self::new(node, key, Demand::Raises, smallvec![value]))
             }
             Kind::Function if Some(node) == scope.function && scope.language() == Language::TypeScript => {
-                let marker = scope.vocabulary.expecting_comment.as_deref()?;
-                let comments = scope.file.form.comments_in(node.span());
-                comments
-                    .iter()
-                    .any(|comment| scope.file.form.text[comment.range()].contains(marker))
+                let (file, marker) = (scope.file, scope.vocabulary.expecting_comment.as_deref()?);
+                let mut comments = file.form.comments_in(node.span()).iter();
+                let is_only_compiled =
+                    scope.vocabulary.type_test_files.iter().any(|part| file.file_name.contains(part))
+                        && node.child(Role::Body).and_then(Node::first).is_some();
+                (is_only_compiled || comments.any(|comment| file.form.text[comment.range()].contains(marker)))
                     .then(|| other("type check"))?
             }
             _ => None,
@@ -133,6 +134,13 @@ impl<'f> Assertion<'f> {
             Some(condition) => Self { demand: Demand::Falsy, operands: smallvec![condition], guarded: true, ..self },
             None => self,
         }
+    }
+
+    /// Whether TypeScript's compiler makes the check, so that it need never run.
+    pub fn is_of_types(&self) -> bool {
+        let (language, chain) = (self.node.language(), Chain::of(self.node));
+        language == Language::TypeScript
+            && (self.name == "type check" || chain.names().any(|name| language.vocabulary().type_checks.contains(name)))
     }
 
     /// Whether the outcome depends on the operands alone.

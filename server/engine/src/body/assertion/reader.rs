@@ -47,14 +47,14 @@ impl<'r, 'f> Reader<'r, 'f> {
             && self.scope.vocabulary.demand(self.names[at]).is_some_and(|demand| demand != Demand::Matches);
         is_own_call
             && !is_overload
-            && self.scope.file.shadowing.contains(self.names[at])
+            && self.scope.file.facts.shadowing.contains(self.names[at])
             && self.scope.name != self.names[at]
     }
 
     pub fn returns_promise(&self) -> bool {
         let vocabulary = self.scope.vocabulary;
         let in_browser =
-            self.scope.file.drives_browser && self.names.iter().any(|name| vocabulary.openers.contains(*name));
+            self.scope.file.facts.drives_browser && self.names.iter().any(|name| vocabulary.openers.contains(*name));
         let is_awaited_kind = |name: &&str| {
             vocabulary.awaited.contains(*name) || (in_browser && vocabulary.awaited_in_browser.contains(*name))
         };

@@ -21,6 +21,8 @@ pub(crate) struct Truth {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Reason {
     Literal,
+    /// All its operands are constants, but what it comes to is not worked out.
+    OnlyLiterals,
     /// A value against itself. `through_member` says that it is read anew each time, so it might be computed.
     Itself {
         through_member: bool,

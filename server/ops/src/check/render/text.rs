@@ -13,6 +13,7 @@ use crate::text_file::TextFile;
 
 /// Of a long span, only this many lines are shown.
 const MAX_LINES: usize = 4;
+const MAX_LINE_BYTES: usize = 1000;
 /// How many files are rendered at once, which bounds the text held in memory.
 const BATCH: usize = 64;
 
@@ -56,13 +57,16 @@ fn snippet(row: &FindingRow, source: &str) -> String {
     Renderer::styled().render(&[group])
 }
 
-/// The lines that a span touches, and the span within them. Nothing if the file has changed under it.
+/// The lines that a span touches, and the span within them. Nothing if the file has changed under it, or the
+/// span stands far into a minified line.
 fn lines_around(source: &str, span: Span) -> Option<(&str, std::ops::Range<usize>)> {
     let (before, _) = (source.get(..span.start())?, source.get(span.range())?);
-    let start = before.rfind('\n').map_or(0, |newline| newline + 1);
+    let nearby = source.floor_char_boundary(span.start().saturating_sub(MAX_LINE_BYTES));
+    let start = before[nearby..].rfind('\n').map(|newline| nearby + newline + 1).or((nearby == 0).then_some(0))?;
+    let source = &source[..source.floor_char_boundary(span.start() + MAX_LINES * MAX_LINE_BYTES)];
     let mut line_ends =
         source[span.start()..].match_indices('\n').map(|(at, _)| span.start() + at).chain([source.len()]).enumerate();
-    let (_, end) = line_ends.find(|(line, end)| *end >= span.end() || line + 1 == MAX_LINES)?;
+    let (_, end) = line_ends.find(|(line, end)| *end >= span.end().min(source.len()) || line + 1 == MAX_LINES)?;
     let lines = source[start..end].trim_end_matches('\r');
     Some((lines, (span.start() - start).min(lines.len())..(span.end() - start).min(lines.len())))
 }
