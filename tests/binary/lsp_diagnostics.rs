@@ -154,3 +154,15 @@ fn as_diagnostic(finding: &Value, text: &str) -> Value {
     let range = range(position("line", "column"), position("end_line", "end_column"));
     json!([range, finding["rule"], severity, finding["message"]])
 }
+
+#[test]
+fn in_a_large_file_a_pause_brings_what_one_test_means_for_the_others() {
+    let folder = Sandbox::set_up_with(&[]);
+    let (mut editor, uri) = (Editor::on(&folder), folder.uri("test_cart.py"));
+    let text =
+        "def test_one():\n    from tests.checks import holds\n    assert one()\n\ndef test_two():\n    holds(two())\n";
+    let found = editor.open(&uri, "python", &(text.to_owned() + &"\n".repeat(30_000)));
+    assert_eq!(rules(&found), ["missing-contract", "missing-contract"]);
+    editor.change(&uri, json!([{"range": range((1, 0), (2, 0)), "text": ""}]));
+    editor.diagnostics_when(&uri, |found| rules(found).contains(&"no-assertion"));
+}

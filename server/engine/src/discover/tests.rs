@@ -110,6 +110,22 @@ fn absurd_nesting_is_refused_without_overflowing_the_stack() {
     assert!(matches!(with_file("test_a.py", &indented, |file| Outline::of(&file, None)), Err(Limit::Indentation(_))));
 }
 
+#[test]
+fn an_open_bracket_in_one_test_costs_the_others_nothing() {
+    let java = "class CartTest {\n  @Test\n  void adds() {\n    assertEquals(total(2,\n    assertTrue(a);\n  }\n\n  \
+        @Test\n  void empties() {\n    holds(cart);\n  }\n\n  void holds(Cart cart) {\n    assertTrue(cart.ok());\n  }\n}\n";
+    let python = "class TestCart:\n    @slow\n    def test_adds(self):\n        assert total([2\n        assert a\n\n    \
+        def test_empties(self):\n        self.holds(cart)\n\n    def holds(self, cart):\n        assert cart.ok\n";
+    for (path, text) in [("CartTest.java", java), ("test_cart.py", python)] {
+        let checked = Checked::new(path, text);
+        let last = checked.judgement.tests.last().unwrap();
+        assert!(checked.names().concat().ends_with("empties") && !last.hollow, "{path}");
+        let errors = checked.judgement.all_findings().filter(|(_, finding)| finding.rule == Rule::SyntaxError);
+        let lines: Vec<u32> = errors.map(|(_, error)| checked.outline.place(error.span).line).collect();
+        assert!(matches!(lines[..], [2..=5]), "{path}: {lines:?}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
 

@@ -67,7 +67,7 @@ pub(super) fn insert_block(form: &Form<'_>, test: &Declaration, id: &str, draft:
             .first()
             .filter(|remark| !text[remark.range()].starts_with("/*"));
         let rest = &text[opening..remark.map_or(next_line, |remark| remark.start())];
-        let has_lines = body.span().end() > next_line || form.language == Language::Python;
+        let has_lines = body.span().end() > next_line || (form.language == Language::Python && body.first().is_some());
         if rest.trim().is_empty() && has_lines && text[..next_line].ends_with('\n') {
             // The first node of Go's `var (...)` stands deeper than its statement.
             let first_line = Span::of_slice(text, text[next_line..].trim_start());

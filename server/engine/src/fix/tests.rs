@@ -48,7 +48,7 @@ def test_total(shop):
     # HOW_IT_EXERCISES: GIVEN `shop` and `cart = shop.cart()` as the starting point,
     #   WHEN the test calls `cart.add(2)`,
     #   THEN it checks the result, and expects that `cart.total == 2` holds.
-    # COVERAGE_CONTRIBUTION: Line coverage of `cart` and `add`; the share is not
+    # COVERAGE_CONTRIBUTION: Line coverage of `add` and `cart`; the share is not
     #   measured.
     # EXPECTED_OUTCOME: The test runs to its end, and passes only if `cart.total == 2`
     #   holds.
@@ -192,4 +192,34 @@ fn code_is_quoted_as_it_is_wherever_the_comment_allows() {
 fn a_block_is_read_in_a_body_that_is_parsed_as_no_function() {
     let text = "TEST(S(a b), A(1)) {\n  // --- TC-A-001 ---\n  EXPECT_TRUE(f());\n}\n";
     assert_eq!(Checked::new("a_test.cc", text).outline.tests[0].id(), Some("TC-A-001"));
+}
+
+#[test]
+fn a_block_goes_where_it_is_read_and_indented_like_the_code() {
+    let bodiless = Checked::new("test_cart.py", "def test_total():\n").fixed_in_bulk();
+    assert_eq!(bodiless.fixed_in_bulk().text, bodiless.text);
+    let grouped = "package a\nfunc TestTotal(t *testing.T) {\n\tvar (\n\t\tsum int\n\t)\n}\n";
+    assert!(Checked::new("cart_test.go", grouped).fixed_in_bulk().text.contains("{\n\t// --- TC-"));
+}
+
+#[test]
+fn the_draft_names_the_call_that_gave_the_result() {
+    let cases = [
+        ("test_a.py", "def test_a():\n    line = parser.parse(args)\n    assert line.has('a')\n", "parser.parse(args)"),
+        ("test_a.py", "def test_a():\n    cart = Cart()\n    assert cart.total() == 0\n", "cart.total()"),
+        (
+            "a_test.go",
+            "package a\nfunc TestA(t *testing.T) {\n\tout, _ := Run(1)\n\tif !strings.Contains(out, \"a\") {\n\t\tt.Fail()\n\t}\n}\n",
+            "Run(1)",
+        ),
+        (
+            "a.test.ts",
+            "it('a', async () => {\n  const load = wrap(() => { throw new Error('no') });\n  await expect(load()).rejects.toThrow();\n});\n",
+            "load()",
+        ),
+    ];
+    for (path, text, action) in cases {
+        let drafted = Checked::new(path, text).fixed_in_bulk().text;
+        assert!(drafted.contains(&format!("calls `{action}`")) && !drafted.contains("not reached"), "{drafted}");
+    }
 }

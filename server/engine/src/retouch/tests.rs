@@ -13,8 +13,8 @@ const FILES: [(&str, &str, &str, &str); 5] = [
     ),
     (
         "cart.test.ts",
-        "import { it as check, describe, assert } from 'vitest';\nconst { equal } = assert;\ndescribe('cart', () => {\n  describe('total', () => {\n",
-        "    // TEST_ID: TC-§\n    check('adds §', () => {\n      const cart = make(§);\n      equal(1, 1);\n    });\n\n",
+        "import { it, describe, assert } from 'vitest';\nconst { equal } = assert;\ndescribe('cart', () => {\n  describe('total', () => {\n",
+        "    // TEST_ID: TC-§\n    it('adds §', () => {\n      const cart = make(§);\n      equal(1, 1);\n    });\n\n",
         "  });\n});\n",
     ),
     (

@@ -11,8 +11,8 @@ use utf_model::Edit;
 
 use super::home::Home;
 
-/// How long typing must pause before an outline made from an excerpt gives way to a whole reading.
-const PAUSE: Duration = Duration::from_millis(250);
+/// Work on a whole file or project waits for this long a pause in typing, so as not to compete with it.
+pub(super) const PAUSE: Duration = Duration::from_millis(250);
 
 pub enum Origin {
     /// An absolute path. The file need not exist yet.
@@ -35,7 +35,7 @@ pub struct Document {
     version: i32,
     text: Arc<str>,
     lines: LineIndex,
-    edited: Instant,
+    pub(super) edited: Option<Instant>,
     pub(super) origin: Origin,
     pub(super) home: Option<Home>,
     pub(super) memory: EditMemory,
@@ -54,7 +54,7 @@ impl Document {
             version,
             text: text.into(),
             lines: LineIndex::new(text),
-            edited: Instant::now(),
+            edited: None,
             origin,
             home: None,
             memory: EditMemory::default(),
@@ -90,7 +90,7 @@ impl Document {
     pub fn edit(&mut self, edit: &Edit) {
         self.text = Edit::apply(&self.text, [edit]).into();
         self.lines = LineIndex::new(&self.text);
-        self.edited = Instant::now();
+        self.edited = Some(Instant::now());
         self.promised_ids.clear();
         self.is_ahead = true;
         self.staleness = Staleness::Text;
@@ -98,7 +98,7 @@ impl Document {
 
     /// When its provisional outline is due to be replaced.
     pub(super) fn settles_at(&self) -> Option<Instant> {
-        self.memory.is_provisional().then(|| self.edited + PAUSE)
+        self.memory.is_provisional().then(|| self.edited.map_or_else(Instant::now, |edited| edited + PAUSE))
     }
 
     pub(super) fn settle_if_due(&mut self) {

@@ -6,6 +6,7 @@
 mod annotations;
 mod background;
 mod change;
+mod complaints;
 mod completion;
 mod document;
 mod errands;
@@ -176,7 +177,7 @@ impl Workspace {
 
     pub fn take_notices(&mut self) -> Vec<Notice> {
         let of_errand = self.take_errand_notice();
-        self.roots.values_mut().flat_map(Root::take_notices).chain(of_errand).collect()
+        self.roots.values_mut().flat_map(|root| root.complaints.take()).chain(of_errand).collect()
     }
 
     /// The key of a document whose findings may have changed. One that was edited comes before the rest.
@@ -197,9 +198,9 @@ impl Workspace {
         let Some(Judged { judgement, outline, .. }) = self.judge(key) else { return Vec::new() };
         // A file with no test is left in peace, unless it may have some that could not be read.
         let is_testless = outline.is_some() && judgement.tests.is_empty();
-        let is_shown = |finding: &&Finding| !finding.waived && (!is_testless || finding.leaves_unjudged());
-        let mut findings: Vec<Finding> =
-            judgement.all_findings().map(|(_, finding)| finding).filter(is_shown).cloned().collect();
+        let is_shown = |finding: &Finding| !finding.waived && (!is_testless || finding.leaves_unjudged());
+        let of_tests = judgement.tests.into_iter().flat_map(|verdict| verdict.findings);
+        let mut findings: Vec<Finding> = judgement.findings.into_iter().chain(of_tests).filter(is_shown).collect();
         findings.sort_by_key(|finding| finding.span.start);
         if !self.root_of(key).is_some_and(|root| root.project.is_set_up()) {
             let missing = findings.iter_mut().filter(|finding| finding.rule == Rule::MissingContract);

@@ -5,21 +5,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::task::Poll;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use utf_engine::{Census, Collects, Contribution, File, Finding, Outline, Surroundings};
 use utf_model::Severity;
 use utf_store::Registry;
 
 use super::change::Change;
+use super::complaints::{Complaints, Topic};
 use super::failures::Failures;
 use super::home::real_path;
 use super::index::{Index, Indexing, settings_folders, unlisted_folders};
 use super::traced::{Traced, Tracer};
 use super::watch::{Report, Watcher};
-use super::{Document, Notice, Origin, Wake};
+use super::{Document, Origin, Wake};
 use crate::check::Baseline;
 use crate::project::consulting;
 use crate::project::{Judged, Project, Reading, folder_of, reading};
@@ -48,18 +48,8 @@ pub(super) struct Root {
     has_moved_boundary: bool,
     watcher: Arc<Watcher>,
     reports: Receiver<Report>,
-    /// The last complaints on each topic, so that none is repeated.
-    complaints: FxHashMap<Topic, Vec<Notice>>,
-    notices: Vec<Notice>,
+    pub complaints: Complaints,
     wake: Wake,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum Topic {
-    Settings,
-    Baseline,
-    Index,
-    Watcher,
 }
 
 /// Whose verdicts the latest changes may alter.
@@ -101,8 +91,7 @@ impl Root {
             has_moved_boundary: false,
             watcher: Arc::new(watcher),
             reports,
-            complaints: FxHashMap::default(),
-            notices: Vec::new(),
+            complaints: Complaints::about(folder),
             wake,
         };
         root.reload();
@@ -148,10 +137,6 @@ impl Root {
         requirements::is_source(&self.project, name)
     }
 
-    pub fn take_notices(&mut self) -> Vec<Notice> {
-        take(&mut self.notices)
-    }
-
     pub fn take_moved_boundary(&mut self) -> bool {
         take(&mut self.has_moved_boundary)
     }
@@ -189,6 +174,7 @@ impl Root {
     pub fn take_in_text(&mut self, document: &mut Document) {
         let is_ahead = take(&mut document.is_ahead);
         let Some(home) = document.home.as_ref().filter(|home| is_ahead && !home.is_guest) else { return };
+        self.tracer.changed_at = self.tracer.changed_at.max(document.edited);
         self.project.set_text(&home.name, Some(document.text().clone()));
         self.effect.changed.insert(home.name.clone());
         self.effect.is_on_all |= self.defines_requirements(&home.name);
@@ -213,13 +199,13 @@ impl Root {
                 }
                 Report::Failed(reason) => {
                     let message = format!("changes on disk may go unnoticed: {reason}");
-                    self.complain(Topic::Watcher, Severity::Warning, [message]);
+                    self.complaints.raise(Topic::Watcher, Severity::Warning, [message]);
                 }
             }
         }
         let Some(index) = self.indexing.as_ref().and_then(|indexing| indexing.work.finished()) else { return };
         let overtaken = self.indexing.take().map(|mut indexing| take(&mut indexing.overtaken)).unwrap_or_default();
-        let index = self.or_complain(Topic::Index, index, "IDs are not compared across files, nor handed out");
+        let index = self.complaints.unless_ok(Topic::Index, index, "IDs are not compared across files, nor handed out");
         self.has_failed_index = index.is_none();
         if let Some(index) = index {
             self.index = index;
@@ -229,6 +215,7 @@ impl Root {
     }
 
     pub fn changed_on_disk(&mut self, paths: &[PathBuf]) {
+        self.tracer.changed_at = Some(Instant::now());
         let (mut sources, mut changes) = (FxHashSet::default(), Vec::new());
         if Registry::files(&real_path(&self.project.registry_path())).iter().any(|file| paths.contains(file)) {
             self.results_changed();
@@ -309,10 +296,16 @@ impl Root {
         self.watcher.watch(settings_folders(&folder));
         let settings = match Loaded::read(&folder) {
             Ok(settings) => {
-                self.complain(Topic::Settings, Severity::Warning, settings.warnings.iter().map(ToString::to_string));
+                self.complaints.raise(
+                    Topic::Settings,
+                    Severity::Warning,
+                    settings.warnings.iter().map(ToString::to_string),
+                );
                 Some(Arc::new(settings))
             }
-            Err(error) => self.or_complain(Topic::Settings, Err(error), "the last good settings stay in force"),
+            Err(error) => {
+                self.complaints.unless_ok(Topic::Settings, Err(error), "the last good settings stay in force")
+            }
         };
         let project =
             Project::with_settings(&folder, settings.unwrap_or_else(|| self.project.settings.clone())).cached();
@@ -325,23 +318,12 @@ impl Root {
 
     fn reload_baseline(&mut self) {
         let baseline = Baseline::read(&self.project);
-        if let Some(baseline) = self.or_complain(Topic::Baseline, baseline, "the last good baseline stays in force") {
+        if let Some(baseline) =
+            self.complaints.unless_ok(Topic::Baseline, baseline, "the last good baseline stays in force")
+        {
             self.baseline = baseline;
             self.effect.is_on_all = true;
         }
-    }
-
-    fn or_complain<T>(&mut self, topic: Topic, result: Result<T>, consequence: &str) -> Option<T> {
-        self.complain(topic, Severity::Error, result.as_ref().err().map(|error| format!("{error:#}; {consequence}")));
-        result.ok()
-    }
-
-    fn complain(&mut self, topic: Topic, severity: Severity, messages: impl IntoIterator<Item = String>) {
-        let project = self.project.root.file_name().unwrap_or_default().to_string_lossy();
-        let notice = |message| Notice { severity, message: format!("{message} (in {project})") };
-        let notices: Vec<Notice> = messages.into_iter().map(notice).collect();
-        let told = self.complaints.insert(topic, notices.clone()).unwrap_or_default();
-        self.notices.extend(notices.into_iter().filter(|notice| !told.contains(notice)));
     }
 
     /// Brings the census up to date with the changes so far.

@@ -11,14 +11,12 @@ use utf_engine::Outline;
 use utf_store::Registry;
 
 use super::background::Background;
+use super::document::PAUSE;
 use super::{Wake, Workspace};
 use crate::ledger::{Entry, Ledger, Status};
 use crate::project::Project;
 use crate::trace::{Matrix, RequirementRow};
 use crate::{Context, Progress};
-
-/// The work waits for this long a pause in typing, so as not to compete with it.
-const PAUSE: Duration = Duration::from_millis(250);
 
 /// What to do about a question whose full answer needs work on the whole project.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,13 +71,14 @@ pub(super) struct Tracer {
     /// It may be out of date.
     pub last: Option<Arc<Traced>>,
     is_current: bool,
-    changed_at: Option<Instant>,
+    /// When a document was last edited, or a file changed on disk.
+    pub changed_at: Option<Instant>,
     work: Option<Background<Traced>>,
 }
 
 impl Tracer {
     pub fn outdate(&mut self) {
-        (self.is_current, self.changed_at, self.work) = (false, Some(Instant::now()), None);
+        (self.is_current, self.work) = (false, None);
     }
 
     /// Says whether there was anything new.

@@ -183,7 +183,12 @@ impl Project {
                 let path = self.root.join(path);
                 crate::operation::confine(&path, self.allowed.as_deref()).map_err(std::io::Error::other)?;
                 self.witness.before_reading(&path);
-                Ok(TextFile::read(&path)?.text.into())
+                match TextFile::read(&path) {
+                    Err(_) if path.to_string_lossy().contains(char::REPLACEMENT_CHARACTER) && !path.exists() => {
+                        Err(std::io::Error::other("its name is not valid UTF-8"))
+                    }
+                    file => Ok(file?.text.into()),
+                }
             }
         }
     }
