@@ -174,7 +174,16 @@ fn is_action<'f>(body: &Body<'f>, chain: &Chain<'f>) -> bool {
     let is_measure = chain.links.len() == 1
         && (vocabulary.lengths.contains(chain.last_name()) || vocabulary.predicates.contains(chain.last_name()));
     let in_decorator = chain.node.path_to(scope.root).any(|(_, outer)| outer.is(Kind::Decorator));
-    chain.has_call() && !chain.names().any(is_plumbing) && !is_library && !is_measure && !in_decorator
+    // Only the test's context runs subtests. Any other `Run` is the project's.
+    let is_own_run = |name: &str| {
+        vocabulary.subtests.contains(name)
+            && !chain.root().is_some_and(|root| scope.is_context(root) || scope.is_self(root))
+    };
+    chain.has_call()
+        && !chain.names().any(|name| is_plumbing(name) && !is_own_run(name))
+        && !is_library
+        && !is_measure
+        && !in_decorator
 }
 
 /// The statement of the test's own body that holds `node`.
