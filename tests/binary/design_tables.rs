@@ -155,3 +155,27 @@ rules:
     assert_eq!(result["is_complete"], true);
     assert_eq!(result["rows"][1]["actions"], json!({"ship": false, "light": "off"}));
 }
+
+#[test]
+fn output_that_is_cut_says_so() {
+    let model = "{a: [1, 2, 3], b: [1, 2]}";
+    let project = Sandbox::with(&[
+        ("loans.yaml", LOANS),
+        ("model.yaml", model),
+        ("suite.csv", "a,b\n1,1\n"),
+        ("ranges.yaml", "{a: [0, 9], b: [0, 9]}"),
+        ("criteria.md", "- AC-1: One.\n- AC-2: Two.\n"),
+    ]);
+    for (command, said) in [
+        ("pairwise model.yaml", "1 of 6 in `combinations`; `--offset 1` gives the next"),
+        ("pairwise model.yaml --format csv", "1 of 6 in `combinations`"),
+        ("audit model.yaml suite.csv", "1 of 5 in `missing_targets`"),
+        ("bva ranges.yaml --format csv --offset 1", "1 of 2 in `ranges`\n"),
+        ("decision-table loans.yaml", "1 of 6 in `rows`"),
+        ("package criteria.md", "1 of 2 in `test_cases`"),
+    ] {
+        let warning = project.design(&format!("{command} --limit 1")).err;
+        assert!(warning.contains(said), "{command}: {warning}");
+    }
+    assert_eq!(project.design("pairwise model.yaml --limit 6").err, "");
+}

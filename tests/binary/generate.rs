@@ -32,6 +32,11 @@ fn check_blocks_exactly_the_tests_that_generate_said_were_blocked() {
         let summary = &sandbox.check(&[]).json()["summary"];
         assert_eq!(summary["tests"], result["total_tests_generated"], "{project}");
         assert_eq!(summary["blocked"], result["blocked_count"], "{project}");
+        let results = result["suite_validation"]["test_results"].as_array().unwrap();
+        let blocked: Vec<_> = results.iter().filter(|test| test["is_valid"] == false).collect();
+        assert_eq!((&json!(results.len()), &json!(blocked.len())), (&summary["tests"], &summary["blocked"]));
+        assert_eq!(blocked[0]["violations"], result["blocked_tests"][0]["violations"]);
+        assert_eq!(result["suite_validation"]["suite_violations"], json!([]));
         assert!(summary["passed"].as_u64() >= Some(4), "{project}: {summary}");
         assert!(!sandbox.root.join(".utf").exists());
     }

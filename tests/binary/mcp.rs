@@ -164,3 +164,27 @@ fn a_cancelled_call_stops_before_it_writes() {
     }
     assert!(!project.root.join(".utf").exists());
 }
+
+#[test]
+fn a_line_that_cannot_be_read_is_answered_and_the_server_carries_on() {
+    let project = Sandbox::with(&[]);
+    let mut agent = project.agent(&[]);
+    let ping =
+        |value: &str| format!(r#"{{"jsonrpc": "2.0", "method": "ping", "params": {{"a": {value}}}, "id": "p"}}"#);
+    for (line, code, id) in [
+        (b"hello".to_vec(), -32700, Value::Null),
+        (b"\"\xff\"".to_vec(), -32700, Value::Null),
+        (br#"{"jsonrpc": "2.0", "id": 7, "method":"#.to_vec(), -32700, Value::Null),
+        (ping(r#""\ud800""#).into(), -32700, json!("p")),
+        (ping(&("[".repeat(200) + &"]".repeat(200))).into(), -32700, json!("p")),
+        (ping(&format!("\"{}\"", "a".repeat(17 << 20))).into(), -32600, json!("p")),
+        (br#"{"jsonrpc": "2.0", "id": 7}"#.to_vec(), -32600, json!(7)),
+    ] {
+        agent.send_line(b" \r");
+        agent.send_line(&line);
+        let answer = agent.receive();
+        assert_eq!((&answer["error"]["code"], answer.get("id")), (&json!(code), Some(&id)), "{answer}");
+    }
+    assert_eq!(agent.call("health", json!({}))["status"], "ok");
+    assert_eq!((agent.others.len(), agent.leave()), (0, Some(0)));
+}

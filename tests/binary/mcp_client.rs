@@ -38,7 +38,11 @@ impl Agent {
 
     fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = json!("2.0");
-        writeln!(self.server.stdin.as_mut().unwrap(), "{message}").unwrap();
+        self.send_line(message.to_string().as_bytes());
+    }
+
+    pub fn send_line(&mut self, line: &[u8]) {
+        self.server.stdin.as_mut().unwrap().write_all(&[line, b"\n"].concat()).unwrap();
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {

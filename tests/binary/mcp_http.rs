@@ -21,7 +21,7 @@ struct Server {
 impl Server {
     fn start(project: &Sandbox, token: &str) -> Self {
         let mut command = project.command(&["mcp", "--transport", "http", "--port", "0"]);
-        command.env("UTF_TOKEN", token).env("XDG_CONFIG_HOME", project.beside("config"));
+        command.env("UTF_TOKEN", token);
         let mut process = command.env("HOME", project.beside("home")).stderr(Stdio::piped()).spawn().unwrap();
         let (mut log, mut greeting) = (BufReader::new(process.stderr.take().unwrap()), String::new());
         log.read_line(&mut greeting).unwrap();
@@ -103,6 +103,7 @@ fn without_a_token_one_is_made_once_for_the_owner_alone() {
     let project = Sandbox::shop();
     let first = Server::start(&project, "");
     let path = first.greeting.rsplit(" is in ").next().unwrap().trim_end().trim_end_matches('.');
+    assert_eq!(std::path::Path::new(path), project.beside("config").join("token"));
     let token = std::fs::read_to_string(path).unwrap();
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&std::fs::metadata(path).unwrap()) & 0o777, 0o600);

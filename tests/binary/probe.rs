@@ -220,3 +220,57 @@ fn an_agent_calls_it_by_the_originals_arguments() {
         agent.error("run_ui_dom_checklist", json!({"url": service.url})).contains("cannot run utf-no-such-browser")
     );
 }
+
+#[test]
+fn an_escaped_echo_of_a_secret_is_hidden() {
+    let page = b"<p>a&lt;b&amp;c-word is wrong, and so is YSDigJMgcGFzcw</p>";
+    let service = Service::start(|_| answer(200, "content-type: text/html\r\n", page));
+    let (url, body) = (format!("{}/?pass=a+%E2%80%93+pass", service.url), r#"{"password": "a<b&c-word"}"#);
+    let ran = probe(&Sandbox::with(&[]), &["api", &url, "-X", "POST", "-d", body, "--credential", "pass"]).json();
+    assert_eq!(ran["response"]["snapshot"], "<p>[redacted] is wrong, and so is [redacted]</p>");
+    assert_eq!(ran["request"]["url"], format!("{}/?pass=[redacted]", service.url));
+}
+
+#[test]
+fn layer_4_varies_a_credential_of_any_name() {
+    let stress = |service: &Service, flags: &[&str]| {
+        let headers = ["-H", "X-Shop-Pass: s3cret", "-H", "X-Tenant: acme", "-H", "X-CSRF: 1"];
+        probe(&Sandbox::with(&[]), &[&["api", &service.url, "--stress"], &headers[..], flags].concat())
+    };
+    let careless = Service::start(|asked| {
+        let is_let_in =
+            asked.header("x-shop-pass").is_some_and(|pass| !pass.is_empty()) && asked.header("x-csrf").is_some();
+        json_answer(if is_let_in { 200 } else { 401 }, json!({}))
+    });
+    assert_eq!(failures(&stress(&careless, &[])), ["the header x-shop-pass wrong: 200, it succeeded"]);
+
+    let open = Service::start(|_| json_answer(200, json!({})));
+    let unnamed = stress(&open, &[]);
+    assert!(unnamed.code == 0 && unnamed.out.contains("no credential was found to vary"), "{}", unnamed.out);
+    let named = stress(&open, &["--credential", "X-Shop-Pass"]);
+    assert_eq!((failures(&named).len(), named.out.contains("s3cret")), (3, false));
+    assert!(stress(&open, &["--credential", "X-Pass"]).err.contains("no header, cookie or query parameter `X-Pass`"));
+}
+
+#[test]
+fn an_export_reads_each_secret_from_the_environment() {
+    let scenario = r#"name: Log in with hush-1
+base_url: http://ann:hush%2F1@localhost:1
+headers: {Authorization: Bearer hush-2, X-Shop-Pass: hush-3}
+steps:
+  - name: Send hush-4
+    url: /latest?api_key=hush%264&page=1
+    credentials: [X-Shop-Pass]
+    body: {user: {password: hush-1, pin_secret: 987654}, token: test, note: hush-4, secret: hush-4}
+    assertions: ['$.token == "hush-5"', '$.users[?@.own == "hush-1"].id == 1', 'body not contains hush-2']
+  - {url: /form, body: "user=ann&password=hush-6"}
+  - {url: /xml, body: "<a><token>hush-7</token> </a>", headers: {Cookie: "theme=dark; sid=hush-8"}}
+"#;
+    let project = Sandbox::with(&[("login.yaml", scenario)]);
+    for test in ["test_login.py", "login.spec.ts"] {
+        let (ran, code) = (probe(&project, &["export", "login.yaml", test]), project.read(test));
+        assert!(["hush", "987654"].iter().all(|secret| !code.contains(secret) && !ran.out.contains(secret)), "{code}");
+        assert!(code.contains("\"/latest?api_key=\" + ") && code.contains("[\"PROBE_AUTHORIZATION\"]"), "{code}");
+        assert!(ran.out.contains("set PROBE_X_SHOP_PASS"), "{}", ran.out);
+    }
+}

@@ -161,7 +161,7 @@ impl OutputArgs {
 
     fn print(self, outcome: &impl Outcome, terminal: &Terminal) -> Result<Exit> {
         match self.format {
-            Format::Text => terminal.print(|out| outcome.render(out))?,
+            Format::Text => terminal.print(|out| outcome.render(out)).map(|()| terminal.warn_if_cut(outcome))?,
             Format::Json => terminal.print_json(outcome)?,
         }
         Ok(outcome.exit())

@@ -72,6 +72,9 @@ pub struct ApiArgs {
     /// The limits of fields for layer 4, such as {"age": [18, 65]}, or @FILE
     #[arg(long, value_name = "JSON", requires = "stress")]
     ranges: Option<String>,
+    /// A header, cookie or query parameter that is a credential, though its name does not say so
+    #[arg(long = "credential", value_name = "NAME")]
+    credentials: Vec<String>,
     /// The name of its evidence [default: from the request]
     #[arg(long)]
     name: Option<String>,
@@ -147,6 +150,7 @@ impl ApiArgs {
             max_ms: self.max_ms,
             stress: self.stress,
             ranges: object(self.ranges).context("--ranges")?,
+            credentials: self.credentials,
             timeout_seconds: self.shared.timeout,
         };
         let probe = ProbeApi {

@@ -9,7 +9,8 @@ use anyhow::{Context as _, Result};
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
-use utf_ops::{Context, Operation, Progress};
+use utf_engine::words::listed;
+use utf_ops::{Context, Operation, Outcome, Page, Progress};
 
 /// A run that ends sooner shows no progress bar.
 const QUIET_START: Duration = Duration::from_millis(400);
@@ -56,6 +57,18 @@ impl Terminal {
                 .and_then(|()| writeln!(out))
                 .and_then(|()| out.flush()),
         )
+    }
+
+    /// For output other than JSON, which has the pages in it.
+    pub fn warn_if_cut(&self, outcome: &impl Outcome) {
+        let Some(pages) = outcome.pages().filter(|pages| !pages.is_empty()) else { return };
+        let part = |(list, page): (&&str, &Page)| {
+            let shown = page.next_offset.unwrap_or(page.total).saturating_sub(page.offset);
+            format!("{shown} of {} in `{list}`", page.total)
+        };
+        let next = pages.values().filter_map(|page| page.next_offset).min();
+        let next = next.map_or_else(String::new, |next| format!("; `--offset {next}` gives the next"));
+        self.warn(&format!("this shows only {}{next}", listed(pages.iter().map(part), "and")));
     }
 
     pub fn error(&self, error: &anyhow::Error) {

@@ -5,14 +5,13 @@ mod guard;
 mod handler;
 mod http;
 mod sse;
+mod stdio;
 mod token;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use rmcp::ServiceExt;
-use rmcp::service::ServerInitializeError;
 use utf_ops::catalogue::Catalogue;
 use utf_ops::{Exit, Silent};
 
@@ -61,20 +60,13 @@ pub fn serve(arguments: McpArgs, project_dir: Option<&Path>) -> Result<Exit> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
     let served = runtime.block_on(async {
         match arguments.transport {
-            Transport::Stdio => over_stdio(server).await,
+            Transport::Stdio => stdio::serve(server).await,
             Transport::Http => http::serve(server, &arguments.host, arguments.port, arguments.hosts).await,
         }
     });
-    // A thread may still be blocked in a read of standard input.
+    // A call may still be at work on a thread, with no one left to answer.
     runtime.shutdown_background();
     served.map(|()| Exit::Done)
-}
-
-async fn over_stdio(server: Server) -> Result<()> {
-    match server.serve(rmcp::transport::stdio()).await {
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        running => Ok(running?.waiting().await.map(drop)?),
-    }
 }
 
 fn confine(server: &mut Server, roots: &[PathBuf]) -> Result<()> {

@@ -13,7 +13,7 @@ pub(super) fn find() -> Result<(String, String)> {
     {
         return Ok((token.trim().to_owned(), "UTF_TOKEN".to_owned()));
     }
-    let folder = dirs::config_dir().context("there is no folder for a token; set UTF_TOKEN")?.join("utf");
+    let folder = utf_ops::config_folder().context("there is no folder for a token; set UTF_TOKEN")?;
     let path = folder.join("token");
     let token = stored(&folder, &path).with_context(|| format!("cannot use the token in {}", path.display()))?;
     Ok((token, path.display().to_string()))

@@ -5,8 +5,10 @@ pub mod catalogue;
 mod change_times;
 pub mod check;
 pub mod ci;
+mod config_folder;
 pub mod coverage;
 pub mod design;
+mod destination;
 pub mod detect;
 pub mod explain;
 pub mod generate;
@@ -41,6 +43,7 @@ mod yaml;
 
 /// The names of the JUnit XML that `report` and `check` write, by which `import` knows not to take it for a run.
 const OWN_JUNIT_NAMES: [&str; 2] = ["UTF Contract Report", "utf check"];
+pub use config_folder::config_folder;
 pub use operation::{
     Collision, Context, Effect, Exit, Operation, Outcome, Page, Paging, Progress, Refusal, Silent, chosen_root,
 };

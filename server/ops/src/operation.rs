@@ -47,6 +47,11 @@ pub trait Outcome: Serialize + JsonSchema {
         Exit::Done
     }
 
+    /// The lists that were cut, where the rendering does not say so itself.
+    fn pages(&self) -> Option<&std::collections::BTreeMap<&'static str, Page>> {
+        None
+    }
+
     /// A page that should be opened in a browser, which is left to the front end.
     fn page_to_open(&self) -> Option<String> {
         None

@@ -15,7 +15,7 @@ use crate::payload::Payload;
 use crate::request::Request;
 use crate::schema::Schema;
 use crate::secrets::Secrets;
-use crate::stress::Stress;
+use crate::stress::{Carrier, Stress};
 use crate::{Check, Layer, Received, Report, Session, Verdict};
 
 const USUAL_SECONDS: f64 = 10.0;
@@ -45,6 +45,8 @@ pub struct Spec {
     pub stress: bool,
     #[schemars(schema_with = "any_object")]
     pub ranges: Map<String, Value>,
+    /// Headers, cookies or parameters that are such, despite their names.
+    pub credentials: Vec<String>,
     pub timeout_seconds: Option<f64>,
 }
 
@@ -121,7 +123,7 @@ impl<'s> Probe<'s> {
             spec,
             schema: Schema::of(&spec.expected_schema).context("expected_schema")?,
             assertions,
-            stress: spec.stress.then(|| Stress::of(&request, &spec.ranges)).transpose()?,
+            stress: spec.stress.then(|| Stress::of(&request, spec)).transpose()?,
             request,
             time_limit: time_limit(spec.seconds())?,
         })
@@ -129,6 +131,9 @@ impl<'s> Probe<'s> {
 
     pub fn run(&self, session: Session<'_>, reach: Reach, secrets: &mut Secrets) -> Result<Probed> {
         let client = Client { policy: session.policy, reach, time_limit: self.time_limit };
+        // Only now, since a scenario's cookies come last.
+        Carrier::require(&self.request, &self.spec.credentials)?;
+        Carrier::named(&self.request, &self.spec.credentials).iter().for_each(|carrier| carrier.hide(secrets));
         let request = self.request.shown(secrets);
         let answer = match self.spec.follows_redirects() {
             true => client.follow(&self.request, secrets),

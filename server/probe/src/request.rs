@@ -131,15 +131,7 @@ impl Request {
     }
 
     pub fn shown(&self, secrets: &mut Secrets) -> Sent {
-        let body = self.body.as_ref().map(|body| match self.json() {
-            Some(json) => secrets.json(&json),
-            // A form is often sent without its content type.
-            None if self.headers.media_type() == FORM || !body.trim().contains(char::is_whitespace) => {
-                let rest = secrets.markup(body);
-                secrets.pairs(&rest)
-            }
-            None => secrets.markup(body),
-        });
+        let body = self.body.as_ref().map(|body| secrets.body(body, &self.headers));
         let (url, headers) = (secrets.link(self.url.as_str()), secrets.headers(&self.headers));
         Sent { method: self.method.to_string(), url, headers, body }
     }

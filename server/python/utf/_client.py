@@ -17,7 +17,7 @@ from typing import Any
 from utf._binary import find_binary
 
 _COULD_NOT_RUN = (2, 4)
-# utf cannot parse a message nested 128 deep, and so would never answer it.
+# Below what utf can parse, and where a list that holds itself is given up.
 _MOST_DEPTH = 100
 
 

@@ -1,8 +1,8 @@
 //! The words of a scaffold's contract. They state what the source shows, and mark the rest as still to do.
 
 use utf_engine::contract::Section;
-use utf_engine::source::{Ending, Purpose};
-use utf_engine::words::{counted, excerpt, listed};
+use utf_engine::source::{Ending, Purpose, quoted};
+use utf_engine::words::{counted, listed};
 
 use crate::HOLE;
 use crate::plan::{Action, Aim, Probe, Scenario};
@@ -82,9 +82,9 @@ pub(crate) fn section(section: Section, scenario: &Scenario<'_>, body: &Body) ->
 fn why(scenario: &Scenario<'_>, subject: &str) -> String {
     match scenario.action {
         Action::Journey => {
-            let wording = scenario.requirements.iter().map(|requirement| excerpt(&requirement.text).replace('`', "'"));
+            let wording = scenario.requirements.iter().map(|requirement| quoted(&requirement.text));
             format!(
-                "Users are promised this, and no smaller test shows it from start to end: `{}`",
+                "Users are promised this, and no smaller test shows it from start to end: {}",
                 wording.collect::<String>()
             )
         }

@@ -255,8 +255,7 @@ impl<'a> Planner<'a> {
             TestType::Unit | TestType::Api | TestType::Integration => success(Probe::Success).chain(failures).collect(),
             TestType::Contract => success(Probe::Shape).chain(failures).collect(),
             TestType::Security => {
-                let is_guarded =
-                    route.guard.is_some() || route.failures.iter().any(|status| matches!(status.code, 401 | 403));
+                let is_guarded = route.checks_credentials();
                 if !is_guarded {
                     self.plan.gaps.push(format!("{} shows no check of credentials in this file.", route.title()));
                 }

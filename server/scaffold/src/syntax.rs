@@ -1,6 +1,7 @@
 //! Literals, names and holes in each language. Whatever text goes in stays text.
 
 use heck::{ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
+use serde_json::Value as Json;
 use utf_engine::Language;
 use utf_engine::source::{Value, tokens};
 
@@ -8,6 +9,10 @@ use crate::HOLE;
 
 /// A run of one letter that is longer is written as a repetition.
 const LONGEST_RUN: usize = 16;
+
+pub fn indented(code: &str, indent: &str) -> String {
+    code.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{indent}{line}\n") }).collect()
+}
 
 pub fn string(text: &str, language: Language) -> String {
     let mut quoted = String::from('"');
@@ -94,6 +99,36 @@ fn number(value: &Value, kind: &str, language: Language) -> String {
         }
         _ => plain,
     }
+}
+
+/// For a language that has a literal for everything in JSON. `own` may spell any value in its own way.
+pub fn json(value: &Json, language: Language, own: &dyn Fn(&Json) -> Option<String>) -> String {
+    let inner = |item| json(item, language, own);
+    own(value).unwrap_or_else(|| match value {
+        Json::Null => literal(&Value::Null, None, language),
+        Json::Bool(truth) => literal(&Value::Bool(*truth), None, language),
+        Json::Number(number) if language.is_script() && !number.is_f64() && !number.as_i64().is_some_and(is_safe) => {
+            format!("{number}n")
+        }
+        Json::Number(number) => number.to_string(),
+        Json::String(text) => string(text, language),
+        Json::Array(items) => format!("[{}]", items.iter().map(inner).collect::<Vec<_>>().join(", ")),
+        Json::Object(map) => {
+            let entries = map.iter().map(|(key, item)| format!("{}: {}", json_key(key, language), inner(item)));
+            format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
+        }
+    })
+}
+
+pub(crate) fn json_key(key: &str, language: Language) -> String {
+    let quoted = string(key, language);
+    // Only in brackets is that a key like any other.
+    if key == "__proto__" && language.is_script() { format!("[{quoted}]") } else { quoted }
+}
+
+/// Whether JavaScript's numbers hold it exactly.
+pub(crate) fn is_safe(whole: i64) -> bool {
+    whole.unsigned_abs() < 1 << 53
 }
 
 /// The name of a test function, from any words. JavaScript's tests have titles instead.

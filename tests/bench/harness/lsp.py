@@ -34,6 +34,16 @@ class Editor:
         params = {"textDocument": self._document, "contentChanges": [change]}
         return self._time({"method": "textDocument/didChange", "params": params})
 
+    def request(self, method: str, **params: object) -> Any:
+        """Asks about the open file, and gives the result."""
+        document = {"uri": self._document["uri"]}
+        self._send({"id": 2, "method": method, "params": {"textDocument": document, **params}})
+        while "method" in (answer := json.loads(self._receive())):
+            pass
+        if "error" in answer:
+            raise BenchError(f"{method} failed: {answer['error']}")
+        return answer["result"]
+
     def _time(self, message: Mapping[str, object]) -> float:
         started = time.perf_counter()
         self._send(message)

@@ -132,8 +132,9 @@ impl TableFormat {
                 design.diagnostics().iter().for_each(|note| terminal.warn(note));
                 terminal.print(|out| design.table().write_csv(out))
             }
-            Self::Json => terminal.print_json(design),
+            Self::Json => return terminal.print_json(design).map(|()| design.exit()),
         }?;
+        terminal.warn_if_cut(design);
         Ok(design.exit())
     }
 }

@@ -1,8 +1,9 @@
 //! Looks for arguments that lead down each of a function's paths, among the constants that it compares against.
 
 use super::evaluate::{Names, Scope, comparisons, measured};
+use super::promises::with_executors;
 use super::trial::{Trial, labels, switch_parts};
-use super::{Bound, Parameter, Reader, Sort, Symbol, Value, own_nodes, tokens};
+use super::{Bound, Parameter, Reader, Sort, Symbol, Value, tokens};
 use crate::Language;
 use crate::form::{Comparison, Kind, Node, Role};
 use crate::words::{excerpt, is_any_of, words};
@@ -86,7 +87,7 @@ impl<'f> Reader<'f> {
             });
             Some(())
         };
-        for node in own_nodes(body) {
+        for node in with_executors(body) {
             for (left, how, right) in comparisons(node) {
                 let mirrored = match how {
                     Comparison::Above => Comparison::Below,
@@ -119,7 +120,7 @@ impl<'f> Reader<'f> {
         // The main path is the one that gets furthest.
         let depth = |trial: &Trial<'f>| std::cmp::Reverse(trial.exit.map_or(u32::MAX, |exit| exit.id));
         let successes = || trials.iter().filter(|(_, trial)| trial.error.is_none());
-        let ordinary = || successes().filter(|(arguments, _)| !arguments.iter().flatten().any(is_absent));
+        let ordinary = || successes().filter(|(arguments, _)| !arguments.iter().flatten().any(Value::is_absent));
         let main = ordinary()
             .min_by_key(|(_, trial)| (trial.result == Some(Value::Bool(false)), depth(trial)))
             .or_else(|| successes().next());
@@ -223,7 +224,7 @@ impl<'f> Reader<'f> {
             Some(_) => true,
         };
         let absent =
-            limits().map(|limit| limit.constant.clone()).filter(|constant| is_absent(constant) && may_be_absent);
+            limits().map(|limit| limit.constant.clone()).filter(|constant| constant.is_absent() && may_be_absent);
         let truths = [true, false].map(Value::Bool).into_iter().filter(|truth| parameter.sort.admits(truth));
         for value in
             parameter.sort.sample().into_iter().chain(near).chain(truths).chain(parameter.sort.empty()).chain(absent)
@@ -234,10 +235,6 @@ impl<'f> Reader<'f> {
         }
         choices
     }
-}
-
-fn is_absent(value: &Value) -> bool {
-    matches!(value, Value::Null | Value::Missing)
 }
 
 /// Whether a name is that of something which proves who the caller is.
@@ -278,8 +275,7 @@ fn combinations(choices: &[Arguments]) -> Vec<Arguments> {
 
 fn case(purpose: Purpose, (arguments, trial): &(Arguments, Trial<'_>), symbol: &Symbol) -> Case {
     let condition = trial.doubts.first().map(|doubt| {
-        let quoted =
-            |node: Node<'_>| format!("`{}`", excerpt(node.text().lines().next().unwrap_or_default()).replace('`', "'"));
+        let quoted = |node: Node<'_>| super::quoted(node.text().lines().next().unwrap_or_default());
         match doubt.child(Role::Condition).filter(|_| doubt.is(Kind::If)) {
             Some(test) => format!("the call gets past the test {}", quoted(test)),
             None if doubt.is(Kind::Name) => format!("{} has a real value", quoted(*doubt)),
@@ -287,7 +283,7 @@ fn case(purpose: Purpose, (arguments, trial): &(Arguments, Trial<'_>), symbol: &
         }
     });
     let fits = |value: &Value| match symbol.results.first() {
-        Some(result) if !is_absent(value) => {
+        Some(result) if !value.is_absent() => {
             let language = trial.exit.map_or(Language::Python, Node::language);
             language == Language::Python || language.is_script() || Sort::of_type(result, language).admits(value)
         }

@@ -1,16 +1,21 @@
-//! The places at which a body raises or returns an error.
+//! The places at which a body raises or returns an error, or rejects its promise.
 
-use super::{ErrorKind, ErrorPath, Reader, own_nodes};
+use super::promises::{rejections, with_executors};
+use super::{ErrorKind, ErrorPath, Parameter, Reader, quoted};
 use crate::Language;
 use crate::form::{Chain, Kind, Node, Role};
-use crate::words::excerpt;
 
 impl<'f> Reader<'f> {
-    pub(super) fn errors(&self, body: Node<'f>, results: &[String]) -> Vec<ErrorPath> {
+    pub(super) fn errors(&self, body: Node<'f>, parameters: &[Parameter], results: &[String]) -> Vec<ErrorPath> {
         let returns_error = self.language == Language::Go && results.last().is_some_and(|last| last == "error");
+        let rejections = rejections(body);
         let path = |node: Node<'f>| {
             let (kind, message) = match node.kind() {
                 Kind::Throw if !may_be_caught(node, body) => self.thrown(node.first()),
+                Kind::Call if !may_be_caught(node, body) => self.thrown(node.arguments().first().copied()),
+                Kind::Assert if is_precondition(node, parameters) && !may_be_caught(node, body) => {
+                    (ErrorKind::Type("AssertionError".to_owned()), node.children().nth(1).and_then(literal_start))
+                }
                 Kind::Return if returns_error => self.returned(node.last()?)?,
                 Kind::Statement if self.language == Language::Go && node.text().starts_with("panic(") => {
                     (ErrorKind::Panic, None)
@@ -20,12 +25,18 @@ impl<'f> Reader<'f> {
             Some(ErrorPath {
                 kind,
                 message,
-                condition: condition(node, body),
+                condition: match node.first().filter(|test| node.is(Kind::Assert) && !test.is(Kind::False)) {
+                    Some(test) => Some(format!("{} does not hold", quoted(test.text()))),
+                    None => condition(node, body),
+                },
                 line: self.line(node.span()),
                 span: node.span(),
             })
         };
-        own_nodes(body).filter_map(path).collect()
+        let statements = with_executors(body).filter(|node| !node.is(Kind::Call));
+        let mut paths: Vec<ErrorPath> = statements.chain(rejections.iter().copied()).filter_map(path).collect();
+        paths.sort_by_key(|path| path.span.start);
+        paths
     }
 
     fn thrown(&self, error: Option<Node<'f>>) -> (ErrorKind, Option<String>) {
@@ -89,10 +100,19 @@ fn may_be_caught(node: Node<'_>, body: Node<'_>) -> bool {
     })
 }
 
-/// The part of the first argument that is certain to be in the message as it is written.
+/// An `assert` that neither looks at an argument nor has a message is a note for readers and type checkers.
+fn is_precondition(assert: Node<'_>, parameters: &[Parameter]) -> bool {
+    let is_parameter = |name: Node<'_>| name.is_mention() && parameters.iter().any(|own| own.name == name.text());
+    assert.children().count() > 1 || assert.subtree().any(is_parameter)
+}
+
 fn message(call: Node<'_>) -> Option<String> {
+    literal_start(*call.positional_arguments().first()?)
+}
+
+/// The part of a message that is certain to be in it as it is written.
+fn literal_start(argument: Node<'_>) -> Option<String> {
     const SHORTEST: usize = 4;
-    let argument = *call.positional_arguments().first()?;
     let is_joined = |node: &Node<'_>| node.is(Kind::Concatenation) || matches!(node.operator(), "+" | "%");
     let text = std::iter::successors(Some(argument), |node| node.first().filter(|_| is_joined(node))).last()?;
     let start =
@@ -102,7 +122,6 @@ fn message(call: Node<'_>) -> Option<String> {
 
 /// In words, the nearest test or handler that leads to `node`.
 pub(super) fn condition(node: Node<'_>, body: Node<'_>) -> Option<String> {
-    let quoted = |code: &str| format!("`{}`", excerpt(code).replace('`', "'"));
     let opening = |outer: Node<'_>| {
         quoted(outer.text().lines().next().unwrap_or_default().trim_end_matches([' ', '{', ':', '\r']))
     };

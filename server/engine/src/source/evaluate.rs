@@ -230,7 +230,6 @@ pub(super) fn compare(
     language: Language,
     is_loose: bool,
 ) -> Option<bool> {
-    let is_absent = |value: &Value| matches!(value, Value::Null | Value::Missing);
     let is_equal = match (left, right) {
         (_, Value::List(items))
             if matches!(how, Comparison::In | Comparison::NotIn) && language == Language::Python =>
@@ -242,7 +241,9 @@ pub(super) fn compare(
             return how.holds_for(left.partial_cmp(&right)?);
         }
         _ if how.orders() => return None,
-        _ if is_absent(left) || is_absent(right) => left == right || (is_loose && is_absent(left) && is_absent(right)),
+        _ if left.is_absent() || right.is_absent() => {
+            left == right || (is_loose && left.is_absent() && right.is_absent())
+        }
         (Value::Text(_), Value::Text(_)) if !how.is_identity() => left == right,
         (Value::Bool(_), Value::Bool(_)) => left == right,
         _ => return None,

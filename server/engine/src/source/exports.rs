@@ -59,7 +59,7 @@ pub(super) fn of(form: &Form<'_>) -> Vec<Export> {
 fn declared(node: Node<'_>) -> Option<Node<'_>> {
     match node.kind() {
         Kind::Name => Some(node),
-        Kind::Function | Kind::Class => super::declare::name_of(node),
+        Kind::Function | Kind::Class => super::heads::name_of(node),
         Kind::Declare => node.targets().next(),
         _ => None,
     }

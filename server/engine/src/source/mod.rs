@@ -1,19 +1,24 @@
 //! Reads production code: its functions, methods and routes, and what its text alone says that they do.
 
 mod cases;
+mod collaborators;
 mod declare;
 mod errors;
 mod evaluate;
 mod exports;
+mod heads;
 mod macros;
 mod mentions;
+mod promises;
 mod routes;
 mod sabotage;
 mod signature;
+mod symbol;
 #[cfg(test)]
 mod tests;
 mod trial;
 mod value;
+mod visibility;
 
 use line_index::LineIndex;
 use utf_model::Span;
@@ -261,6 +266,11 @@ impl Reader<'_> {
 /// The nodes of a function's own code, without those of the functions and classes inside it.
 fn own_nodes(body: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     body.subtree_until(|node| matches!(node.kind(), crate::form::Kind::Function | crate::form::Kind::Class))
+}
+
+/// A short piece of code, to stand in a sentence.
+pub fn quoted(code: &str) -> String {
+    format!("`{}`", crate::words::excerpt(code).replace('`', "'"))
 }
 
 /// The identifiers and keywords in a piece of code.

@@ -2,8 +2,8 @@
 
 use utf_model::Span;
 
-use super::declare::name_of;
 use super::errors::condition;
+use super::heads::name_of;
 use super::{Reader, is_credential, own_nodes};
 use crate::Language;
 use crate::form::{Chain, Kind, Node, Role};
@@ -47,6 +47,10 @@ pub struct Status {
 impl Route {
     pub fn title(&self) -> String {
         format!("{} {}", self.method, self.path)
+    }
+
+    pub fn checks_credentials(&self) -> bool {
+        self.guard.is_some() || self.failures.iter().any(|status| matches!(status.code, 401 | 403))
     }
 
     /// The segments of its path, with None for each that is a parameter.

@@ -1,7 +1,7 @@
 //! A function's parameters and results.
 
-use super::declare::head;
 use super::evaluate::{Names, Scope};
+use super::heads::head;
 use super::{Bound, Parameter, Reader, Sort, Value, own_nodes, tokens};
 use crate::Language;
 use crate::form::{Kind, Node, Role};

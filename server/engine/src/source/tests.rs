@@ -133,3 +133,38 @@ fn middleware_stands_before_a_route() {
         assert_eq!((route.is_constant, route.guard.is_some()), (is_constant, is_guarded), "{text}");
     }
 }
+
+#[test]
+fn an_assert_and_a_rejected_promise_are_errors() {
+    let script = |body: &str| (Dialect::JavaScript, "E", format!("export const f = (n) => {body};"));
+    for (dialect, error, text) in [
+        (Dialect::Python, "AssertionError", "def f(n):\n    assert n <= 9, 'too big'\n    return 1\n".to_owned()),
+        (Dialect::Java, "AssertionError", "class A { public int f(int n) { assert n <= 9; return 1; } }".to_owned()),
+        script("{ if (n > 9) return Promise.reject(new E()); return Promise.resolve(1); }"),
+        script("n > 9 ? Promise.reject(new E()) : Promise.resolve(1)"),
+        script("new Promise((done, fail) => { if (n > 9) return fail(new E()); done(1); })"),
+        script("{ return new Promise((done, fail) => { if (n > 9) { fail(new E()); } else { done(1); } }); }"),
+        script("new Promise((done) => { if (n > 9) throw new E(); done(1); })"),
+    ] {
+        let cases = settled(dialect, &text);
+        assert!(cases.contains(&"[Int(9)] -> Int(1)".to_owned()), "{text}: {cases:?}");
+        assert!(cases.contains(&format!("[Int(10)] -> {error}")), "{text}: {cases:?}");
+        assert_eq!(Module::read(dialect, &text, None).unwrap().symbols[0].is_async, dialect == Dialect::JavaScript);
+    }
+}
+
+#[test]
+fn what_does_not_reach_the_caller_is_no_settled_error() {
+    for (dialect, errors, text) in [
+        (Dialect::Python, 0, "def f():\n    x = load()\n    assert x is not None\n    return 1\n"),
+        (Dialect::Python, 0, "def f(n: int):\n    try:\n        assert n > 9\n    except Exception:\n        pass\n"),
+        (Dialect::JavaScript, 0, "export function f() { Promise.reject(new E()).catch(log); }"),
+        (Dialect::JavaScript, 0, "export function f() { return Promise.reject(new E()).catch(log); }"),
+        (Dialect::JavaScript, 0, "export const f = () => new Promise((done) => { return 1; });"),
+        (Dialect::JavaScript, 0, "export const f = () => new Promise(() => Promise.reject(new E()));"),
+        (Dialect::JavaScript, 1, "export const f = () => new Promise((_, fail) => { on(() => fail(new E())); });"),
+    ] {
+        assert_eq!(settled(dialect, text), [""; 0], "{text}");
+        assert_eq!(Module::read(dialect, text, None).unwrap().symbols[0].errors.len(), errors, "{text}");
+    }
+}

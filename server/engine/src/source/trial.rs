@@ -3,9 +3,12 @@
 use utf_model::Span;
 
 use super::evaluate::{Scope, compare};
+use super::promises::{Settling, executor_of, settling};
 use super::{ErrorPath, Sort, Value, own_nodes};
 use crate::Language;
 use crate::form::{Chain, Comparison, Kind, Node, Role};
+
+const DEEPEST: usize = 60;
 
 pub(super) struct Trial<'f> {
     /// The statement that it left by. None if it ran to the end.
@@ -30,16 +33,18 @@ struct Runner<'r, 's, 'f> {
     scope: Scope<'s, 'f>,
     errors: &'r [ErrorPath],
     trial: Trial<'f>,
+    /// There, `return` gives the caller nothing.
+    is_in_executor: bool,
 }
 
 impl<'f> Trial<'f> {
     pub fn run(body: Node<'f>, scope: Scope<'_, 'f>, errors: &[ErrorPath]) -> Self {
         let trial = Trial { exit: None, error: None, result: None, doubts: Vec::new(), decided: Vec::new() };
-        let mut runner = Runner { scope, errors, trial };
+        let mut runner = Runner { scope, errors, trial, is_in_executor: false };
         if body.is(Kind::Block) {
             runner.statement(body, 0);
         } else {
-            runner.leave(body, Some(body));
+            runner.give_back(body, Some(body), 0);
         }
         runner.trial
     }
@@ -51,23 +56,23 @@ impl<'f> Runner<'_, '_, 'f> {
     }
 
     fn statement(&mut self, node: Node<'f>, depth: usize) -> Flow {
-        const DEEPEST: usize = 60;
-        let error = self.errors.iter().position(|error| error.span == node.span());
+        let error = self.error_at(node);
         match node.kind() {
             _ if depth > DEEPEST => self.pass_over(node),
             Kind::Block => self.all(node.children(), depth),
             Kind::If => self.branch(node, depth),
             _ if node.role() == Role::Else && node.text().starts_with("else") => self.all(node.children(), depth),
-            Kind::Return | Kind::Throw | Kind::Statement if error.is_some() || node.is(Kind::Throw) => {
-                // Making the error may itself fail, on an argument that is not known.
-                let is_unknown =
-                    |name: &Node<'f>| name.is_mention() && self.scope.locals.get(name.text()) == Some(&None);
-                let unknown = node.subtree().find(is_unknown).or(error.is_none().then_some(node));
-                self.trial.doubts.extend(unknown);
-                (self.trial.exit, self.trial.error) = (Some(node), error);
-                Flow::Left
-            }
-            Kind::Return => self.leave(node, node.first()),
+            Kind::Assert => match node.first().and_then(|test| self.scope.truth(test)) {
+                None => self.pass_over(node),
+                Some(holds) => {
+                    self.trial.decided.push(node.span());
+                    if holds { Flow::Next } else { self.fail(node) }
+                }
+            },
+            Kind::Return | Kind::Statement if error.is_some() => self.fail(node),
+            Kind::Throw => self.fail(node),
+            Kind::Return => self.give_back(node, node.first(), depth),
+            Kind::Call if self.is_in_executor && settling(node).is_some() => self.give_back(node, Some(node), depth),
             Kind::Jump if node.text().trim_end_matches(';') == "break" => Flow::Break,
             Kind::Other if node.text().starts_with("switch") => {
                 self.switch(node, depth).unwrap_or_else(|| self.pass_over(node))
@@ -86,6 +91,57 @@ impl<'f> Runner<'_, '_, 'f> {
             }
             _ => self.pass_over(node),
         }
+    }
+
+    fn error_at(&self, node: Node<'f>) -> Option<usize> {
+        self.errors.iter().position(|error| error.span == node.span())
+    }
+
+    fn fail(&mut self, node: Node<'f>) -> Flow {
+        let error = self.error_at(node);
+        // Making the error may itself fail, on an argument that is not known.
+        let is_unknown = |name: &Node<'f>| name.is_mention() && self.scope.locals.get(name.text()) == Some(&None);
+        let unknown = node.subtree().find(is_unknown).or(error.is_none().then_some(node));
+        self.trial.doubts.extend(unknown);
+        (self.trial.exit, self.trial.error) = (Some(node), error);
+        Flow::Left
+    }
+
+    /// A promise is followed to where it is settled.
+    fn give_back(&mut self, exit: Node<'f>, returned: Option<Node<'f>>, depth: usize) -> Flow {
+        let promise = returned.map(Node::without_await).filter(|_| depth < DEEPEST);
+        let has_promise = |node: Node<'f>| node.subtree().any(|part| settling(part).is_some());
+        let is_direct = |call: Node<'f>| call.text().starts_with("Promise.") != self.is_in_executor;
+        match promise.map(|node| (node, settling(node).filter(|_| is_direct(node)))) {
+            Some((node, Some(Settling::Rejects))) => self.fail(node),
+            Some((node, Some(Settling::Resolves))) => {
+                self.is_in_executor = false;
+                self.give_back(node, node.arguments().first().copied(), depth + 1)
+            }
+            Some((node, _)) if node.is(Kind::If) && has_promise(node) => {
+                let Some((test, holds)) = node.first().and_then(|test| Some((test, self.scope.truth(test)?))) else {
+                    return self.give_up(node);
+                };
+                self.trial.decided.push(test.span());
+                self.give_back(exit, node.children().nth(if holds { 1 } else { 2 }), depth + 1)
+            }
+            _ if self.is_in_executor => self.give_up(exit),
+            Some((node, _)) if let Some(body) = executor_of(node).and_then(|executor| executor.child(Role::Body)) => {
+                self.is_in_executor = true;
+                match body.is(Kind::Block) {
+                    true if self.statement(body, depth + 1) == Flow::Left => Flow::Left,
+                    true => self.give_up(exit),
+                    false => self.give_back(body, Some(body), depth + 1),
+                }
+            }
+            _ => self.leave(exit, returned),
+        }
+    }
+
+    /// It leaves here, and the text does not say how.
+    fn give_up(&mut self, exit: Node<'f>) -> Flow {
+        self.trial.doubts.push(exit);
+        self.leave(exit, None)
     }
 
     fn leave(&mut self, exit: Node<'f>, returned: Option<Node<'f>>) -> Flow {

@@ -39,6 +39,10 @@ impl Value {
         }
     }
 
+    pub(super) fn is_absent(&self) -> bool {
+        matches!(self, Self::Null | Self::Missing)
+    }
+
     pub fn sort(&self) -> Sort {
         match self {
             Self::Bool(_) => Sort::Bool,

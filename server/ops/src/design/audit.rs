@@ -100,6 +100,10 @@ impl Operation for Audit {
 }
 
 impl Outcome for Audited {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         for InvalidRow { row, line, reason } in &self.invalid_rows {
             let line = line.map(|line| format!(" (line {line})")).unwrap_or_default();

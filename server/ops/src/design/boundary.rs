@@ -79,6 +79,10 @@ impl Tabular for Analysis {
 }
 
 impl Outcome for Analysis {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         let summary = format!("{} and {} invalid.", counted(self.valid_count, "valid value"), self.invalid_count);
         tabular::render(self, &summary, self.output_path.as_deref(), out)

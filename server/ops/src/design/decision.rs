@@ -232,6 +232,10 @@ impl Tabular for Decided {
 }
 
 impl Outcome for Decided {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         if self.kind == Kind::RulesRequired {
             return tabular::render_notes(&self.diagnostics, out);

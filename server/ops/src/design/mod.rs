@@ -4,7 +4,6 @@ mod assignments;
 pub mod audit;
 pub mod boundary;
 pub mod decision;
-pub mod destination;
 mod document;
 mod goal;
 pub mod package;

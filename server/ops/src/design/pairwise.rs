@@ -16,11 +16,11 @@ use utf_design::table::Table;
 use utf_engine::words::counted;
 
 use super::assignments::Assignments;
-use super::destination::Destination;
 use super::goal::{Goal, Loaded};
 use super::source::{PathOr, Source};
 use super::tabular::{self, Saving, Tabular};
 use super::test_file::TestFile;
+use crate::destination::Destination;
 use crate::operation::one_or_many;
 use crate::style::{BAD, GOOD};
 use crate::{Context, Effect, Exit, Operation, Outcome, Page, Paging};
@@ -210,6 +210,10 @@ impl Tabular for Covering {
 }
 
 impl Outcome for Covering {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         match &self.test_code {
             Some(code) => out.write_all(code.as_bytes()),

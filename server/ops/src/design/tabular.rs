@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use utf_design::table::Table;
 
-use super::destination::Destination;
 use super::source::{Source, ending_of};
+use crate::destination::Destination;
 use crate::style::{UNSURE, printable};
 use crate::{Context, Outcome};
 

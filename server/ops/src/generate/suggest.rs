@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use utf_engine::source::{Module, is_credential, tokens};
+use utf_engine::source::{Module, Route, is_credential, tokens};
 use utf_engine::words::{counted, is_any_of, words};
 use utf_scaffold::TestType;
 
@@ -107,14 +107,11 @@ impl Evidence {
         self.add(TestType::Api, 5, "routes", routes().map(|route| route.title()));
         self.add(TestType::Contract, 2, "routes that other programs call", routes().map(|route| route.title()));
         self.add(TestType::Contract, 2, "response fields", routes().flat_map(|route| route.response_keys.clone()));
-        let is_guarded = |route: &&utf_engine::source::Route| {
-            route.guard.is_some() || route.failures.iter().any(|status| matches!(status.code, 401 | 403))
-        };
         self.add(
             TestType::Security,
             4,
             "routes that check credentials",
-            routes().filter(is_guarded).map(|route| route.title()),
+            routes().filter(|route| route.checks_credentials()).map(|route| route.title()),
         );
         self.add(
             TestType::Security,
@@ -152,11 +149,7 @@ fn some_of(lead: &str, found: impl IntoIterator<Item = String>) -> Option<String
 
 fn risks(module: &Module) -> Vec<String> {
     const DANGEROUS: [&str; 7] = ["eval", "exec", "execSync", "system", "popen", "Popen", "pickle"];
-    let is_open = |route: &&utf_engine::source::Route| {
-        route.method != "GET"
-            && route.guard.is_none()
-            && !route.failures.iter().any(|status| matches!(status.code, 401 | 403))
-    };
+    let is_open = |route: &&Route| route.method != "GET" && !route.checks_credentials();
     let dangers = module.symbols.iter().flat_map(|symbol| {
         symbol
             .mentions

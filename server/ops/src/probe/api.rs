@@ -159,6 +159,10 @@ pub(super) fn without_port(url: &str) -> String {
 }
 
 impl Outcome for ApiOutcome {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         super::render::api(self, out)
     }

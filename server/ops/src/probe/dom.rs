@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utf_probe::dom::{Checklist, Visit};
@@ -13,7 +13,7 @@ use utf_probe::{Check, Sent, Session, Verdict};
 use super::api::Recorded;
 use super::evidence::{Exchange, Recorder};
 use super::user_settings::UserSettings;
-use crate::text_file::write_atomically;
+use crate::destination::Destination;
 use crate::{Context, Effect, Exit, Operation, Outcome, Page, Paging};
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -56,7 +56,7 @@ impl Operation for ProbeDom {
                 given.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")),
                 "a screenshot's name ends in .png"
             );
-            super::free_path(context, given, self.force)
+            Destination::claim(given, self.force, context)
         });
         let (picture, settings) = (picture.transpose()?, UserSettings::read()?);
         let cited = self.requirements.iter().map(|id| (id.trim().to_owned(), usize::MAX)).collect();
@@ -69,10 +69,7 @@ impl Operation for ProbeDom {
         };
         let is_cancelled = &|| context.progress.is_cancelled();
         let mut checklist = visit.run(Session { policy: &settings.policy, keeps_bodies: false, is_cancelled })?;
-        if let Some((path, bytes)) = picture.as_ref().zip(checklist.screenshot.as_ref()) {
-            path.parent().map(std::fs::create_dir_all).transpose().context("cannot create the screenshot's folder")?;
-            write_atomically(path, bytes)?;
-        }
+        picture.zip(checklist.screenshot.as_ref()).map(|(file, bytes)| file.write(bytes)).transpose()?;
         let outcome = checklist.verdict();
         let record = |recorder: Recorder| -> Result<Recorded> {
             let exchange = exchange(&checklist);
@@ -109,6 +106,10 @@ fn exchange(checklist: &Checklist) -> Exchange {
 }
 
 impl Outcome for DomOutcome {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         super::render::dom(self, out)
     }

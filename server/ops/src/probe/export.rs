@@ -10,8 +10,8 @@ use utf_probe::export::{Purpose, export};
 
 use super::evidence::require_known;
 use super::scenario_file::ScenarioFile;
+use crate::destination::Destination;
 use crate::project::Survey;
-use crate::text_file::write_atomically;
 use crate::validate::validate_source;
 use crate::{Context, Paging};
 
@@ -31,8 +31,9 @@ pub fn write(file: &ScenarioFile, given: &Path, force: bool, context: &Context<'
         Dialect::of_path(given).map(Dialect::language).filter(|own| *own == Language::Python || own.is_script());
     let language = language
         .with_context(|| format!("{} must end in .py for pytest, or .ts or .js for Playwright", given.display()))?;
-    let (path, project) = (super::free_path(context, given, force)?, context.open_project()?);
-    let (name, requirements) = (project.name_of(&path), file.requirements.keys().cloned().collect::<Vec<_>>());
+    let (destination, project) = (Destination::claim(given, force, context)?, context.open_project()?);
+    let (name, requirements) =
+        (project.name_of(&destination.path), file.requirements.keys().cloned().collect::<Vec<_>>());
     requirements.iter().try_for_each(|id| require_known(&project, id))?;
 
     // A test that is exported again keeps its ID, and so its history.
@@ -43,8 +44,8 @@ pub fn write(file: &ScenarioFile, given: &Path, force: bool, context: &Context<'
     let exported = export(&file.scenario, &purpose, language)?;
     let judged = validate_source(&project, &name, &exported.code, Paging::default())?;
 
-    path.parent().map(|folder| project.create_folder(folder)).transpose()?;
-    write_atomically(&path, exported.code.as_bytes())?;
+    destination.path.parent().map(|folder| project.create_folder(folder)).transpose()?;
+    destination.write(exported.code.as_bytes())?;
     let violations =
         judged.suite.test_results.into_iter().filter(|test| !test.is_valid).flat_map(|test| test.violations);
     Ok(ExportedTest {

@@ -9,9 +9,6 @@ mod render;
 mod scenario_file;
 mod user_settings;
 
-use std::path::{Path, PathBuf};
-
-use anyhow::{Result, ensure};
 pub use api::{ApiOutcome, ProbeApi};
 pub use dom::{DomOutcome, ProbeDom};
 pub use evidence::Evidence;
@@ -19,7 +16,7 @@ pub use forget::Forget;
 pub use utf_probe::Spec;
 use utf_probe::{Fault, FaultKind, Verdict};
 
-use crate::{Context, Exit, Refusal};
+use crate::Exit;
 
 fn exit(verdict: Verdict, fault: Option<&Fault>) -> Exit {
     match verdict {
@@ -28,12 +25,4 @@ fn exit(verdict: Verdict, fault: Option<&Fault>) -> Exit {
         _ if fault.is_some_and(|fault| fault.kind == FaultKind::NotAllowed) => Exit::CouldNotRun,
         _ => Exit::Incomplete,
     }
-}
-
-/// A path at which a new file may be written.
-fn free_path(context: &Context<'_>, given: &Path, force: bool) -> Result<PathBuf> {
-    let path = context.working_dir.join(given);
-    context.confine(&path)?;
-    ensure!(force || path.symlink_metadata().is_err(), Refusal(given.to_owned()));
-    Ok(path)
 }

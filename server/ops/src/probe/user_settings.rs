@@ -17,9 +17,7 @@ pub struct UserSettings {
 impl UserSettings {
     /// On every call, so that a running server follows a change.
     pub fn read() -> Result<Self> {
-        // A relative folder would lie in whichever project is open.
-        let chosen = std::env::var_os("UTF_CONFIG_DIR").map(PathBuf::from).filter(|folder| folder.is_absolute());
-        let path = chosen.or_else(|| Some(dirs::config_dir()?.join("utf"))).map(|folder| folder.join("settings.yaml"));
+        let path = crate::config_folder().map(|folder| folder.join("settings.yaml"));
         let source =
             path.as_ref().map_or_else(|| "$UTF_CONFIG_DIR/settings.yaml".to_owned(), |path| path.display().to_string());
         let text = match path.map(|path| TextFile::read(&path)) {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -20,7 +21,6 @@ use utf_model::Span;
 pub use result::{SectionResult, SuiteResult, TestResult, Validation};
 
 use crate::detect::stand_in_name;
-use crate::ledger::rounded;
 use crate::project::Project;
 use crate::{Context, Effect, Operation, Paging};
 
@@ -48,6 +48,8 @@ struct Validator<'p> {
     project: &'p Project,
     tests: Vec<TestResult>,
     violations: Vec<String>,
+    /// By ID, the first test of an earlier item that has it.
+    holders: FxHashMap<String, usize>,
     /// Some test may be there that could not be judged.
     is_incomplete: bool,
 }
@@ -90,7 +92,7 @@ pub fn validate_source(project: &Project, name: &str, text: &str, paging: Paging
 
 impl<'p> Validator<'p> {
     fn new(project: &'p Project) -> Self {
-        Self { project, tests: Vec::new(), violations: Vec::new(), is_incomplete: false }
+        Self { project, tests: Vec::new(), violations: Vec::new(), holders: FxHashMap::default(), is_incomplete: false }
     }
 
     fn add_text(&mut self, text: &str, name: Option<&str>) -> Result<()> {
@@ -214,14 +216,15 @@ impl<'p> Validator<'p> {
 
     /// Between the tests from `first` on and those of earlier items. Within one source, the census has done it.
     fn compare_ids(&mut self, first: usize) {
-        let (earlier, later) = self.tests.split_at_mut(first);
-        for test in later.iter_mut().filter(|test| test.test_id.is_some()) {
-            if let Some(twin) = earlier.iter_mut().find(|twin| twin.test_id == test.test_id) {
-                let (id, places) = (test.test_id.as_deref().unwrap_or_default(), (twin.test_index, test.test_index));
-                let message = format!("duplicate-id: {id} is used by tests {} and {}", places.0, places.1);
-                for holder in [twin, &mut *test] {
-                    holder.is_valid = false;
-                    holder.violations.push(message.clone());
+        let ids: Vec<(String, usize)> =
+            self.tests[first..].iter().filter_map(|test| Some((test.test_id.clone()?, test.test_index))).collect();
+        for (id, index) in ids {
+            let twin = *self.holders.entry(id.clone()).or_insert(index);
+            if twin < first {
+                let message = format!("duplicate-id: {id} is used by tests {twin} and {index}");
+                for holder in [twin, index] {
+                    self.tests[holder].is_valid = false;
+                    self.tests[holder].violations.push(message.clone());
                 }
                 self.violations.push(message);
             }
@@ -229,31 +232,27 @@ impl<'p> Validator<'p> {
     }
 
     fn finish(self, is_list: bool, paging: Paging) -> Validation {
-        let Self { project, mut tests, violations: suite_violations, is_incomplete } = self;
-        let (total_tests, failed_tests) = (tests.len(), tests.iter().filter(|test| !test.is_valid).count());
-        let is_valid = failed_tests == 0 && !is_incomplete;
-        let scores = || tests.iter().map(|test| test.score);
-        let score = scores().reduce(f64::min).unwrap_or(if is_valid { 1.0 } else { 0.0 });
-        let average_score = if tests.is_empty() { score } else { rounded(scores().sum::<f64>() / total_tests as f64) };
+        let Self { project, mut tests, violations, is_incomplete, .. } = self;
+        let lowest = tests.iter().map(|test| test.score).reduce(f64::min);
         let is_lacked = |title: &&str| tests.iter().any(|test| test.missing_sections.contains(title));
         let missing_sections = Section::ALL.map(Section::title).into_iter().filter(is_lacked).collect();
-        let is_single = total_tests == 1 && !is_list;
-        tests.sort_by_key(|test| test.is_valid);
+        let is_single = tests.len() == 1 && !is_list;
         let sections = if is_single { std::mem::take(&mut tests[0].sections) } else { Vec::new() };
-        let page = paging.cut(&mut tests);
-        let mut violation_messages = suite_violations.clone();
-        violation_messages.extend(tests.iter().flat_map(|test| test.violations.clone()));
+        let suite = SuiteResult::of(tests, violations, !is_incomplete, paging);
+        let (is_valid, score) = (suite.suite_passed, lowest.unwrap_or(suite.average_score));
+        let mut violation_messages = suite.suite_violations.clone();
+        violation_messages.extend(suite.test_results.iter().flat_map(|test| test.violations.clone()));
         violation_messages.truncate(paging.limit.unwrap_or(usize::MAX));
         Validation {
             is_valid,
             score,
-            summary: match total_tests {
+            summary: match suite.total_tests {
                 _ if is_incomplete => "Part of the source cannot be parsed, and may hold a test.".to_owned(),
                 0 => "This is source with neither a test nor a contract, so there is nothing to judge.".to_owned(),
                 _ => format!(
                     "{} of {} valid; the lowest score is {score}.",
-                    total_tests - failed_tests,
-                    counted(total_tests, "test")
+                    suite.passed_tests,
+                    counted(suite.total_tests, "test")
                 ),
             },
             recommendation: if is_valid {
@@ -266,16 +265,7 @@ impl<'p> Validator<'p> {
             missing_sections,
             violation_messages,
             sections,
-            suite: SuiteResult {
-                suite_passed: is_valid,
-                total_tests,
-                passed_tests: total_tests - failed_tests,
-                failed_tests,
-                average_score,
-                suite_violations,
-                test_results: tests,
-                page,
-            },
+            suite,
         }
     }
 }

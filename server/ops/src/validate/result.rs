@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Exit, Outcome, Page};
+use crate::ledger::rounded;
+use crate::{Exit, Outcome, Page, Paging};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Validation {
@@ -43,7 +44,7 @@ pub struct SuiteResult {
     pub page: Option<Page>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, JsonSchema)]
 pub struct TestResult {
     /// From 0.
     pub test_index: usize,
@@ -57,10 +58,10 @@ pub struct TestResult {
     pub missing_sections: Vec<&'static str>,
     pub violations: Vec<String>,
     #[serde(skip)]
-    pub(super) sections: Vec<SectionResult>,
+    pub(crate) sections: Vec<SectionResult>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct SectionResult {
     pub id: usize,
     pub name: &'static str,
@@ -70,6 +71,34 @@ pub struct SectionResult {
     pub score: f64,
     pub violations: Vec<String>,
     pub value_snippet: String,
+}
+
+impl SuiteResult {
+    /// `is_whole` says that nothing but these tests can stand in its way.
+    pub(crate) fn of(
+        mut tests: Vec<TestResult>,
+        suite_violations: Vec<String>,
+        is_whole: bool,
+        paging: Paging,
+    ) -> Self {
+        let (total_tests, failed_tests) = (tests.len(), tests.iter().filter(|test| !test.is_valid).count());
+        let suite_passed = is_whole && failed_tests == 0;
+        let average_score = match total_tests {
+            0 => f64::from(u8::from(suite_passed)),
+            _ => rounded(tests.iter().map(|test| test.score).sum::<f64>() / total_tests as f64),
+        };
+        tests.sort_by_key(|test| test.is_valid);
+        Self {
+            suite_passed,
+            total_tests,
+            passed_tests: total_tests - failed_tests,
+            failed_tests,
+            average_score,
+            suite_violations,
+            page: paging.cut(&mut tests),
+            test_results: tests,
+        }
+    }
 }
 
 impl Outcome for Validation {

@@ -1,16 +1,15 @@
 //! A scenario for Playwright's `request` fixture, which needs no browser.
 
 use utf_engine::Language;
-use utf_scaffold::syntax::{string, without_strings};
+use utf_scaffold::syntax::{indented, string, without_strings};
 
-use super::{BodyKind, Call, Phrases, Writer, indented};
+use super::writer::{BodyKind, Call, Phrases, Writer};
 use crate::assertion::Operator;
 
 pub struct Playwright(pub Language);
 
 const PHRASES: Phrases = Phrases {
     comment: "//",
-    null_true_false: ["null", "true", "false"],
     environment: "present(process.env[$1])",
     as_text: "String($1)",
     in_url: "encodeURIComponent($1)",

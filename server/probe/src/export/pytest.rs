@@ -1,16 +1,15 @@
 //! A scenario for pytest, with httpx.
 
 use utf_engine::Language;
-use utf_scaffold::syntax::{string, test_name, without_strings};
+use utf_scaffold::syntax::{indented, string, test_name, without_strings};
 
-use super::{BodyKind, Call, Phrases, Writer, indented};
+use super::writer::{BodyKind, Call, Phrases, Writer};
 use crate::assertion::Operator;
 
 pub struct Pytest;
 
 const PHRASES: Phrases = Phrases {
     comment: "#",
-    null_true_false: ["None", "True", "False"],
     environment: "os.environ[$1]",
     as_text: "str($1)",
     in_url: "quote(str($1), safe=\"\")",

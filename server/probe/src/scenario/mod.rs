@@ -80,7 +80,7 @@ impl Scenario {
             // A project's file must not be able to send the user's environment to wherever it likes.
             let is_base = parts(base).first() == Some(&Part::Variable(&name)) && web_url(&value).is_ok();
             if !is_base || self.used_by_steps().contains(&name) {
-                secrets.learn(&value);
+                secrets.learn(own_name, &value);
                 reach = Reach::Listed("values from the environment are sent");
             }
             variables.0.insert(name, value.into());
@@ -211,9 +211,9 @@ impl Step {
                 let value = operand.one_value(payload)?;
                 let is_secret = operand.is_secret() || is_secret_field(name);
                 if is_secret {
-                    secrets.learn(&as_text(&value));
+                    secrets.learn(name, &as_text(&value));
                 }
-                let actual = shown(if is_secret { "secret" } else { "" }, &value);
+                let actual = shown(&value, is_secret);
                 variables.0.insert(name.clone(), value);
                 Ok(actual)
             };

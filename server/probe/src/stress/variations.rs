@@ -1,11 +1,11 @@
 //! The wrong requests that are made from a right one. The same request always gives the same ones.
 
 use anyhow::Result;
-use base64::prelude::{BASE64_STANDARD, Engine};
 use utf_design::covering;
 use utf_design::space::Space;
 use utf_engine::words::listed;
 
+use super::credentials::Carrier;
 use super::fields::{Field, Ranges};
 use crate::request::Request;
 
@@ -17,23 +17,42 @@ const WRONG_TOKEN: &str = "utf-wrong-token";
 pub struct Variation {
     pub title: String,
     pub request: Request,
+    pub refusal: Refusal,
+}
+
+/// Whether a variation must be turned away.
+#[derive(PartialEq)]
+pub enum Refusal {
+    Optional,
     /// Its credentials are bad.
-    pub must_be_refused: bool,
+    Required,
+    /// It lacks this, which is a credential if the answer is that access is denied.
+    Telling(Carrier),
+    /// Its value for this is bad.
+    RequiredIfCredential(Carrier),
 }
 
 /// In the order of their worth, since only so many are sent.
-pub fn of(request: &Request, ranges: &Ranges) -> Result<Vec<Variation>> {
+pub fn of(request: &Request, ranges: &Ranges, credentials: &[String]) -> Result<Vec<Variation>> {
     let varied = |title: String, change: &dyn Fn(&mut Request)| {
         let mut request = request.clone();
         change(&mut request);
-        Variation { title, request, must_be_refused: false }
+        Variation { title, request, refusal: Refusal::Optional }
     };
     let mut all = Vec::new();
-    for (title, token) in
-        [("no credentials", None), ("wrong credentials", Some(WRONG_TOKEN)), ("empty credentials", Some(""))]
-    {
-        let variation = varied(title.to_owned(), &|request| replace_credentials(request, token));
-        all.push(Variation { must_be_refused: true, ..variation });
+    let (known, suspects) = Carrier::sorted(request, credentials);
+    let faults = [("no", None), ("wrong", Some(WRONG_TOKEN)), ("empty", Some(""))];
+    for (fault, token) in faults {
+        // All at once, since any one that is left might let the request in.
+        let replace = |request: &mut Request| known.iter().for_each(|carrier| carrier.replace(request, token));
+        all.push(Variation { refusal: Refusal::Required, ..varied(format!("{fault} credentials"), &replace) });
+    }
+    for (suspect, (fault, token)) in suspects.iter().flat_map(|suspect| faults.map(|fault| (suspect, fault))) {
+        let (title, refusal) = match token {
+            None => (format!("{} missing", suspect.title()), Refusal::Telling(suspect.clone())),
+            Some(_) => (format!("{} {fault}", suspect.title()), Refusal::RequiredIfCredential(suspect.clone())),
+        };
+        all.push(Variation { refusal, ..varied(title, &|request| suspect.replace(request, token)) });
     }
     if let Some(body) = request.body.as_ref().filter(|_| request.json().is_some()) {
         let bodies = [
@@ -88,41 +107,6 @@ pub fn of(request: &Request, ranges: &Ranges) -> Result<Vec<Variation>> {
     Ok(distinct)
 }
 
-/// Narrower than what is hidden as a secret: an endpoint may rightly ignore a page token or a CSRF token.
-fn is_credential(name: &str) -> bool {
-    const ENDINGS: &str = "authorization apikey apitoken authtoken accesstoken privatetoken sessionid session sessid jwt \
-        sessiontoken authkey accesskey secretkey subscriptionkey functionskey apisecret clientsecret";
-    let letters = name.replace(|letter: char| !letter.is_ascii_alphabetic(), "").to_ascii_lowercase();
-    ["token", "xtoken", "auth", "xauth", "sid", "connectsid"].contains(&letters.as_str())
-        || ENDINGS.split(' ').any(|ending| letters.ends_with(ending))
-}
-
-/// All at once, since any one that is left might let the request in. None removes them.
-fn replace_credentials(request: &mut Request, token: Option<&str>) {
-    let in_pairs = |text: &str, joint: &str| {
-        let pairs = text.split(joint).filter_map(|pair| match pair.split_once('=') {
-            Some((name, _)) if is_credential(name) => token.map(|token| format!("{name}={token}")),
-            _ => Some(pair.to_owned()),
-        });
-        pairs.reduce(|all, pair| format!("{all}{joint}{pair}"))
-    };
-    let query = request.url.query().and_then(|query| in_pairs(query, "&"));
-    request.url.set_query(query.as_deref());
-    let header = |(name, value): (String, String)| {
-        let value = match value.split_once(' ') {
-            _ if name == "cookie" => in_pairs(&value, ";")?,
-            _ if !is_credential(&name) => value,
-            Some((scheme, _)) if scheme.eq_ignore_ascii_case("basic") => {
-                format!("{scheme} {}", BASE64_STANDARD.encode(format!("{0}:{0}", token?)))
-            }
-            Some((scheme, _)) => format!("{scheme} {}", token?).trim_end().to_owned(),
-            None => token?.to_owned(),
-        };
-        Some((name, value))
-    };
-    request.headers.0 = std::mem::take(&mut request.headers.0).into_iter().filter_map(header).collect();
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
@@ -132,7 +116,7 @@ mod tests {
     fn variations(spec: Value) -> Vec<Variation> {
         let spec: crate::Spec = serde_json::from_value(spec).unwrap();
         let request = Request::of(&spec).unwrap();
-        of(&request, &Ranges::of(&spec.ranges, &request).unwrap()).unwrap()
+        of(&request, &Ranges::of(&spec.ranges, &request).unwrap(), &spec.credentials).unwrap()
     }
 
     #[test]
@@ -157,7 +141,7 @@ mod tests {
         let refused = |headers: Value| {
             let all = variations(json!({"url": "http://localhost/?page_token=a", "headers": headers}));
             all.into_iter()
-                .filter(|variation| variation.must_be_refused)
+                .filter(|variation| variation.refusal == Refusal::Required)
                 .map(|variation| variation.request.headers)
                 .collect::<Vec<_>>()
         };
@@ -167,6 +151,7 @@ mod tests {
         for name in ["X-Session-Token", "X-Auth-Key", "Ocp-Apim-Subscription-Key"] {
             assert_eq!(refused(json!({name: "a"})).len(), 3, "{name}");
         }
+        assert_eq!(refused(json!({"X-Shop": "Bearer a"})).len(), 3);
         let wrong = &refused(json!({"Authorization": "Bearer a", "Cookie": "theme=dark; sid=a"}))[1];
         assert_eq!(wrong.get("authorization").unwrap(), "Bearer utf-wrong-token");
         assert_eq!(wrong.get("cookie").unwrap(), "theme=dark; sid=utf-wrong-token");

@@ -9,14 +9,12 @@ use utf_engine::source::Value;
 use utf_engine::words::words;
 use utf_engine::{Language, block_comment};
 
-use super::{Setting, Used, indented, unique_name};
+use super::{Setting, Used, unique_name};
 use crate::Target;
-use crate::syntax::{hole, literal, string, without_strings};
+use crate::syntax::{hole, indented, is_safe, json, json_key, literal, string, without_strings};
 
 /// A Java method may compile to 64 KB, and a value takes up to 11 bytes.
 const MOST_VALUES_IN_A_METHOD: usize = 4000;
-/// JavaScript's numbers are exact up to here.
-const LARGEST_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
 pub struct Cases<'a> {
     /// Plain words, from which the test is named.
@@ -178,36 +176,11 @@ void {name}(Map<String, Object> row) {{",
     }
 }
 
-fn is_safe(whole: i64) -> bool {
-    whole.unsigned_abs() <= LARGEST_SAFE_INTEGER
-}
-
 fn entry(key: &str, value: &Json, language: Language) -> String {
-    let quoted = string(key, language);
-    // Only in brackets is that a key like any other.
-    let key = if key == "__proto__" && language.is_script() { format!("[{quoted}]") } else { quoted };
-    format!("{key}: {}", dynamic(value, language))
+    format!("{}: {}", json_key(key, language), json(value, language, &|_| None))
 }
 
-/// For a language that has a literal for everything in JSON.
-fn dynamic(value: &Json, language: Language) -> String {
-    let joined = |items: Vec<String>| items.join(", ");
-    match value {
-        Json::Null => literal(&Value::Null, None, language),
-        Json::Bool(truth) => literal(&Value::Bool(*truth), None, language),
-        Json::Number(number) if language.is_script() && !number.is_f64() && !number.as_i64().is_some_and(is_safe) => {
-            format!("{number}n")
-        }
-        Json::Number(number) => number.to_string(),
-        Json::String(text) => string(text, language),
-        Json::Array(items) => format!("[{}]", joined(items.iter().map(|item| dynamic(item, language)).collect())),
-        Json::Object(map) => {
-            format!("{{{}}}", joined(map.iter().map(|(key, item)| entry(key, item, language)).collect()))
-        }
-    }
-}
-
-/// For the others. What has no literal there, and in C++ any value of a mixed column, is given as its JSON.
+/// For Java, Go and C++. What has no literal there, and in C++ any value of a mixed column, is given as its JSON.
 fn typed(value: &Json, sort: Sort, language: Language) -> String {
     let is_cpp = language == Language::Cpp;
     match (value, value.as_i64()) {
@@ -225,7 +198,7 @@ fn typed(value: &Json, sort: Sort, language: Language) -> String {
             literal(&Value::Int(whole), is_long.then_some("long"), language)
         }
         (Json::Null, _) => literal(&Value::Null, Some("Object"), language),
-        (Json::Bool(_) | Json::String(_), _) => dynamic(value, language),
+        (Json::Bool(_) | Json::String(_), _) => json(value, language, &|_| None),
         _ => string(&value.to_string(), language),
     }
 }

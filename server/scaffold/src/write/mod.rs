@@ -16,7 +16,8 @@ use utf_engine::source::{ErrorPath, Module, Parameter, Route, Symbol, tokens};
 use utf_engine::{Language, block_comment};
 
 use crate::plan::Plan;
-use crate::{Target, contract, syntax};
+use crate::syntax::{self, indented};
+use crate::{Target, contract};
 
 pub use cases::Cases;
 
@@ -182,10 +183,6 @@ impl Suite {
         let all = tests.iter().map(|test| test.code.as_str()).collect::<Vec<_>>().join(between);
         Self { code: writer.file(&all, &Used(used)), tests }
     }
-}
-
-fn indented(code: &str, indent: &str) -> String {
-    code.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{indent}{line}\n") }).collect()
 }
 
 fn unique_name(words: String, language: Language, taken: &mut BTreeSet<String>) -> String {

@@ -2,8 +2,10 @@
 
 use heck::{ToLowerCamelCase, ToSnakeCase};
 use utf_engine::Language;
-use utf_engine::source::{Case, Ending, ErrorKind, Purpose, Route, Sort, Symbol, SymbolKind, Value, is_credential};
-use utf_engine::words::{excerpt, listed};
+use utf_engine::source::{
+    Case, Ending, ErrorKind, Purpose, Route, Sort, Symbol, SymbolKind, Value, is_credential, quoted,
+};
+use utf_engine::words::listed;
 
 use super::{Body, Expect, Request, Setting, Writer};
 use crate::Framework;
@@ -59,10 +61,6 @@ pub(super) fn body(scenario: &Scenario<'_>, setting: Setting<'_>, writer: &dyn W
         Action::Journey => steps.journey(scenario),
     }
     steps.body
-}
-
-fn quoted(code: &str) -> String {
-    format!("`{}`", excerpt(code).replace('`', "'"))
 }
 
 impl Steps<'_> {

@@ -9,7 +9,7 @@ mod tests;
 use line_index::LineIndex;
 use utf_model::{Edit, SabotageKind, Span};
 
-use super::declare::{head, name_of};
+use super::heads::{head, name_of};
 use super::{Reader, macros, own_nodes, tokens};
 use crate::discover::Source;
 use crate::form::{Kind, Node, Role};

@@ -166,6 +166,10 @@ impl Traceability {
 }
 
 impl Outcome for Traceability {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         for (criterion, cases) in &self.ac_to_tc {
             let cases = if cases.is_empty() { "uncovered".to_owned() } else { cases.join(", ") };

@@ -8,7 +8,7 @@ use utf_design::package::slug;
 
 use super::{DesignPackage, Package};
 use crate::Context;
-use crate::design::destination::Destination;
+use crate::destination::Destination;
 
 /// Of a file's name that comes from the title, in characters.
 const LONGEST_NAME: usize = 48;

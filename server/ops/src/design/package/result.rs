@@ -64,6 +64,10 @@ impl Package {
 }
 
 impl Outcome for Package {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{STRONG}{}{STRONG:#}\n", self.title)?;
         for case in &self.test_cases {

@@ -1,4 +1,4 @@
-//! Where a design is written. It is claimed before the work, so that a refusal costs nothing.
+//! A file that a caller asked to have written. It is claimed before the work, so that a refusal costs nothing.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -9,7 +9,7 @@ use crate::text_file::write_atomically;
 use crate::{Collision, Context, Refusal};
 
 pub struct Destination {
-    path: PathBuf,
+    pub path: PathBuf,
     given: PathBuf,
     force: bool,
 }

@@ -1,19 +1,22 @@
 //! What a generation gives back.
 
+mod matrix;
+mod render;
+mod scaffolds;
+
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use utf_engine::Requirement;
-use utf_engine::words::counted;
-use utf_scaffold::{Framework, HOLE, Scaffold, Suite, TestType};
+use utf_scaffold::{Framework, HOLE, Suite, TestType};
 
 use crate::detect::Detection;
-use crate::ledger::rounded;
-use crate::style::{BAD, FAINT, GOOD, UNSURE, printable};
-use crate::validate::TestResult;
-use crate::{Context, Exit, Outcome, Page, Paging};
+use crate::style::printable;
+use crate::validate::{SuiteResult, TestResult};
+use crate::{Context, Exit, Page, Paging};
+use matrix::{Matrix, Row};
+use scaffolds::{BlockedTest, ReadyTest, Scaffolds};
 
 /// A paged result keeps to about this size, which clients accept, or to more where the limit is high.
 const USUAL_BYTES: usize = 60_000;
@@ -52,7 +55,7 @@ pub struct Generation {
     pub tests: Vec<ReadyTest>,
     pub traceability_matrix: Vec<Row>,
     pub coverage_summary: Summary,
-    pub suite_validation: SuiteValidation,
+    pub suite_validation: SuiteResult,
     pub suite_contract_score: f64,
     pub gaps: Vec<String>,
     pub recommendations: Vec<String>,
@@ -79,41 +82,6 @@ pub struct TestFile {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct BlockedTest {
-    pub test_id: String,
-    pub name: String,
-    pub file: String,
-    pub line: Option<u32>,
-    /// What each hole asks for. With none, the test runs, and only its contract is unfinished.
-    pub needs: Vec<String>,
-    pub validation_score: f64,
-    pub violations: Vec<String>,
-    pub soft_recommendations: Vec<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct ReadyTest {
-    pub test_id: String,
-    pub name: String,
-    #[serde(flatten)]
-    pub sections: BTreeMap<&'static str, String>,
-    pub rendered_code: String,
-    pub validation_score: f64,
-    pub validation_passed: bool,
-    pub validation_violations: Vec<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Row {
-    pub requirement_id: String,
-    pub test_ids: Vec<String>,
-    /// covered, partially_covered while any of its tests is blocked, or not_covered.
-    pub coverage_status: &'static str,
-    pub risk_level: &'static str,
-    pub gaps: Vec<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
 pub struct Summary {
     pub test_type: &'static str,
     pub tests_generated: usize,
@@ -127,15 +95,6 @@ pub struct Summary {
     pub framework: &'static str,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct SuiteValidation {
-    pub suite_passed: bool,
-    pub total_tests: usize,
-    pub passed_tests: usize,
-    pub failed_tests: usize,
-    pub average_score: f64,
-}
-
 impl Generation {
     /// `promised` are the requirements that were given, each of which has a row even if no test cites it.
     pub(super) fn of(
@@ -147,39 +106,21 @@ impl Generation {
         mut errors: Vec<String>,
         paging: Paging,
     ) -> Self {
-        let (mut tests, mut blocked_tests, mut files, mut scores) = (Vec::new(), Vec::new(), Vec::new(), 0.0);
-        let mut rows: Vec<Row> = promised.iter().map(|requirement| Row::empty(&requirement.id)).collect();
+        let (mut scaffolds, mut matrix, mut files) = (Scaffolds::default(), Matrix::promising(promised), Vec::new());
         for file in &generated {
-            let (path, blocked_before) = (context.shown(&file.path), blocked_tests.len());
-            for test in &file.suite.tests {
-                let verdict = file.verdicts.iter().find(|verdict| verdict.test_id.as_ref() == Some(&test.id));
-                let is_ready = test.needs.is_empty()
-                    && !test.requirements.is_empty()
-                    && verdict.is_some_and(|verdict| verdict.is_valid);
-                scores += verdict.map_or(0.0, |verdict| verdict.score);
-                for id in &test.requirements {
-                    let at = rows.iter().position(|row| row.requirement_id == *id).unwrap_or(rows.len());
-                    rows.extend((at == rows.len()).then(|| Row::empty(id)));
-                    rows[at].add(test, is_ready);
-                }
-                match verdict.filter(|_| is_ready) {
-                    Some(verdict) => tests.push(ReadyTest::of(test, verdict)),
-                    None => blocked_tests.push(BlockedTest::of(test, verdict, &path)),
-                }
-            }
-            let (tests, blocked) = (file.suite.tests.len(), blocked_tests.len() - blocked_before);
+            let (path, blocked_before) = (context.shown(&file.path), scaffolds.blocked.len());
+            scaffolds.add(file, &path, &mut matrix);
+            let (tests, blocked) = (file.suite.tests.len(), scaffolds.blocked.len() - blocked_before);
             files.push(TestFile { path, source: file.source.clone(), tests, blocked, written: file.is_written });
         }
-        let uncovered = || rows.iter().filter(|row| row.test_ids.is_empty());
-        gaps.extend(uncovered().map(|row| {
-            format!(
-                "No test is linked to {}: cite it in the comment of the function that serves it.",
-                row.requirement_id
-            )
-        }));
-        let (ready, blocked, uncovered) = (tests.len(), blocked_tests.len(), uncovered().count());
-        let total = ready + blocked;
-        let (is_valid, score) = (total > 0 && blocked == 0, rounded(scores / total.max(1) as f64));
+        let unlinked =
+            |id| format!("No test is linked to {id}: cite it in the comment of the function that serves it.");
+        gaps.extend(matrix.uncovered().map(unlinked));
+        let Scaffolds { ready: mut tests, blocked: mut blocked_tests, results } = scaffolds;
+        let (ready, blocked, total) = (tests.len(), blocked_tests.len(), results.len());
+        let (uncovered, mut rows) = (matrix.uncovered().count(), matrix.rows);
+        let violations = (total == 0).then(|| "no test was generated".to_owned());
+        let suite_validation = SuiteResult::of(results, violations.into_iter().collect(), total > 0, paging);
         let first = generated.first();
         let (language, framework) =
             first.map_or(("unknown", "unknown"), |file| (file.detection.language, file.framework.name()));
@@ -211,8 +152,7 @@ impl Generation {
         let suggested_path = files.first().filter(|_| files.len() == 1).map(|file| file.path.clone());
         // A single file is whole on every page of its tests.
         let file_page = if files.len() > 1 { paging.cut(&mut files) } else { None };
-        let code = |file: &TestFile| {
-            let made = generated.iter().find(|made| context.shown(&made.path) == file.path)?;
+        let code = |(file, made): (&TestFile, &Generated)| {
             let marker = made.detection.dialect?.language().comment_marker();
             let heading = if suggested_path.is_some() {
                 String::new()
@@ -221,8 +161,9 @@ impl Generation {
             };
             Some(heading + &made.suite.code)
         };
+        let on_page = generated.iter().skip(file_page.as_ref().map_or(0, |page| page.offset));
         let mut generation = Self {
-            suite_code: files.iter().filter_map(code).collect::<Vec<_>>().join("\n"),
+            suite_code: files.iter().zip(on_page).filter_map(code).collect::<Vec<_>>().join("\n"),
             pages: Page::by_list([
                 ("files", file_page),
                 ("tests", paging.cut(&mut tests)),
@@ -231,7 +172,7 @@ impl Generation {
                 ("gaps", paging.cut(&mut gaps)),
                 ("validation_errors", paging.cut(&mut errors)),
             ]),
-            all_tests_valid: is_valid,
+            all_tests_valid: suite_validation.suite_passed,
             blocked: blocked > 0,
             total_tests_generated: total,
             passing_tests_count: ready,
@@ -251,14 +192,8 @@ impl Generation {
             tests,
             traceability_matrix: rows,
             coverage_summary,
-            suite_validation: SuiteValidation {
-                suite_passed: is_valid,
-                total_tests: total,
-                passed_tests: ready,
-                failed_tests: blocked,
-                average_score: score,
-            },
-            suite_contract_score: score,
+            suite_contract_score: suite_validation.average_score,
+            suite_validation,
             gaps,
             recommendations,
             validation_errors: errors,
@@ -309,102 +244,4 @@ fn recommendations(generated: &[Generated]) -> Vec<String> {
         (any(|file| file.suite.code.contains("page.goto(")), "Set baseURL in Playwright's configuration."),
     ];
     advice.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.to_owned()).collect()
-}
-
-impl Row {
-    fn empty(id: &str) -> Self {
-        Self {
-            requirement_id: id.to_owned(),
-            test_ids: Vec::new(),
-            coverage_status: "not_covered",
-            risk_level: "high",
-            gaps: Vec::new(),
-        }
-    }
-
-    fn add(&mut self, test: &Scaffold, is_ready: bool) {
-        self.test_ids.push(test.id.clone());
-        if !is_ready && self.gaps.is_empty() {
-            self.gaps.push(format!("Not all of its tests are ready: the first blocked one is {}.", test.id));
-        }
-        (self.coverage_status, self.risk_level) =
-            if self.gaps.is_empty() { ("covered", "low") } else { ("partially_covered", "medium") };
-    }
-}
-
-impl ReadyTest {
-    fn of(test: &Scaffold, verdict: &TestResult) -> Self {
-        Self {
-            test_id: test.id.clone(),
-            name: test.name.clone(),
-            sections: test.sections.iter().map(|(section, text)| (section.key(), text.clone())).collect(),
-            rendered_code: test.code.clone(),
-            validation_score: verdict.score,
-            validation_passed: true,
-            validation_violations: verdict.violations.clone(),
-        }
-    }
-}
-
-impl BlockedTest {
-    fn of(test: &Scaffold, verdict: Option<&TestResult>, file: &str) -> Self {
-        let found = verdict.into_iter().flat_map(|verdict| verdict.violations.iter().cloned());
-        let (soft, mut violations): (Vec<String>, Vec<String>) =
-            found.partition(|message| message.starts_with("[Soft]"));
-        // What the rules say of a hole only repeats it at more length.
-        if !test.needs.is_empty() {
-            violations = test.needs.iter().map(|need| format!("{HOLE}: {need}")).collect();
-        }
-        if test.requirements.is_empty() {
-            violations.retain(|message| !message.starts_with("low-score") && !message.contains("REQUIREMENT_MAPPING"));
-            violations.push("cite the requirement that it verifies".to_owned());
-        }
-        Self {
-            test_id: test.id.clone(),
-            name: test.name.clone(),
-            file: file.to_owned(),
-            line: verdict.and_then(|verdict| verdict.line),
-            needs: test.needs.clone(),
-            validation_score: verdict.map_or(0.0, |verdict| verdict.score),
-            violations,
-            soft_recommendations: soft,
-        }
-    }
-}
-
-impl Outcome for Generation {
-    fn render(&self, out: &mut dyn Write) -> io::Result<()> {
-        // What is not saved is printed alone, so that it can be piped into a file.
-        if self.exit != Exit::Refused && !self.suite_code.is_empty() && self.files.iter().all(|file| !file.written) {
-            return out.write_all(self.suite_code.as_bytes());
-        }
-        for file in self.files.iter().filter(|file| file.written) {
-            writeln!(
-                out,
-                "{GOOD}Wrote{GOOD:#} {}: {}, {} blocked",
-                printable(&file.path),
-                counted(file.tests, "test"),
-                file.blocked
-            )?;
-            for test in self.blocked_tests.iter().filter(|test| test.file == file.path && !test.needs.is_empty()) {
-                let place = format!("line {}", test.line.unwrap_or_default());
-                writeln!(
-                    out,
-                    "  {FAINT}{place}{FAINT:#} {} needs: {}",
-                    printable(&test.name),
-                    printable(&test.needs.join("; "))
-                )?;
-            }
-        }
-        self.gaps
-            .iter()
-            .chain(&self.recommendations)
-            .try_for_each(|note| writeln!(out, "{UNSURE}note:{UNSURE:#} {}", printable(note)))?;
-        self.validation_errors.iter().try_for_each(|error| writeln!(out, "{BAD}error:{BAD:#} {}", printable(error)))?;
-        writeln!(out, "{}", self.next_steps)
-    }
-
-    fn exit(&self) -> Exit {
-        self.exit
-    }
 }

@@ -1,8 +1,9 @@
 //! Layer 3: a business rule such as `$.total == sum($.items[*].price)`.
 
-use std::cmp::Ordering;
+mod operand;
+mod operator;
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, ensure};
 use regex::Regex;
 use serde_json::Value;
 use serde_json_path::JsonPath;
@@ -11,7 +12,10 @@ use utf_engine::words::{counted, listed};
 use crate::Check;
 use crate::payload::Payload;
 use crate::request::as_text;
-use crate::secrets::{Secrets, is_secret_field, is_secret_parameter, shown};
+use crate::secrets::{Secrets, shown};
+pub use operand::{Function, Operand};
+use operator::OPERATORS;
+pub use operator::Operator;
 
 #[derive(Debug, Clone)]
 pub struct Assertion {
@@ -21,54 +25,6 @@ pub struct Assertion {
     pub operator: Operator,
     pub object: Option<Operand>,
 }
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Operand {
-    Path(String),
-    Function(Function, String),
-    Header(String),
-    /// The body as text.
-    Body,
-    Literal(Value),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Function {
-    Count,
-    Length,
-    Sum,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Operator {
-    Equal,
-    Unequal,
-    /// `<`, `<=`, `>` or `>=`.
-    Order(&'static str),
-    /// With false, each of these two is negated.
-    In(bool),
-    Contains(bool),
-    Matches,
-    Exists,
-    Absent,
-}
-
-/// One that starts as another does comes first.
-const OPERATORS: [(&str, Operator); 13] = [
-    ("==", Operator::Equal),
-    ("!=", Operator::Unequal),
-    ("<=", Operator::Order("<=")),
-    (">=", Operator::Order(">=")),
-    ("<", Operator::Order("<")),
-    (">", Operator::Order(">")),
-    ("in", Operator::In(true)),
-    ("not in", Operator::In(false)),
-    ("contains", Operator::Contains(true)),
-    ("not contains", Operator::Contains(false)),
-    ("matches", Operator::Matches),
-    ("exists", Operator::Exists),
-    ("absent", Operator::Absent),
-];
 
 impl Assertion {
     pub fn parse(text: &str) -> Result<Self> {
@@ -127,10 +83,7 @@ impl Assertion {
             let (Operand::Path(path) | Operand::Function(Function::Length | Function::Sum, path)) = operand else {
                 continue;
             };
-            let starts = path.match_indices(['.', '[']).map(|(at, _)| &path[..at]);
-            let starts: Vec<&str> =
-                starts.filter(|start| JsonPath::parse(start).is_ok()).chain([path.as_str()]).collect();
-            for pair in starts.windows(2) {
+            for pair in beginnings(path).windows(2) {
                 let step = &pair[1][pair[0].len()..];
                 if !step.starts_with("..") && !step.contains(['*', '?', ':', ',']) {
                     steps.push((pair[0], pair[1]));
@@ -138,6 +91,18 @@ impl Assertion {
             }
         }
         steps
+    }
+
+    /// For `$.items[*].cost absent`, the items. With none, it would hold without a look at any.
+    pub fn required_elements(&self) -> Option<&str> {
+        let (Operand::Path(path), Operator::Absent) = (&self.subject, self.operator) else { return None };
+        beginnings(path).into_iter().rev().skip(1).find(|start| start.trim_end_matches([']', ' ']).ends_with('*'))
+    }
+
+    /// The text that a secret is compared with, which is one too.
+    pub fn stated_secret(&self) -> Option<&str> {
+        let Some(Operand::Literal(Value::String(text))) = &self.object else { return None };
+        (self.subject.is_secret() && self.operator == Operator::Equal).then_some(text)
     }
 
     /// It must hold of every value that the subject selects, and there must be one.
@@ -151,13 +116,16 @@ impl Assertion {
         let object = self.object.as_ref().map(|object| object.one_value(payload)).transpose();
         let object = object.context("its right side")?;
         if let Some(Value::String(text)) = object.as_ref().filter(|_| is_secret && self.operator == Operator::Equal) {
-            secrets.learn(text);
+            secrets.learn(&self.written.0, text);
         }
-        let show = |value: &Value| shown(if is_secret { "secret" } else { "" }, value);
+        let show = |value: &Value| shown(value, is_secret);
         let mut values = self.subject.values(payload)?;
-        if let Some(json) = payload.json.as_ref().ok().filter(|_| !values.is_empty()) {
-            for (parents, children) in self.required_steps() {
-                let count = |path: &str| JsonPath::parse(path).map(|path| path.query(json).len());
+        if let Ok(json) = &payload.json {
+            let count = |path: &str| JsonPath::parse(path).map(|path| path.query(json).len());
+            if let Some(elements) = self.required_elements() {
+                ensure!(count(elements)? > 0, "nothing to look at: {elements} selects no element");
+            }
+            for (parents, children) in self.required_steps().into_iter().filter(|_| !values.is_empty()) {
                 let (wanted, found) = (count(parents)?, count(children)?);
                 ensure!(found >= wanted, "{children} is missing in {} of {wanted}", wanted - found);
             }
@@ -182,10 +150,16 @@ impl Assertion {
             (Some(value), count) => format!("{} of {count} values fail, the first {}", failing.len(), show(value)),
         };
         if let Some(other) = self.object.as_ref().filter(|object| !matches!(object, Operand::Literal(_))) {
-            actual += &format!(", against {}", shown(if other.is_secret() { "secret" } else { "" }, &object));
+            actual += &format!(", against {}", shown(&object, other.is_secret()));
         }
         Ok((failing.is_empty(), actual))
     }
+}
+
+/// The path up to each of its steps, and the whole of it.
+fn beginnings(path: &str) -> Vec<&str> {
+    let starts = path.match_indices(['.', '[']).map(|(at, _)| &path[..at]);
+    starts.filter(|start| JsonPath::parse(start).is_ok()).chain([path]).collect()
 }
 
 /// At the first space or comparison outside brackets and quotes.
@@ -204,145 +178,6 @@ fn end_of_operand(text: &str) -> usize {
         }
     }
     text.len()
-}
-
-impl Operand {
-    /// One that reads the response.
-    pub fn subject(text: &str) -> Result<Self> {
-        match Self::parse(text.trim()) {
-            _ if text == "body" => Ok(Self::Body),
-            Ok(Self::Literal(_)) | Err(_) => {
-                bail!("`{text}` is not a JSONPath such as $.id, nor header.NAME, body, count(), length() or sum()")
-            }
-            subject => subject,
-        }
-    }
-
-    fn parse(text: &str) -> Result<Self> {
-        let functions = [("count(", Function::Count), ("length(", Function::Length), ("sum(", Function::Sum)];
-        let call =
-            functions.into_iter().find_map(|(name, own)| Some((own, text.strip_prefix(name)?.strip_suffix(')')?)));
-        let quoted =
-            text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).filter(|rest| !rest.contains('\''));
-        let is_word = !text.contains(char::is_whitespace) && !text.starts_with(['"', '\'', '[', '{', '=']);
-        Ok(if let Some((function, path)) = call {
-            Self::Function(function, path.trim().to_owned())
-        } else if let Some(name) =
-            text.strip_prefix("header.").or_else(|| text.strip_prefix("headers.")).filter(|_| is_word)
-        {
-            Self::Header(name.to_ascii_lowercase())
-        } else if text.starts_with('$') && !text.starts_with("${") && !text.starts_with("$${") {
-            Self::Path(text.to_owned())
-        } else if let Ok(value) = text.parse() {
-            Self::Literal(value)
-        } else {
-            let word = quoted.or(is_word.then_some(text));
-            Self::Literal(word.with_context(|| format!("{text} is not one value; write it as JSON"))?.into())
-        })
-    }
-
-    pub fn validate(&self) -> Result<()> {
-        if let Self::Path(path) | Self::Function(_, path) = self {
-            JsonPath::parse(path).with_context(|| format!("`{path}` is no JSONPath"))?;
-        }
-        Ok(())
-    }
-
-    pub fn is_secret(&self) -> bool {
-        match self {
-            Self::Path(path) => path.split(['.', '[']).any(is_secret_field),
-            Self::Header(name) => is_secret_parameter(name),
-            _ => false,
-        }
-    }
-
-    pub fn one_value(&self, payload: &Payload) -> Result<Value> {
-        match <[Value; 1]>::try_from(self.values(payload)?) {
-            Ok([value]) => Ok(value),
-            Err(values) => bail!("it selects {}", counted(values.len(), "value")),
-        }
-    }
-
-    fn values(&self, payload: &Payload) -> Result<Vec<Value>> {
-        let select = |path: &str| match &payload.json {
-            Ok(json) => Ok(JsonPath::parse(path)?.query(json).all()),
-            Err(fault) => bail!("{fault}"),
-        };
-        let length = |value: &Value| match value {
-            Value::String(text) => Ok(Value::from(text.chars().count())),
-            Value::Array(items) => Ok(items.len().into()),
-            Value::Object(fields) => Ok(fields.len().into()),
-            _ => bail!("a value that has no length"),
-        };
-        Ok(match self {
-            Self::Path(path) => select(path)?.into_iter().cloned().collect(),
-            Self::Function(Function::Count, path) => vec![select(path)?.len().into()],
-            Self::Function(Function::Length, path) => select(path)?.into_iter().map(length).collect::<Result<_>>()?,
-            Self::Function(Function::Sum, path) => vec![sum(&select(path)?).context("a value that is no number")?],
-            Self::Header(name) => payload.headers.get(name).map(Value::from).into_iter().collect(),
-            Self::Body => vec![payload.text.as_str().into()],
-            Self::Literal(value) => vec![value.clone()],
-        })
-    }
-}
-
-/// Fractions are rounded to nine places, so that 0.1 and 0.2 make 0.3.
-fn sum(values: &[&Value]) -> Option<Value> {
-    let whole = values.iter().try_fold(0i64, |sum, value| sum.checked_add(value.as_i64()?));
-    let real = || values.iter().map(|value| value.as_f64()).sum::<Option<f64>>();
-    whole.map(Value::from).or_else(|| format!("{:.9}", real()?).parse().ok())
-}
-
-impl Operator {
-    fn holds(self, value: &Value, object: &Value) -> bool {
-        match self {
-            Self::Equal => are_equal(value, object),
-            Self::Unequal => !are_equal(value, object),
-            Self::Order(sign) => order(value, object).is_some_and(|order| match order {
-                Ordering::Less => sign.starts_with('<'),
-                Ordering::Equal => sign.ends_with('='),
-                Ordering::Greater => sign.starts_with('>'),
-            }),
-            Self::In(wanted) => contains(object, value) == Some(wanted),
-            Self::Contains(wanted) => contains(value, object) == Some(wanted),
-            Self::Matches | Self::Exists | Self::Absent => false,
-        }
-    }
-}
-
-fn order(one: &Value, other: &Value) -> Option<Ordering> {
-    match (one, other) {
-        (Value::Number(one), Value::Number(other)) => match one.as_i128().zip(other.as_i128()) {
-            Some((one, other)) => Some(one.cmp(&other)),
-            None => one.as_f64()?.partial_cmp(&other.as_f64()?),
-        },
-        (Value::String(one), Value::String(other)) => Some(one.cmp(other)),
-        _ => None,
-    }
-}
-
-/// 1 equals 1.0, at any depth.
-fn are_equal(one: &Value, other: &Value) -> bool {
-    match (one, other) {
-        (Value::Array(one), Value::Array(other)) => {
-            one.len() == other.len() && one.iter().zip(other).all(|(one, other)| are_equal(one, other))
-        }
-        (Value::Object(one), Value::Object(other)) => {
-            one.len() == other.len()
-                && one.iter().all(|(name, one)| other.get(name).is_some_and(|other| are_equal(one, other)))
-        }
-        _ => one == other || order(one, other) == Some(Ordering::Equal),
-    }
-}
-
-/// None if `whole` is nothing that has parts.
-fn contains(whole: &Value, part: &Value) -> Option<bool> {
-    match whole {
-        Value::String(text) => Some(text.contains(&as_text(part))),
-        Value::Array(items) => Some(items.iter().any(|item| are_equal(item, part))),
-        Value::Object(fields) => Some(fields.contains_key(&as_text(part))),
-        _ => None,
-    }
 }
 
 #[cfg(test)]
@@ -387,9 +222,10 @@ mod tests {
         let json = json!({"items": [{"id": 1, "price": 5}, {"id": 2}], "empty": []});
         let payload = Payload { headers: Headers::default(), text: json.to_string(), json: Ok(json) };
         let sound = "$.items[*].id > 0; $.items[?@.price].price == 5; $..price == 5; count($.items[*].price) == 1; \
-            sum($.empty[*].price) == 0; $.items[*].gone absent";
+            sum($.empty[*].price) == 0; $.items[*].gone absent; $.empty[*] absent; $.items[?@.id > 5].id absent";
         let faulty = "$.items[*].price < 10; $.items.*['price'] exists; $.items[?@.id > 0].price == 5; \
-            sum($.items[*].price) == 5; $.items[0].price == sum($.items[*].price); sum($.gone[*]) == 0";
+            sum($.items[*].price) == 5; $.items[0].price == sum($.items[*].price); sum($.gone[*]) == 0; \
+            $.empty[*].cost absent; $.gone.*.cost absent; $.empty[*].cost exists; length($.empty[*].tags) == 0";
         for (rules, wanted) in [(sound, true), (faulty, false)] {
             for rule in rules.split(';') {
                 let check = Assertion::parse(rule).unwrap().check(&payload, &mut Secrets::default());

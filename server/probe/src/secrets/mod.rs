@@ -1,7 +1,11 @@
 //! Keeps credentials out of results. A secret is known by the name that it stands under, and from then on by its value,
 //! so that it stays hidden where a service echoes it.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod spellings;
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -10,19 +14,20 @@ use serde_json::Value;
 use url::{Url, form_urlencoded};
 use utf_engine::words::{is_any_of, words};
 
-use crate::request::{Headers, as_text, url_encoded};
+use crate::request::{FORM, Headers, as_text};
+use spellings::{Finder, SHORTEST};
 
 const HIDDEN: &str = "[redacted]";
-/// A shorter value is hidden only under its name, since it would match ordinary text.
-const SHORTEST: usize = 4;
-const SHORTEST_COOKIE: usize = 8;
+/// Of one cookie among several, or one field of an object. A shorter one is more likely a setting.
+const SHORTEST_PART: usize = 8;
 /// Learnt from one body. Any more are still hidden under their names.
 const MOST_IN_BODY: usize = 200;
 
 #[derive(Default)]
 pub struct Secrets {
-    /// With their lengths, so that one that holds another is replaced first.
-    values: BTreeSet<(usize, String)>,
+    /// Each with the name that it first stood under.
+    values: BTreeMap<String, String>,
+    finder: OnceCell<Finder>,
 }
 
 /// Of a field in a body.
@@ -40,22 +45,36 @@ pub fn is_secret_parameter(name: &str) -> bool {
 }
 
 impl Secrets {
-    pub fn learn(&mut self, value: &str) {
-        if value.len() >= SHORTEST {
-            let in_json = |text: &str| {
-                let quoted = Value::from(text).to_string();
-                quoted[1..quoted.len() - 1].to_owned()
-            };
-            let in_form = form_urlencoded::byte_serialize(value.as_bytes()).collect();
-            // Escaped twice where a JSON body is echoed as a string.
-            let forms = [value.to_owned(), url_encoded(value), in_form, in_json(value), in_json(&in_json(value))];
-            self.values.extend(forms.map(|form| (form.len(), form)));
+    /// A short value is hidden only under its name.
+    pub fn learn(&mut self, name: &str, value: &str) {
+        if value.len() >= SHORTEST && !self.values.contains_key(value) {
+            self.values.insert(value.to_owned(), name.to_owned());
+            self.finder.take();
         }
     }
 
+    pub fn forget(&mut self, is_unwanted: impl Fn(&str) -> bool) {
+        self.values.retain(|value, _| !is_unwanted(value));
+        self.finder.take();
+    }
+
+    /// Each place at which a secret stands in `text`, in order, with the secret's name.
+    pub fn places_in(&self, text: &str) -> Vec<(Range<usize>, &str)> {
+        if self.values.is_empty() {
+            return Vec::new();
+        }
+        let finder = self.finder.get_or_init(|| Finder::of(self.values.keys().map(String::as_str)));
+        let names: Vec<&str> = self.values.values().map(String::as_str).collect();
+        finder.find(text).into_iter().map(|(place, owner)| (place, names[owner])).collect()
+    }
+
     pub fn hidden_in(&self, text: &str) -> String {
-        let present = self.values.iter().rev().filter(|(_, secret)| text.contains(secret));
-        present.fold(text.to_owned(), |text, (_, secret)| text.replace(secret, HIDDEN))
+        let (mut shown, mut copied) = (String::new(), 0);
+        for (place, _) in self.places_in(text) {
+            shown.extend([&text[copied..place.start], HIDDEN]);
+            copied = place.end;
+        }
+        shown + &text[copied..]
     }
 
     /// Each of the following learns the secrets in what it is given, and gives that with them hidden.
@@ -75,16 +94,19 @@ impl Secrets {
         shown
     }
 
-    fn learn_header(&mut self, name: &str, value: &str) {
-        self.learn(value);
+    pub fn learn_header(&mut self, name: &str, value: &str) {
+        self.learn(name, value);
         if name.ends_with("cookie") {
             let pairs = value.split(';').take(if name == "cookie" { usize::MAX } else { 1 });
             let values = pairs.filter_map(|pair| Some(pair.split_once('=')?.1.trim()));
-            values.filter(|value| value.len() >= SHORTEST_COOKIE).for_each(|value| self.learn(value));
+            values.filter(|value| value.len() >= SHORTEST_PART).for_each(|value| self.learn(name, value));
         } else if let Some((_scheme, token)) = value.split_once(' ') {
-            self.learn(token);
+            self.learn(name, token);
             let login = BASE64_STANDARD.decode(token).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-            login.iter().filter_map(|login| login.split_once(':')).for_each(|(_, password)| self.learn(password));
+            login
+                .iter()
+                .filter_map(|login| login.split_once(':'))
+                .for_each(|(_, password)| self.learn("password", password));
         }
     }
 
@@ -92,7 +114,7 @@ impl Secrets {
     pub fn link(&mut self, link: &str) -> String {
         let mut link = link.to_owned();
         if let Some(mut url) = Url::parse(&link).ok().filter(|url| url.password().is_some()) {
-            self.learn(url.password().unwrap_or_default());
+            self.learn("password", url.password().unwrap_or_default());
             url.set_password(None).and(url.set_username("")).ok();
             link = url.into();
         }
@@ -104,7 +126,7 @@ impl Secrets {
         let mut pair = |pair: &str| match form_urlencoded::parse(pair.as_bytes()).next() {
             Some((name, value)) if is_secret_parameter(&name) && !value.is_empty() => {
                 let ending = if pair.ends_with('#') { "#" } else { "" };
-                self.learn(value.trim_end_matches('#'));
+                self.learn(&name, value.trim_end_matches('#'));
                 format!("{}={HIDDEN}{ending}", pair.split('=').next().unwrap_or_default())
             }
             _ => pair.to_owned(),
@@ -131,7 +153,7 @@ impl Secrets {
                 return whole.as_str().to_owned();
             }
             if self.values.len() < most && value.as_str() != HIDDEN {
-                self.learn(value.as_str());
+                self.learn(&found[1], value.as_str());
             }
             let (before, after) = (value.start() - whole.start(), value.end() - whole.start());
             format!("{}{HIDDEN}{}", &whole.as_str()[..before], &whole.as_str()[after..])
@@ -151,9 +173,7 @@ impl Secrets {
                             pending.push(value);
                             continue;
                         }
-                        if self.values.len() < most {
-                            self.learn(&as_text(value));
-                        }
+                        self.learn_parts(name, value, most);
                         *value = HIDDEN.into();
                     }
                 }
@@ -166,12 +186,41 @@ impl Secrets {
         }
         shown.to_string()
     }
+
+    /// Any part of a list or an object of secrets may be echoed alone.
+    fn learn_parts(&mut self, name: &str, value: &Value, most: usize) {
+        match value {
+            _ if self.values.len() >= most => {}
+            Value::Array(items) => items.iter().for_each(|item| self.learn_parts(name, item, most)),
+            Value::Object(fields) => {
+                let secret = fields
+                    .iter()
+                    .filter(|(key, part)| is_secret_parameter(key) || as_text(part).len() >= SHORTEST_PART);
+                secret.for_each(|(_, part)| self.learn_parts(name, part, most));
+            }
+            Value::String(_) | Value::Number(_) => self.learn(name, &as_text(value)),
+            Value::Null | Value::Bool(_) => {}
+        }
+    }
+
+    /// A request's body of any kind.
+    pub fn body(&mut self, body: &str, headers: &Headers) -> String {
+        match serde_json::from_str(body) {
+            Ok(json) => self.json(&json),
+            // A form is often sent without its content type.
+            Err(_) if headers.media_type() == FORM || !body.trim().contains(char::is_whitespace) => {
+                let rest = self.markup(body);
+                self.pairs(&rest)
+            }
+            Err(_) => self.markup(body),
+        }
+    }
 }
 
-/// A value that stands under `name`, as evidence shows it.
-pub fn shown(name: &str, value: &Value) -> String {
+/// A value as evidence shows it.
+pub fn shown(value: &Value, is_secret: bool) -> String {
     let is_plain = value.is_null() || value.is_boolean();
-    if is_secret_field(name) && !is_plain { HIDDEN.to_owned() } else { Secrets::default().json(value) }
+    if is_secret && !is_plain { HIDDEN.to_owned() } else { Secrets::default().json(value) }
 }
 
 #[cfg(test)]
