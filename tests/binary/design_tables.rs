@@ -179,3 +179,22 @@ fn output_that_is_cut_says_so() {
     }
     assert_eq!(project.design("pairwise model.yaml --limit 6").err, "");
 }
+
+#[test]
+fn our_own_keys_are_read_in_any_letter_case_and_a_semicolon_is_pointed_out() {
+    for (command, text) in [
+        ("decision-table", LOANS),
+        ("bva", "n: {min: 1, max: 5, inclusive_max: false}"),
+        ("pairwise", "parameters: {a: [1, 2], b: [x, y]}\nconstraints: [{a: 1, b: x}]"),
+        ("pairwise", "a: [1, 2]\nb: [x, y]\nconstraints: [{a: 1, b: x}]"),
+    ] {
+        let keys = ["parameters", "constraints", "conditions", "actions", "rules", "min", "inclusive_max"];
+        let loud = keys.iter().fold(text.to_owned(), |text, key| text.replace(key, &key.to_uppercase()));
+        let project = Sandbox::with(&[("plain.yaml", text), ("loud.yaml", &loud)]);
+        let [plain, loud] = ["plain", "loud"].map(|name| project.design(&format!("{command} {name}.yaml")));
+        assert_eq!((loud.out, loud.err), (plain.out, String::new()));
+    }
+    let project = Sandbox::with(&[("a.yaml", "a: [1; 2]\nb: [x, y]"), ("b.yaml", "n: {min: 1, MIN: 2, max: 5}")]);
+    assert!(project.design("pairwise a.yaml").out.contains("only commas separate values"));
+    assert!(project.design("bva b.yaml").err.contains("given twice"));
+}

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use crate::input::{Content, Faults, Node, Place};
+use crate::input::{Content, Faults, Node, Place, is_key};
 use crate::label::{self, identity, quoted, spelt};
 use crate::space::{Forbidden, Space};
 
@@ -77,13 +77,13 @@ impl Model {
             faults.require_keys(document, &["parameters", "constraints"]);
         }
         let wanted = r#"a model gives each parameter a list of values, as in {"os": ["Linux", "Windows"]}"#;
-        let mut own_constraints = nested.and(document.get("constraints"));
+        let mut own_constraints: Vec<&Node> = nested.and(document.get("constraints")).into_iter().collect();
         let entries = faults.entries(nested.unwrap_or(document), wanted);
         for &(name, values) in &entries {
             let is_section = nested.is_none() && values.one_or_many().iter().all(|item| item.map().is_some());
-            match name {
-                "constraints" if is_section && entries.len() > 1 => own_constraints = Some(values),
-                "parameters" if is_section => faults.add(&values.place, wanted),
+            match () {
+                () if is_section && is_key(name, "constraints") && entries.len() > 1 => own_constraints.push(values),
+                () if is_section && is_key(name, "parameters") => faults.add(&values.place, wanted),
                 _ => model.declare_listed(name, values, &mut faults),
             }
         }
@@ -148,6 +148,11 @@ impl Model {
         if self.by_name.insert(name.to_owned(), self.parameters.len()).is_some() {
             faults.add(place, format!("{} is given twice", quoted(name)));
         }
+        if let [Value::String(only)] = &values[..]
+            && only.contains([';', '\t'])
+        {
+            self.notes.push(format!("{place}: {} is one value, since only commas separate values", quoted(only)));
+        }
         let mut by_identity = FxHashMap::default();
         for (position, value) in values.iter().enumerate() {
             if by_identity.insert(identity(value), position).is_some() {
@@ -159,7 +164,7 @@ impl Model {
     }
 
     pub(crate) fn forbid_listed(&mut self, constraints: &Node, faults: &mut Faults) {
-        let is_wrapped = self.position("constraints").is_none() && constraints.map().is_some_and(|map| map.len() == 1);
+        let is_wrapped = matches!(constraints.map(), Some([(key, _)]) if self.position(key).is_none());
         let list = constraints.get("constraints").filter(|_| is_wrapped).unwrap_or(constraints);
         let wanted =
             r#"a constraint names values that may not occur together, as in {"os": "Linux", "browser": "Edge"}"#;

@@ -965,6 +965,7 @@ def run_api_4_layer_validation(
     max_ms: float | None = None,
     stress: bool | None = None,
     ranges: Mapping[str, Any] | None = None,
+    credentials: Sequence[Text] | None = None,
     timeout_seconds: float | None = None,
     requirements: Sequence[Text] | None = None,
     name: Text | None = None,

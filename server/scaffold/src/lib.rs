@@ -10,6 +10,7 @@ pub mod syntax;
 mod target;
 mod write;
 
+pub use link::Linker;
 pub use plan::{Counts, Plan, TestType, plan};
 pub use target::{Framework, Target};
 pub use write::{Cases, Scaffold, Suite};

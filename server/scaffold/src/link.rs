@@ -1,5 +1,8 @@
 //! Which requirements a piece of code serves. A wrong link is worse than none, so any doubt gives none.
 
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use utf_engine::Requirement;
 use utf_engine::words::words;
 
@@ -15,10 +18,16 @@ const VERBS: [(&str, &str); 4] = [
     ("delete remove", "delete remove"),
 ];
 
-pub(crate) struct Linker<'a> {
-    pub requirements: &'a [Requirement],
+/// Made once for any number of modules.
+pub struct Linker<'a> {
+    pub(crate) requirements: &'a [Requirement],
     /// The caller gave them for this very code.
-    pub are_given: bool,
+    pub(crate) are_given: bool,
+    by_id: FxHashMap<&'a str, usize>,
+    /// The positions of those that have each stem.
+    by_stem: FxHashMap<String, FxHashSet<usize>>,
+    /// For each, whether it has a time limit.
+    are_timed: Vec<bool>,
 }
 
 /// What one test is about.
@@ -59,47 +68,52 @@ fn stems_said(requirement: &Requirement) -> Vec<String> {
     stems(&wording).into_iter().chain(phrasal.map(|pair| stem(&(stem(pair[0]) + pair[1])))).collect()
 }
 
-fn says(said: &[String], word: &String) -> bool {
-    let synonyms = VERBS.iter().filter(|(verbs, _)| stems(verbs).contains(word)).flat_map(|(_, others)| stems(others));
-    said.contains(word) || synonyms.into_iter().any(|other| said.contains(&other))
-}
-
 impl<'a> Linker<'a> {
-    pub fn link(&self, topic: &Topic<'_>) -> Vec<&'a Requirement> {
-        let is_cited = |requirement: &&Requirement| {
-            let mut words =
-                topic.documentation.split(|letter: char| letter.is_whitespace() || ",;:()[]".contains(letter));
-            words.any(|word| word.trim_end_matches('.') == requirement.id)
-        };
-        let cited: Vec<&Requirement> = self.requirements.iter().filter(is_cited).collect();
+    /// `are_given` says that the requirements came with the request, and not from the project's files.
+    pub fn new(requirements: &'a [Requirement], are_given: bool) -> Self {
+        let (mut by_id, mut by_stem) = (FxHashMap::default(), FxHashMap::<String, FxHashSet<usize>>::default());
+        for (at, requirement) in requirements.iter().enumerate() {
+            by_id.insert(requirement.id.as_str(), at);
+            stems_said(requirement).into_iter().for_each(|stem| _ = by_stem.entry(stem).or_default().insert(at));
+        }
+        let are_timed = requirements.iter().map(|requirement| budget(requirement).is_some()).collect();
+        Self { requirements, are_given, by_id, by_stem, are_timed }
+    }
+
+    pub(crate) fn link(&self, topic: &Topic<'_>) -> Vec<&'a Requirement> {
+        let words = topic.documentation.split(|letter: char| letter.is_whitespace() || ",;:()[]".contains(letter));
+        let cited: BTreeSet<usize> =
+            words.filter_map(|word| self.by_id.get(word.trim_end_matches('.')).copied()).collect();
         match self.requirements {
-            _ if !cited.is_empty() => cited,
+            all if !cited.is_empty() => cited.into_iter().map(|at| &all[at]).collect(),
             [only] if self.are_given => vec![only],
-            _ => self.by_words(topic).into_iter().collect(),
+            all => self.by_words(topic).map(|at| &all[at]).into_iter().collect(),
         }
     }
 
     /// The one that has the whole name. Of several, the only one that has a word of the detail to itself.
-    fn by_words(&self, topic: &Topic<'_>) -> Option<&'a Requirement> {
-        let name = Some(stems(topic.name)).filter(|name| !name.is_empty())?;
-        let candidates: Vec<(&Requirement, Vec<String>)> = self
-            .requirements
-            .iter()
-            .filter(|requirement| budget(requirement).is_some() == topic.is_speed)
-            .map(|requirement| (requirement, stems_said(requirement)))
-            .filter(|(_, said)| name.iter().all(|word| says(said, word)))
-            .collect();
-        let sole_holder = |word: &String| {
-            sole(candidates.iter().filter(|(_, said)| said.contains(word)).map(|(requirement, _)| *requirement))
+    fn by_words(&self, topic: &Topic<'_>) -> Option<usize> {
+        let name: Vec<_> = stems(topic.name).into_iter().map(|word| self.saying(word)).collect();
+        let is_candidate = |at: &usize| {
+            self.are_timed[*at] == topic.is_speed && name.iter().all(|sets| sets.iter().any(|set| set.contains(at)))
         };
-        sole(candidates.iter().map(|(requirement, _)| *requirement))
+        let rarest = name.iter().min_by_key(|sets| sets.iter().map(|set| set.len()).sum::<usize>())?;
+        let sole_holder = |word: &String| sole(self.by_stem.get(word)?.iter().copied().filter(is_candidate));
+        sole(rarest.iter().copied().flatten().copied().filter(is_candidate))
             .or_else(|| sole(stems(topic.detail).iter().filter_map(sole_holder)))
+    }
+
+    /// Those that have a stem, and those that have each of its synonyms.
+    fn saying(&self, stem: String) -> Vec<&FxHashSet<usize>> {
+        let synonyms =
+            VERBS.iter().filter(|(verbs, _)| stems(verbs).contains(&stem)).flat_map(|(_, others)| stems(others));
+        synonyms.chain([stem.clone()]).filter_map(|word| self.by_stem.get(&word)).collect()
     }
 }
 
-/// The requirement, if they are all the same one.
-fn sole<'a>(mut requirements: impl Iterator<Item = &'a Requirement>) -> Option<&'a Requirement> {
-    requirements.next().filter(|first| requirements.all(|other| other.id == first.id))
+/// The position, if they are all the same one.
+fn sole(mut positions: impl Iterator<Item = usize>) -> Option<usize> {
+    positions.next().filter(|first| positions.all(|other| other == *first))
 }
 
 /// The milliseconds in "within 200 ms" or "under 2 seconds".

@@ -1,5 +1,6 @@
 //! Chooses what to test.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utf_engine::Requirement;
@@ -91,21 +92,25 @@ pub(crate) enum Probe<'a> {
 
 struct Planner<'a> {
     module: Option<&'a Module>,
-    linker: Linker<'a>,
+    linker: &'a Linker<'a>,
+    /// The names that symbols of several owners have.
+    shared_names: FxHashSet<&'a str>,
     counts: &'a Counts,
     plan: Plan<'a>,
 }
 
-/// `are_given` says that the requirements came with the request, and not from the project's files.
 pub fn plan<'a>(
     test_type: TestType,
     module: Option<&'a Module>,
-    requirements: &'a [Requirement],
-    are_given: bool,
+    linker: &'a Linker<'a>,
     counts: &'a Counts,
 ) -> Plan<'a> {
     let plan = Plan { scenarios: Vec::new(), gaps: Vec::new() };
-    let mut planner = Planner { module, linker: Linker { requirements, are_given }, counts, plan };
+    let mut owners = FxHashMap::default();
+    let symbols = module.iter().flat_map(|module| &module.symbols);
+    let shared = symbols.filter(|symbol| *owners.entry(&symbol.name).or_insert(&symbol.owner) != &symbol.owner);
+    let shared_names = shared.map(|symbol| symbol.name.as_str()).collect();
+    let mut planner = Planner { module, linker, shared_names, counts, plan };
     if module.is_none() || test_type == TestType::E2e {
         planner.journeys();
     } else {
@@ -221,8 +226,7 @@ impl<'a> Planner<'a> {
     fn call(&mut self, symbol: &'a Symbol, case: &'a Case, mut aim: Aim<'a>) {
         let claim = claim(symbol, case, aim);
         let owner = symbol.owner.last().map_or("", String::as_str);
-        let mut symbols = self.module.iter().flat_map(|module| &module.symbols);
-        let has_namesake = symbols.any(|other| other.name == symbol.name && other.owner != symbol.owner);
+        let has_namesake = self.shared_names.contains(symbol.name.as_str());
         let name = match symbol.kind {
             SymbolKind::Constructor => format!("create {owner}"),
             // `add` alone may be any class's.

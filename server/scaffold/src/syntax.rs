@@ -134,7 +134,7 @@ pub(crate) fn is_safe(whole: i64) -> bool {
 /// The name of a test function, from any words. JavaScript's tests have titles instead.
 pub fn test_name(words: &str, language: Language) -> String {
     const MOST_WORDS: usize = 14;
-    let words = utf_engine::words::words(words).take(MOST_WORDS).collect::<Vec<_>>().join(" ");
+    let words = utf_engine::words::words(&deunicode::deunicode(words)).take(MOST_WORDS).collect::<Vec<_>>().join(" ");
     let words =
         if words.starts_with(|letter: char| letter.is_ascii_alphabetic()) { words } else { format!("case {words}") };
     match language {
@@ -215,7 +215,7 @@ mod tests {
 
     #[test]
     fn any_words_make_a_name() {
-        assert_eq!(test_name("404 für /a/{id}", Language::Python), "test_case_404_f_r_a_id");
+        assert_eq!(test_name("404 für /a/{id}", Language::Python), "test_case_404_fur_a_id");
         assert_eq!(test_name("", Language::Go), "TestCase");
     }
 }

@@ -31,7 +31,9 @@ _TOOLS = Table(
     f"{_METHOD} The command line includes its start, and MCP cuts lists at 25. Inputs of designs grow with the project.",
     ("Tool", "Command line", "MCP", "SDK", "Ratio"),
 )
-_REQUESTS = Table("Every request of an editor", f"{_METHOD} The largest test file is open.", ("Request", "LSP", "Ratio"))
+_REQUESTS = Table(
+    "Every request of an editor", f"{_METHOD} The largest test file is open.", ("Request", "LSP", "Ratio")
+)
 
 # These wait for a runner or a service, and have checks of their own or none.
 _NOT_TIMED = {
@@ -55,7 +57,7 @@ def _calls(project: Project) -> dict[str, tuple[str | None, Mapping[str, object]
         "suggest_test_types": (f"generate {source} --suggest", {"file_path": source}),
         "detect_language_framework": (f"generate {source} --detect", {"file_path": source}),
         "analyze_coverage": ("coverage", {}),
-        "get_coverage": ("runs coverage", {}),
+        "get_coverage": (f"runs coverage {project.coverage_run}", {"run_id": project.coverage_run}),
         "register_contracts": ("register", {}),
         "get_failures": (f"runs failures {run}", {"run_id": run}),
         "get_test_detail": (f"runs detail {failing} {run}", {"test_name": failing, "run_id": run}),

@@ -26,6 +26,7 @@ class Project:
     requirements: list[str]
     results_run: str
     """The ID of the run that has every test."""
+    coverage_run: str
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,16 @@ def recorded(source: Path, folder: Path) -> Original:
     """Copies a project, gives it a test that fails, and runs pytest there."""
     shutil.copytree(source, folder)
     (folder / "tests/test_failing.py").write_text(f"def {FAILING_TEST}():\n    assert sorted([2, 1]) == [2, 1]\n")
-    pytest: list[str | Path] = ["python", "-m", "pytest", "-v", "-p", "no:cacheprovider", "--junitxml", folder.with_suffix(".xml")]
+    pytest: list[str | Path] = [
+        "python",
+        "-m",
+        "pytest",
+        "-v",
+        "-p",
+        "no:cacheprovider",
+        "--junitxml",
+        folder.with_suffix(".xml"),
+    ]
     log = Command(pytest, folder, "", environment(), (1,)).run()
     return Original(folder, log, folder.with_suffix(".xml").read_text())
 
@@ -74,10 +84,15 @@ def adopt(original: Original, copies: int, root: Path) -> Project:
     for git in ("init", "add .", "-c user.name=bench -c user.email=bench@example.invalid commit --message adopt"):
         Command(["git", *git.split()], root).run()
     source.write_text(f"{source.read_text()}\nCHANGED = True\n")
-    run("run", "--coverage", *(f"{name}/tests/test_failing.py" for name in names))
+    failing = (f"{name}/tests/test_failing.py" for name in names)
+    coverage_run = json.loads(run("run", "--coverage", "--format", "json", *failing))["run_id"]
     run("import", "results.xml")
-    results_run = json.loads(run("runs", "list", "--format", "json"))["runs"][0]["run_id"]
-    return Project(root, str(source.relative_to(root)), str(test.relative_to(root)), requirements, results_run)
+    (results_run,) = {each["run_id"] for each in json.loads(run("runs", "list", "--format", "json"))["runs"]} - {
+        coverage_run
+    }
+    return Project(
+        root, str(source.relative_to(root)), str(test.relative_to(root)), requirements, results_run, coverage_run
+    )
 
 
 def _cite_requirements(root: Path) -> list[str]:

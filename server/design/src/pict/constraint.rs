@@ -4,11 +4,12 @@ use std::cmp::Ordering;
 
 use super::predicate::{MOST_COMBINATIONS, Predicate};
 use super::token::Token;
-use super::{Domain, OWN_LINE, Operand, position, unsupported};
+use super::{Domains, OWN_LINE, Operand, unsupported};
 use crate::label::quoted;
 use crate::space::Forbidden;
 
 const DEEPEST: usize = 100;
+const MOST_PAIRS: usize = 4_000_000;
 
 pub(super) struct Constraint {
     pub forbidden: Vec<Forbidden>,
@@ -26,11 +27,11 @@ struct Parser<'a> {
     tokens: &'a [(usize, Token)],
     at: usize,
     depth: usize,
-    domains: &'a [Domain],
+    domains: &'a Domains,
     notes: Vec<String>,
 }
 
-pub(super) fn read(tokens: &[(usize, Token)], domains: &[Domain]) -> Parsed<Constraint> {
+pub(super) fn read(tokens: &[(usize, Token)], domains: &Domains) -> Parsed<Constraint> {
     let mut parser = Parser { tokens, at: 0, depth: 0, domains, notes: Vec::new() };
     let forbidden = match parser.breach()?.combinations() {
         None => Err(format!("this constraint comes to more than {MOST_COMBINATIONS} combinations; split it up")),
@@ -124,7 +125,7 @@ impl<'a> Parser<'a> {
             return self.fail(unsupported("functions IsNegative and IsPositive"));
         }
         let parameter = self.parameter()?;
-        let values = &self.domains[parameter].values;
+        let values = &self.domains.all[parameter].values;
         let is_negated = self.take("NOT");
         let holds = if self.take("IN") {
             self.expect("{")?;
@@ -157,20 +158,23 @@ impl<'a> Parser<'a> {
         let Some((sign, accepts)) = relations.into_iter().find(|(sign, _)| self.take(sign)) else {
             return self.miss("=, <>, <, <=, >, >=, IN or LIKE");
         };
-        let values = &self.domains[parameter].values;
+        let values = &self.domains.all[parameter].values;
         let compared = |left: &Operand, right: &Operand| left.partial_cmp(right).is_some_and(accepts);
         let against = |right: &Operand| values.iter().map(|left| compared(left, right)).collect();
         if !matches!(self.peek(), Some(Token::Name(_))) {
             return Ok(Predicate::In(parameter, against(&self.operand(parameter, matches!(sign, "=" | "<>"))?)));
         }
         let other = self.parameter()?;
-        self.require_comparable(parameter, &self.domains[other].values[0])?;
-        Ok(Predicate::Between(parameter, other, self.domains[other].values.iter().map(against).collect()))
+        self.require_comparable(parameter, &self.domains.all[other].values[0])?;
+        if values.len() * self.domains.all[other].values.len() > MOST_PAIRS {
+            return self.fail(format!("these two parameters have more than {MOST_PAIRS} pairs of values to compare"));
+        }
+        Ok(Predicate::Between(parameter, other, self.domains.all[other].values.iter().map(against).collect()))
     }
 
     fn parameter(&mut self) -> Parsed<usize> {
         let Some(Token::Name(name)) = self.peek() else { return self.miss("a parameter in square brackets") };
-        let Some(parameter) = position(self.domains, name) else {
+        let Some(parameter) = self.domains.position(name) else {
             return self.fail(format!("there is no parameter {}", quoted(name)));
         };
         self.at += 1;
@@ -185,7 +189,7 @@ impl<'a> Parser<'a> {
             _ => return self.miss("a number, or text in double quotes"),
         };
         self.require_comparable(parameter, &operand)?;
-        if names_a_value && !self.domains[parameter].values.contains(&operand) {
+        if names_a_value && !self.domains.all[parameter].values.contains(&operand) {
             self.notes.push(format!("{shown} is none of the values that it is compared with"));
         }
         self.at += 1;
@@ -193,7 +197,7 @@ impl<'a> Parser<'a> {
     }
 
     fn require_comparable(&self, parameter: usize, other: &Operand) -> Parsed<()> {
-        match (&self.domains[parameter].values[0], other) {
+        match (&self.domains.all[parameter].values[0], other) {
             (Operand::Number(_), Operand::Text(_)) => self.fail("a parameter of numbers is compared with text".into()),
             (Operand::Text(_), Operand::Number(_)) => self.fail("a parameter of text is compared with a number".into()),
             _ => Ok(()),

@@ -8,18 +8,20 @@ mod token;
 
 use std::rc::Rc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use rustc_hash::FxHashMap;
 use serde_json::{Number, Value};
 
 use crate::input::{Faults, Place};
 use crate::label::quoted;
 use crate::model::Model;
 
+/// Of all parameters together. Reuse can double a list on every line.
+const MOST_VALUES: usize = u16::MAX as usize;
 const OWN_LINE: &str = "a comment needs a line of its own";
 
 /// A parameter as constraints see it.
 struct Domain {
-    name: String,
     written: Vec<String>,
     /// Numbers only if all of them are.
     values: Vec<Operand>,
@@ -35,11 +37,6 @@ enum Operand {
 impl Domain {
     /// What PICT reads as we do, though its author hardly meant that.
     fn doubt(&self) -> Option<String> {
-        if let [only] = &self.written[..]
-            && only.contains([';', '\t'])
-        {
-            return Some(format!("{} is one value, since only commas separate values", quoted(only)));
-        }
         let commented = self.written.iter().find(|value| value.contains(" #") || value.contains("\t#"))?;
         Some(format!("{} is read as a value, since {OWN_LINE}", quoted(commented)))
     }
@@ -49,9 +46,24 @@ fn number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-fn position(domains: &[Domain], name: &str) -> Option<usize> {
-    let name = name.to_uppercase();
-    domains.iter().position(|domain| domain.name == name)
+#[derive(Default)]
+struct Domains {
+    all: Vec<Domain>,
+    /// By name, in capitals.
+    positions: FxHashMap<String, usize>,
+    values: usize,
+}
+
+impl Domains {
+    fn position(&self, name: &str) -> Option<usize> {
+        self.positions.get(&name.to_uppercase()).copied()
+    }
+
+    fn add(&mut self, name: &str, domain: Domain) {
+        self.positions.insert(name.to_uppercase(), self.all.len());
+        self.values += domain.values.len();
+        self.all.push(domain);
+    }
 }
 
 fn unsupported(feature: &str) -> String {
@@ -61,17 +73,18 @@ fn unsupported(feature: &str) -> String {
 pub fn read(text: &str, source: &str) -> Result<Model> {
     let source: Rc<str> = source.into();
     let place = |line| Place { source: source.clone(), line: Some(line) };
-    let (mut model, mut faults, mut domains) = (Model::default(), Faults::default(), Vec::new());
+    let (mut model, mut faults, mut domains) = (Model::default(), Faults::default(), Domains::default());
     let lines = (1..).zip(text.lines().map(str::trim));
     let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).peekable();
     while let Some((number, line)) = lines.next_if(|(_, line)| !starts_constraint(line)) {
-        if let Some(domain) = declaration(line, &domains, &place(number), &mut faults) {
-            model.notes.extend(domain.1.doubt().map(|doubt| format!("{}: {doubt}", place(number))));
-            model.declare(domain.0, typed(&domain.1), &place(number), &mut faults);
-            domains.push(domain.1);
+        if let Some((name, domain)) = declaration(line, &domains, &place(number), &mut faults) {
+            model.notes.extend(domain.doubt().map(|doubt| format!("{}: {doubt}", place(number))));
+            model.declare(name, typed(&domain), &place(number), &mut faults);
+            domains.add(name, domain);
         }
+        ensure!(domains.values <= MOST_VALUES, "{}: the model has more than {MOST_VALUES} values", place(number));
     }
-    if domains.is_empty() {
+    if domains.all.is_empty() {
         faults.add(&place(1), "the model has no parameters; each is a line such as `OS: Linux, Windows`");
         return faults.finish().map(|()| model);
     }
@@ -101,7 +114,7 @@ fn starts_constraint(line: &str) -> bool {
 }
 
 /// A parameter's name as it is written, and its domain.
-fn declaration<'a>(line: &'a str, earlier: &[Domain], place: &Place, faults: &mut Faults) -> Option<(&'a str, Domain)> {
+fn declaration<'a>(line: &'a str, earlier: &Domains, place: &Place, faults: &mut Faults) -> Option<(&'a str, Domain)> {
     if line.starts_with('{') {
         faults.add(place, unsupported("sub-models, `{ A, B } @ 2`,"));
         return None;
@@ -111,7 +124,7 @@ fn declaration<'a>(line: &'a str, earlier: &[Domain], place: &Place, faults: &mu
         return None;
     };
     let name = name.trim();
-    if position(earlier, name).is_some() {
+    if earlier.position(name).is_some() {
         faults.add(place, format!("{} is given twice", quoted(name)));
         return None;
     }
@@ -126,25 +139,26 @@ fn declaration<'a>(line: &'a str, earlier: &[Domain], place: &Place, faults: &mu
     if name.split_once('@').is_some_and(|(_, order)| number(order.trim()).is_some()) {
         faults.add(place, unsupported("orders for one parameter, `Name @ 3`,"));
     }
-    let mut written = Vec::new();
-    for value in list.split(',').map(str::trim) {
-        let reused = value.strip_prefix('<').and_then(|rest| position(earlier, rest.strip_suffix('>')?));
-        match reused {
-            Some(other) => written.extend_from_slice(&earlier[other].written),
-            None => written.push(value.to_owned()),
-        }
-        if let Some(feature) = feature_of(value).filter(|_| reused.is_none()) {
-            faults.add(place, format!("{}: {}", quoted(value), unsupported(feature)));
-        }
-    }
-    // Reuse can double a list on every line.
-    if written.len() > usize::from(u16::MAX) {
-        faults.add(place, format!("{} has more than {} values", quoted(name), u16::MAX));
+    let reused =
+        |value: &str| Some(&earlier.all[earlier.position(value.strip_prefix('<')?.strip_suffix('>')?)?].written);
+    let listed = || list.split(',').map(str::trim);
+    if listed().map(|value| reused(value).map_or(1, Vec::len)).sum::<usize>() > MOST_VALUES {
+        faults.add(place, format!("{} has more than {MOST_VALUES} values", quoted(name)));
         return None;
+    }
+    let mut written = Vec::new();
+    for value in listed() {
+        match (reused(value), feature_of(value)) {
+            (Some(others), _) => written.extend_from_slice(others),
+            (None, feature) => {
+                written.push(value.to_owned());
+                feature.into_iter().for_each(|it| faults.add(place, format!("{}: {}", quoted(value), unsupported(it))));
+            }
+        }
     }
     let numbers: Option<Vec<Operand>> = written.iter().map(|value| number(value).map(Operand::Number)).collect();
     let values = numbers.unwrap_or_else(|| written.iter().map(|value| Operand::Text(value.to_uppercase())).collect());
-    Some((name, Domain { name: name.to_uppercase(), written, values }))
+    Some((name, Domain { written, values }))
 }
 
 /// Nothing, as above a block, or several values in one pair of brackets.

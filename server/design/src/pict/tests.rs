@@ -143,3 +143,16 @@ fn what_only_looks_like_pict_is_refused_or_noted() {
         ]
     );
 }
+
+#[test]
+fn reuse_cannot_make_a_small_file_a_huge_model() {
+    let first = format!("A: {}\n", (0..30_000).map(|value| value.to_string()).collect::<Vec<_>>().join(","));
+    for (rest, said) in [
+        ((0..1000).map(|line| format!("P{line}: <A>\n")).collect(), "m:3: the model has more than 65535 values"),
+        (format!("B: {}1", "<A>, ".repeat(1000)), "more than 65535 values"),
+        ("B: <A>\n[A] < [B];".to_owned(), "pairs of values to compare"),
+    ] {
+        let error = read(&format!("{first}{rest}"), "m").unwrap_err().to_string();
+        assert!(error.contains(said), "{error}");
+    }
+}

@@ -39,6 +39,7 @@ pub(super) fn classes_around(node: Node<'_>) -> Vec<Node<'_>> {
 
 pub(super) fn is_namespace(node: Node<'_>) -> bool {
     node.is(Kind::Other)
+        && node.parent().is_some()
         && node.child(Role::Body).is_some()
         && tokens(head(node)).take(2).any(|word| word == "namespace")
 }

@@ -38,7 +38,7 @@ impl Mentions {
             }
         }
         all.iter_mut()
-            .for_each(|own| own.statuses.extend(own.names.iter().filter_map(|name| super::routes::by_phrase(name))));
+            .for_each(|own| own.statuses.extend(own.names.iter().filter_map(|name| super::statuses::by_phrase(name))));
         let shared = all.remove(0);
         all.retain(|test| !test.strings.iter().any(|string| string.starts_with(hole_mark)));
         Ok((shared, all))

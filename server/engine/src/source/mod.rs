@@ -13,6 +13,7 @@ mod promises;
 mod routes;
 mod sabotage;
 mod signature;
+mod statuses;
 mod symbol;
 #[cfg(test)]
 mod tests;

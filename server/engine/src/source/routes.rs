@@ -1,13 +1,14 @@
 //! HTTP routes: those of Flask, FastAPI, Express and its kin, Spring, JAX-RS, net/http, Gin, Echo and chi.
 
+use rustc_hash::FxHashMap;
 use utf_model::Span;
 
 use super::errors::condition;
 use super::heads::name_of;
+use super::statuses::status;
 use super::{Reader, is_credential, own_nodes};
 use crate::Language;
 use crate::form::{Chain, Kind, Node, Role};
-use crate::rules::outcome_mismatch::PHRASES;
 use crate::words::{is_any_of, words};
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
@@ -70,24 +71,64 @@ struct Site<'f> {
     around: Vec<Node<'f>>,
 }
 
+/// What a site may refer to anywhere in its file.
+#[derive(Default)]
+struct Wiring<'f> {
+    /// The calls and decorators that add middleware.
+    hooks: Vec<Node<'f>>,
+    /// By name, the first of each.
+    values: FxHashMap<&'f str, Node<'f>>,
+    functions: FxHashMap<&'f str, Node<'f>>,
+}
+
+impl<'f> Wiring<'f> {
+    fn of(root: Node<'f>) -> Self {
+        const HOOKS: [&str; 4] = ["use", "before_request", "middleware", "add_middleware"];
+        let mut wiring = Self::default();
+        for node in root.subtree() {
+            if let Some((name, value)) = node.binding() {
+                wiring.values.entry(name.text()).or_insert(value);
+            }
+            match node.kind() {
+                Kind::Call | Kind::Decorator if is_any_of(Chain::of(node).last_name(), &HOOKS) => {
+                    wiring.hooks.push(node)
+                }
+                Kind::Function if let Some(name) = name_of(node) => {
+                    _ = wiring.functions.entry(name.text()).or_insert(node)
+                }
+                _ => {}
+            }
+        }
+        wiring
+    }
+
+    /// The keyword argument that a router is made with, by the end of its name.
+    fn option_of(&self, router: &str, ending: &str) -> Option<Node<'f>> {
+        let mut options = self.values.get(router)?.arguments().into_iter().filter_map(Node::entry);
+        Some(options.find(|(key, _)| key.ends_with(ending))?.1)
+    }
+
+    fn prefix_of(&self, router: &str) -> &'f str {
+        self.option_of(router, "prefix").filter(|value| value.is(Kind::Text)).map_or("", Node::unquoted)
+    }
+}
+
 impl<'f> Reader<'f> {
     pub(super) fn routes(&self) -> Vec<Route> {
-        let is_hook = |node: &Node<'f>| {
-            matches!(node.kind(), Kind::Call | Kind::Decorator)
-                && is_any_of(Chain::of(*node).last_name(), &["use", "before_request", "middleware", "add_middleware"])
-        };
-        let hooks: Vec<Node<'f>> = self.form.root().subtree().filter(is_hook).collect();
+        let wiring = Wiring::of(self.form.root());
         let sites = self.form.root().subtree().filter_map(|node| match self.language {
-            Language::Python | Language::Java if node.is(Kind::Function) => self.decorated_site(node),
-            Language::Go | Language::JavaScript | Language::TypeScript if node.is(Kind::Call) => self.called_site(node),
+            Language::Python | Language::Java if node.is(Kind::Function) => self.decorated_site(node, &wiring),
+            Language::Go | Language::JavaScript | Language::TypeScript if node.is(Kind::Call) => {
+                self.called_site(node, &wiring)
+            }
             _ => None,
         });
         sites
-            .flat_map(|site| site.methods.iter().map(|method| self.route(&site, method, &hooks)).collect::<Vec<_>>())
+            .flat_map(|site| site.methods.iter().map(|method| self.route(&site, method, &wiring)).collect::<Vec<_>>())
             .collect()
     }
 
-    fn decorated_site(&self, function: Node<'f>) -> Option<Site<'f>> {
+    fn decorated_site(&self, function: Node<'f>, wiring: &Wiring<'f>) -> Option<Site<'f>> {
         let class = function.ancestors().find(|outer| outer.is(Kind::Class));
         let (node, chain) = function.decorators().map(|node| (node, Chain::of(node))).find(|(_, chain)| {
             let name = chain.last_name();
@@ -113,7 +154,7 @@ impl<'f> Reader<'f> {
         let router = chain.root().unwrap_or_default();
         let (prefix, path) = match self.language {
             Language::Python => {
-                (self.prefix_of(router), first_path(node).filter(|path| path.is_empty() || path.starts_with('/'))?)
+                (wiring.prefix_of(router), first_path(node).filter(|path| path.is_empty() || path.starts_with('/'))?)
             }
             _ => (class.map(mapped).unwrap_or_default(), mapped(function)),
         };
@@ -130,17 +171,7 @@ impl<'f> Reader<'f> {
         Some(Site { node, methods, path, router, handler: Some(function), around })
     }
 
-    /// The keyword argument that a router is made with, by the end of its name.
-    fn option_of(&self, router: &str, ending: &str) -> Option<Node<'f>> {
-        let (_, call) = self.form.root().subtree().filter_map(Node::binding).find(|(name, _)| name.text() == router)?;
-        Some(call.arguments().into_iter().filter_map(Node::entry).find(|(key, _)| key.ends_with(ending))?.1)
-    }
-
-    fn prefix_of(&self, router: &str) -> &'f str {
-        self.option_of(router, "prefix").filter(|value| value.is(Kind::Text)).map_or("", Node::unquoted)
-    }
-
-    fn called_site(&self, node: Node<'f>) -> Option<Site<'f>> {
+    fn called_site(&self, node: Node<'f>, wiring: &Wiring<'f>) -> Option<Site<'f>> {
         let (chain, arguments) = (Chain::of(node), node.arguments());
         let ([pattern, .., last], [.., router, _]) = (&arguments[..], &chain.links[..]) else { return None };
         let is_client = words(router.name)
@@ -158,12 +189,8 @@ impl<'f> Reader<'f> {
             outer.arguments().last().copied().filter(|_| outer.is(Kind::Call))
         })
         .last()?;
-        let is_named = |function: &Node<'f>| {
-            function.is(Kind::Function)
-                && name_of(*function).zip(innermost.final_name()).is_some_and(|(a, b)| a.text() == b.text())
-        };
-        let handler =
-            innermost.is(Kind::Function).then_some(innermost).or_else(|| self.form.root().subtree().find(is_named));
+        let named = || wiring.functions.get(innermost.final_name()?.text()).copied();
+        let handler = innermost.is(Kind::Function).then_some(innermost).or_else(named);
         let wrappers = last
             .subtree_until(|inner| inner == innermost)
             .filter(|inner| inner.role() == Role::Callee && *last != innermost);
@@ -179,7 +206,7 @@ impl<'f> Reader<'f> {
     }
 
     /// What the router runs before a site's handler, unless it is known to let every plain request through.
-    fn middleware(&self, site: &Site<'f>, hooks: &[Node<'f>]) -> Vec<Node<'f>> {
+    fn middleware(&self, site: &Site<'f>, wiring: &Wiring<'f>) -> Vec<Node<'f>> {
         const HARMLESS: [&str; 8] =
             ["json", "urlencoded", "static", "cors", "helmet", "morgan", "CORSMiddleware", "GZipMiddleware"];
         let applies = |hook: &Node<'f>| {
@@ -191,12 +218,12 @@ impl<'f> Reader<'f> {
                 && !first.is_some_and(|first| HARMLESS.contains(&Chain::of(first).last_name()))
         };
         let whole = |hook: Node<'f>| hook.parent().filter(|_| hook.is(Kind::Decorator)).unwrap_or(hook);
-        let dependencies = self.option_of(site.router, "dependencies");
-        hooks.iter().copied().filter(applies).map(whole).chain(dependencies).collect()
+        let dependencies = wiring.option_of(site.router, "dependencies");
+        wiring.hooks.iter().copied().filter(applies).map(whole).chain(dependencies).collect()
     }
 
-    fn route(&self, site: &Site<'f>, method: &str, hooks: &[Node<'f>]) -> Route {
-        let middleware = self.middleware(site, hooks);
+    fn route(&self, site: &Site<'f>, method: &str, wiring: &Wiring<'f>) -> Route {
+        let middleware = self.middleware(site, wiring);
         let body = site.handler.and_then(|handler| handler.child(Role::Body));
         let nodes = || body.into_iter().flat_map(Node::subtree);
         let statuses: Vec<(Node<'f>, u16)> = site
@@ -334,51 +361,4 @@ impl<'f> Reader<'f> {
 fn first_path(decorator: Node<'_>) -> Option<&str> {
     let is_other_key = |node: Node<'_>| node.entry().is_some_and(|(key, _)| !matches!(key, "value" | "path" | "rule"));
     decorator.subtree_until(is_other_key).find(|node| node.is(Kind::Text)).map(Node::unquoted)
-}
-
-/// The HTTP status that a node sets, as a number or by its name.
-fn status(node: Node<'_>) -> Option<u16> {
-    let parent = node.parent()?;
-    let is_status_word = |name: &str| {
-        words(name).any(|word| {
-            is_any_of(word, &["status", "abort", "code", "HTTP", "error", "response", "head", "header", "json"])
-        })
-    };
-    match node.kind() {
-        _ if parent.is(Kind::Binary) || parent.parent_is(Kind::Binary) => None,
-        Kind::Number => {
-            let is_status = match parent.kind() {
-                Kind::List => {
-                    parent.parent_is(Kind::Return) && !parent.text().starts_with('[') && parent.first() != Some(node)
-                }
-                Kind::Arguments => parent.parent().is_some_and(|call| is_status_word(Chain::of(call).last_name())),
-                Kind::Pair if parent.parent_is(Kind::Map) => false,
-                Kind::Pair | Kind::Assign | Kind::Declare => {
-                    parent.first().is_some_and(|name| name.text().to_ascii_lowercase().contains("status"))
-                }
-                _ => false,
-            };
-            node.text().parse().ok().filter(|code| is_status && (200..600).contains(code))
-        }
-        Kind::Name if parent.is(Kind::Member) && parent.last() == Some(node) => {
-            parent.text().to_ascii_lowercase().contains("status").then(|| by_phrase(node.text()))?
-        }
-        Kind::Name
-            if node.role() == Role::Name
-                && parent
-                    .child(Role::Object)
-                    .is_some_and(|object| matches!(object.text(), "ResponseEntity" | "Response")) =>
-        {
-            by_phrase(node.text())
-        }
-        _ => None,
-    }
-}
-
-/// 404 for `StatusNotFound`, `NOT_FOUND` or `HTTP_404_NOT_FOUND`.
-pub(super) fn by_phrase(name: &str) -> Option<u16> {
-    let letters: String = words(name)
-        .filter(|word| !is_any_of(word, &["Status", "HTTP", "is"]) && word.parse::<u16>().is_err())
-        .collect();
-    PHRASES.iter().find(|(_, phrase)| words(phrase).collect::<String>().eq_ignore_ascii_case(&letters))?.0.parse().ok()
 }

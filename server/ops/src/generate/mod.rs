@@ -8,10 +8,13 @@ mod suggest;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
+use line_index::LineIndex;
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use utf_engine::{Dialect, FreeIds, Language, Requirement};
-use utf_scaffold::{Suite, TestType, plan};
+use utf_engine::words::counted;
+use utf_engine::{Dialect, FreeIds, Language, Requirement, position};
+use utf_scaffold::{Linker, Suite, TestType, plan};
 
 pub use result::Generation;
 pub use suggest::Suggest;
@@ -69,7 +72,7 @@ struct Job<'a> {
     context: &'a Context<'a>,
     project: &'a Project,
     test_type: TestType,
-    requirements: Vec<Requirement>,
+    linker: &'a Linker<'a>,
     ids: FreeIds,
     gaps: Vec<String>,
 }
@@ -92,22 +95,22 @@ impl Operation for Generate {
         }
         let project = context.open_project()?;
         let census = Survey::of_project(&project, context.progress)?.census;
+        let (requirements, gap) = self.requirements(&project);
         let mut job = Job {
             request: &self,
             context,
             project: &project,
             test_type: test_type_named(self.test_type.as_deref())?,
-            requirements: Vec::new(),
+            linker: &Linker::new(&requirements, filled(&self.requirements_text).is_some()),
             ids: FreeIds::after(census.ids()),
-            gaps: Vec::new(),
+            gaps: gap.into_iter().collect(),
         };
-        job.read_requirements();
         let (mut files, mut errors) = (Vec::<Generated>::new(), Vec::new());
         let dialect = dialect_named(self.language.as_deref())?;
         let is_draft_of_requirements = !self.write && filled(&self.requirements_text).is_some();
         let is_yet_to_come = |path: &Path| Dialect::of_path(path).is_some() && context.existing(path).is_err();
         match (filled(&self.source_code), &self.file_path) {
-            (None, Some(path)) if is_draft_of_requirements && is_yet_to_come(path) && !job.requirements.is_empty() => {
+            (None, Some(path)) if is_draft_of_requirements && is_yet_to_come(path) && !requirements.is_empty() => {
                 warn(
                     &self,
                     context,
@@ -123,6 +126,7 @@ impl Operation for Generate {
                 ensure!(self.output_path.is_none(), "a folder gives several files, so it takes no output path");
                 let names = production_files(&project, &[context.existing(path)?])?;
                 context.progress.stage("Writing tests", names.len());
+                let mut paths = FxHashSet::default();
                 for name in names {
                     context.stop_if_cancelled()?;
                     context.progress.step();
@@ -133,7 +137,7 @@ impl Operation for Generate {
                     match SourceFile::read(&project, &name)
                         .and_then(|source| if is_wanted(&source) { job.file(&source, true) } else { Ok(None) })
                     {
-                        Ok(Some(file)) if files.iter().any(|other| other.path == file.path) => {
+                        Ok(Some(file)) if !paths.insert(file.path.clone()) => {
                             errors.push(format!(
                                 "{name}: its tests would go to {} too; generate it alone, with an output path",
                                 file.path
@@ -147,7 +151,7 @@ impl Operation for Generate {
             (None, Some(path)) => {
                 files.extend(job.file(&SourceFile::read(&project, &project.name_of(&context.existing(path)?))?, true)?)
             }
-            (None, None) if job.requirements.is_empty() => match filled(&self.requirements_text) {
+            (None, None) if requirements.is_empty() => match filled(&self.requirements_text) {
                 Some(_) => bail!(
                     "no requirement has {}, and none is made up",
                     project.settings.compiled.options.requirement_pattern.describe()
@@ -169,8 +173,26 @@ impl Operation for Generate {
         }
         // Printed code has no room for them.
         errors.iter().filter(|_| !self.write).for_each(|error| context.progress.warn(error));
-        let promised = if filled(&self.requirements_text).is_some() { &job.requirements[..] } else { &[] };
+        let promised = if filled(&self.requirements_text).is_some() { &requirements[..] } else { &[] };
         Ok(Generation::of(context, job.test_type, files, promised, job.gaps, errors, self.paging))
+    }
+}
+
+impl Generate {
+    /// Those that were given, or else the project's. With them, the gap if the given text holds none.
+    fn requirements(&self, project: &Project) -> (Vec<Requirement>, Option<String>) {
+        let pattern = &project.settings.compiled.options.requirement_pattern;
+        let defined = project.requirement_files().requirements.clone();
+        let Some(text) = filled(&self.requirements_text) else { return (defined.all().to_vec(), None) };
+        // A bare ID stands for the project's requirement of that ID.
+        let in_full = |given: &Requirement| {
+            let is_bare = pattern.find(&given.text).len() >= given.text.split_whitespace().count();
+            defined.get(&given.id).filter(|_| is_bare).unwrap_or(given).clone()
+        };
+        let given: Vec<Requirement> = RequirementFiles::in_text(text, pattern).all().iter().map(in_full).collect();
+        let gap = || format!("No requirement that was given has {}, so no test cites one.", pattern.describe());
+        let gap = given.is_empty().then(gap);
+        (given, gap)
     }
 }
 
@@ -183,25 +205,6 @@ fn warn(request: &Generate, context: &Context<'_>, gaps: &mut Vec<String>, gap: 
 }
 
 impl Job<'_> {
-    fn read_requirements(&mut self) {
-        let pattern = &self.project.settings.compiled.options.requirement_pattern;
-        let given = filled(&self.request.requirements_text);
-        let defined = self.project.requirement_files().requirements.clone();
-        self.requirements =
-            given.map_or_else(|| defined.clone(), |text| RequirementFiles::in_text(text, pattern)).all().to_vec();
-        // A bare ID stands for the project's requirement of that ID.
-        for requirement in self
-            .requirements
-            .iter_mut()
-            .filter(|given| pattern.find(&given.text).len() >= given.text.split_whitespace().count())
-        {
-            defined.get(&requirement.id).into_iter().for_each(|known| requirement.clone_from(known));
-        }
-        if given.is_some() && self.requirements.is_empty() {
-            self.gaps.push(format!("No requirement that was given has {}, so no test cites one.", pattern.describe()));
-        }
-    }
-
     /// With no source, the language is the one that is asked for, or else the one that the project has most of.
     fn stand_in(&self, asked: Option<Dialect>) -> SourceFile {
         let framework = filled(&self.request.framework);
@@ -227,13 +230,12 @@ impl Job<'_> {
     fn file(&mut self, source: &SourceFile, has_code: bool) -> Result<Option<Generated>> {
         let Self { project, context, request, test_type, .. } = *self;
         let module = has_code.then(|| source.module(project, true)).transpose()?;
-        let are_given = filled(&request.requirements_text).is_some();
-        let mut plan =
-            plan(test_type, module.as_ref(), &self.requirements, are_given, &project.settings.values.scenario_counts);
+        let mut plan = plan(test_type, module.as_ref(), self.linker, &project.settings.values.scenario_counts);
         // A header's spans are those of its body.
         let lines = request.lines.filter(|_| !source.has_body(project));
         if let Some((first, last)) = lines {
-            let line = |offset: usize| source.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
+            let index = LineIndex::new(&source.text);
+            let line = |offset: usize| position(&index, offset.min(source.text.len()) as u32).0 as usize;
             plan.keep_to(|span| line(span.start) <= last && first <= line(span.end));
         }
         let shown = context.shown(&source.name);
@@ -277,7 +279,9 @@ impl Job<'_> {
         }
         let stem = FreeIds::stem_for_path(&path);
         let suite = Suite::write(&plan, module.as_ref(), &target, &mut || self.ids.take(&stem));
-        let verdicts = validate_source(project, &path, &suite.code, Paging::default())?.suite.test_results;
+        let unjudged = || format!("cannot judge the {} for {shown}", counted(suite.tests.len(), "test"));
+        let judged = validate_source(project, &path, &suite.code, Paging::default()).with_context(unjudged)?;
+        let verdicts = judged.suite.test_results;
         let source = source.is_named.then_some(shown);
         Ok(Some(Generated {
             source,

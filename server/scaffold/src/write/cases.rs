@@ -61,7 +61,7 @@ impl Cases<'_> {
         let (before, block) =
             (at(&frame.opening, 0), block_comment(language, &step.repeat(depth + 1), "\n", id, section));
         let after = at(&frame.lead_in.1, 1) + &at(&need, 1 + frame.lead_in.0) + &at(&frame.closing, 0);
-        writer.file(&format!("{before}{block}{after}"), &Used(without_strings(&(before.clone() + &after))))
+        writer.file(&format!("{before}{block}{after}"), &Used::by(without_strings(&(before.clone() + &after))))
     }
 
     fn sort(&self, column: usize) -> Sort {
@@ -86,7 +86,7 @@ impl Cases<'_> {
     fn fields(&self) -> Vec<String> {
         let mut taken = BTreeSet::new();
         let field = |column: &&str| {
-            let name = words(column).collect::<Vec<_>>().join(" ").to_upper_camel_case();
+            let name = words(&deunicode::deunicode(column)).collect::<Vec<_>>().join(" ").to_upper_camel_case();
             let name = if name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
                 name
             } else {

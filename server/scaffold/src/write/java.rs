@@ -4,7 +4,7 @@ use utf_engine::source::{ErrorKind, Parameter, Symbol};
 
 use super::{Body, Expect, NEEDS_SERVICE, Request, Setting, Used, Writer, paragraphs, sorted_lines};
 use crate::Framework;
-use crate::syntax::{hole_variable, without_strings};
+use crate::syntax::hole_variable;
 
 const JUNIT: [&str; 7] =
     ["assertDoesNotThrow", "assertEquals", "assertNull", "assertThrows", "assertTimeout", "assertTrue", "fail"];
@@ -115,7 +115,7 @@ impl Writer for Java<'_> {
             )
         });
         let helpers = helpers.unwrap_or_default();
-        let used = Used(format!("{}\n{}", used.0, without_strings(&helpers)));
+        let used = used.and_by(&helpers);
         let own = JUNIT
             .iter()
             .filter(|name| used.has(&format!("{name}(")))

@@ -7,6 +7,7 @@ mod java;
 mod python;
 mod script;
 mod steps;
+mod used;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,6 +21,7 @@ use crate::syntax::{self, indented};
 use crate::{Target, contract};
 
 pub use cases::Cases;
+use used::Used;
 
 pub struct Suite {
     pub code: String,
@@ -109,23 +111,6 @@ trait Writer {
     fn file(&self, tests: &str, used: &Used) -> String;
 }
 
-struct Used(String);
-
-impl Used {
-    fn names(&self) -> BTreeSet<&str> {
-        tokens(&self.0).collect()
-    }
-
-    /// Whether `start` stands in the code, and is not the end of a longer or a qualified name.
-    fn has(&self, start: &str) -> bool {
-        self.0.match_indices(start).any(|(at, _)| {
-            let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-            let runs_on = start.ends_with(is_word) && self.0[at + start.len()..].starts_with(is_word);
-            !runs_on && !self.0[..at].ends_with(|letter| is_word(letter) || letter == '.')
-        })
-    }
-}
-
 impl Body {
     fn say(&mut self, code: impl Into<String>) {
         self.lines.push(code.into());
@@ -181,7 +166,7 @@ impl Suite {
         }
         let between = if language == Language::Python { "\n\n" } else { "\n" };
         let all = tests.iter().map(|test| test.code.as_str()).collect::<Vec<_>>().join(between);
-        Self { code: writer.file(&all, &Used(used)), tests }
+        Self { code: writer.file(&all, &Used::by(used)), tests }
     }
 }
 
@@ -226,6 +211,7 @@ impl<'a> Setting<'a> {
 
     /// The module's own name for one that is an alias.
     fn behind_alias(self, alias: &str) -> Option<String> {
+        let alias = Some(alias).filter(|alias| alias.starts_with("source") || alias.starts_with("Source"))?;
         let mut names = self.module?.symbols.iter().map(|symbol| symbol.owner.first().unwrap_or(&symbol.name));
         names.find(|name| self.alias(name).as_deref() == Some(alias)).cloned()
     }

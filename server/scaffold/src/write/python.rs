@@ -183,8 +183,7 @@ impl Writer for Python<'_> {
                 .unwrap_or_else(|| hole("return a test client of the application", self.0.target.language));
             format!("@pytest.fixture\ndef client():\n    {code}")
         });
-        let used =
-            Used(format!("{}\n{}", used.0, crate::syntax::without_strings(fixture.as_deref().unwrap_or_default())));
+        let used = used.and_by(fixture.as_deref().unwrap_or_default());
         let (mut others, local) = self.0.module.map(|module| self.imports(module, &used)).unwrap_or_default();
         for (name, line) in [
             ("Flask", "from flask import Flask"),

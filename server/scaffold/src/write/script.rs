@@ -5,7 +5,7 @@ use utf_engine::source::{ErrorKind, Parameter, Symbol};
 
 use super::{Body, Expect, NEEDS_SERVICE, Request, Setting, Used, Writer, paragraphs};
 use crate::Framework;
-use crate::syntax::{hole, hole_helper, without_strings};
+use crate::syntax::{hole, hole_helper};
 
 /// Names that a test file binds or needs itself.
 pub(super) const OWN_NAMES: [&str; 9] =
@@ -153,7 +153,7 @@ impl Writer for Script<'_> {
     fn file(&self, tests: &str, used: &Used) -> String {
         let target = self.0.target;
         let sender = if used.has("await send(") { self.sender() } else { String::new() };
-        let used = Used(format!("{}\n{}", used.0, without_strings(&sender)));
+        let used = used.and_by(&sender);
         let expect = if used.has("expect") { "expect, " } else { "" };
         let (mut imports, describe) = match target.framework {
             Framework::Playwright => (self.import(&format!("{{ {expect}test }}"), "@playwright/test"), "test.describe"),
