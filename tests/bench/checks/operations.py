@@ -3,6 +3,7 @@
 import importlib
 import os
 import re
+import resource
 import sys
 import time
 import warnings
@@ -19,20 +20,20 @@ from harness.process import BenchError, Command
 from harness.suites import Suite
 from harness.table import Row, Table
 
-_ROUNDS = 3
+_FEWEST_ROUNDS, _MOST_ROUNDS, _SECONDS_OF_ROUNDS = 2, 20, 0.1
 _MOST_RATIO = 12
-_METHOD = (
-    f"Milliseconds to the answer, the best of {_ROUNDS} with a warm cache, on the example shop / marshmallow 3.26.1 / "
-    "ten copies of that. Each test has a drafted block and cites a requirement. *Ratio* is the largest of ten copies to "
-    f"one, and must be at most {_MOST_RATIO}."
-)
 _TOOLS = Table(
     "Every operation",
-    f"{_METHOD} The command line includes its start, and MCP cuts lists at 25. Inputs of designs grow with the project.",
+    f"CPU milliseconds of client and utf together, the best of {_FEWEST_ROUNDS} to {_MOST_ROUNDS} calls with a warm "
+    "cache, on the example shop / marshmallow 3.26.1 / ten copies of that. Each test has a drafted block and cites a "
+    "requirement, and the inputs of designs grow with the project. The command line includes its start, and MCP cuts "
+    f"lists at 25. *Ratio* is the largest of ten copies to one, and must be at most {_MOST_RATIO}.",
     ("Tool", "Command line", "MCP", "SDK", "Ratio"),
 )
 _REQUESTS = Table(
-    "Every request of an editor", f"{_METHOD} The largest test file is open.", ("Request", "LSP", "Ratio")
+    "Every request of an editor",
+    "Milliseconds to the answer, on the same three projects, with the largest test file open.",
+    ("Request", "LSP", "Ratio"),
 )
 
 # These wait for a runner or a service, and have checks of their own or none.
@@ -102,18 +103,31 @@ def _rows(table: Table, sizes: Sequence[_Times]) -> Iterator[Row]:
         yield Row(table, [f"`{name}`", *cells, f"{max(ratios):.1f}"], met=max(ratios) <= _MOST_RATIO)
 
 
-def _best(work: Callable[[], object]) -> float:
-    """Work that gives nothing has not been done."""
-    times = []
-    for _ in range(_ROUNDS):
-        started = time.perf_counter()
+def _best(clock: Callable[[], float], work: Callable[[], object], before: Callable[[], None] = lambda: None) -> float:
+    times: list[float] = []
+    while len(times) < _FEWEST_ROUNDS or (len(times) < _MOST_ROUNDS and sum(times) < _SECONDS_OF_ROUNDS):
+        before()
+        started = clock()
         if not work():
             raise BenchError(f"no answer from {work}")
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return min(times)
 
 
+def _cpu_clock(servers: Sequence[int]) -> float:
+    """Of this process, of its children that have ended, and of these."""
+    ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+    # Linux's `clock_getcpuclockid`, which Python lacks.
+    running = sum(time.clock_gettime(~pid << 3 | 2) for pid in servers)
+    return time.process_time() + ended.ru_utime + ended.ru_stime + running
+
+
 def _time_tools(project: Project) -> _Times:
+    def renew_results() -> None:
+        """An import of the same file again would have nothing to record."""
+        with (project.root / "results.xml").open("a") as results:
+            results.write(f"<!-- {time.time_ns()} -->")
+
     times: _Times = {}
     with ExitStack() as stack:
         server = stack.enter_context(mcp.serving([utf.binary(), "mcp"], project.root))
@@ -122,15 +136,17 @@ def _time_tools(project: Project) -> _Times:
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         sdk = importlib.import_module("utf")
         stack.callback(sdk.close)
+        sdk.health()
+        best = partial(_best, partial(_cpu_clock, [server.pid, sdk._client._server.process.pid]), before=renew_results)
         calls = _calls(project)
         if unlisted := {tool["name"] for tool in server.request("tools/list")["tools"]} - calls.keys() - _NOT_TIMED:
             raise BenchError(f"give these tools a call in {__file__}: {', '.join(sorted(unlisted))}")
         for tool, (words, arguments) in calls.items():
             command = Command([utf.binary(), *(words or "").split()], project.root, exit_codes=(0, 1, 3))
             times[tool] = [
-                _best(command.run) if words else None,
-                _best(partial(server.call, tool, **arguments)),
-                _best(partial(getattr(sdk, tool), project_dir=project.root, **arguments)),
+                best(command.run) if words else None,
+                best(partial(server.call, tool, **arguments)),
+                best(partial(getattr(sdk, tool), project_dir=project.root, **arguments)),
             ]
     return times
 
@@ -161,10 +177,10 @@ def _time_requests(project: Project) -> _Times:
             return editor.request(method, **requests[method]) if method else editor
 
     times: _Times = {
-        "start, and open": [_best(partial(start, None))],
-        "start, open, and references": [_best(partial(start, "textDocument/references"))],
+        "start, and open": [_best(time.perf_counter, partial(start, None))],
+        "start, open, and references": [_best(time.perf_counter, partial(start, "textDocument/references"))],
     }
     with editing([utf.binary(), "lsp"], project.root, file) as editor:
         for method, params in requests.items():
-            times[method] = [_best(partial(editor.request, method, **params))]
+            times[method] = [_best(time.perf_counter, partial(editor.request, method, **params))]
     return times

@@ -81,15 +81,14 @@ def adopt(original: Original, copies: int, root: Path) -> Project:
     files = sorted((root / names[0]).rglob("*.py"), key=lambda file: -file.stat().st_size)
     test = next(file for file in files if file.name.startswith("test_"))
     source = next(file for file in files if "tests" not in file.relative_to(root).parts)
+    (root / ".gitignore").write_text("results.xml\n")
     for git in ("init", "add .", "-c user.name=bench -c user.email=bench@example.invalid commit --message adopt"):
         Command(["git", *git.split()], root).run()
     source.write_text(f"{source.read_text()}\nCHANGED = True\n")
     failing = (f"{name}/tests/test_failing.py" for name in names)
     coverage_run = json.loads(run("run", "--coverage", "--format", "json", *failing))["run_id"]
     run("import", "results.xml")
-    (results_run,) = {each["run_id"] for each in json.loads(run("runs", "list", "--format", "json"))["runs"]} - {
-        coverage_run
-    }
+    results_run = json.loads(run("runs", "parse-log", "pytest.log", "--format", "json"))["run_id"]
     return Project(
         root, str(source.relative_to(root)), str(test.relative_to(root)), requirements, results_run, coverage_run
     )

@@ -12,11 +12,19 @@ pub struct Construction {
 /// The smallest that applies, if it has at most `most` rows.
 pub fn construct(sizes: &[usize], strength: usize, most: usize) -> Option<Construction> {
     let (width, most) = (sizes.len(), most.min(MAX_ROWS));
+    // A field is slow to make, and an array from one has at least this many rows.
+    let has_room = sizes[0].checked_pow(strength as u32).is_some_and(|rows| rows <= most);
     let all = [
         (width == strength + 1).then(|| ("zero-sum array", zero_sum(sizes))),
         (strength == 2 && sizes[0] == 2).then(|| ("Kleitman-Spencer array", binary(width))),
-        (strength == 2).then(|| product(sizes, most)).flatten().map(|rows| ("product of orthogonal arrays", rows)),
-        (strength >= 2).then(|| bush(sizes, strength, most)).flatten().map(|rows| ("orthogonal array", rows)),
+        (strength == 2 && has_room)
+            .then(|| product(sizes, most))
+            .flatten()
+            .map(|rows| ("product of orthogonal arrays", rows)),
+        (strength >= 2 && has_room)
+            .then(|| bush(sizes, strength, most))
+            .flatten()
+            .map(|rows| ("orthogonal array", rows)),
     ];
     let (name, rows) = all.into_iter().rev().flatten().min_by_key(|(_, rows)| rows.len())?;
     (rows.len() <= most).then_some(Construction { name, rows })

@@ -29,7 +29,7 @@ pub const MAX_STRENGTH: usize = 6;
 /// Each takes eight bytes.
 pub const MAX_TARGETS: u128 = 50_000_000;
 pub const MAX_ROWS: usize = 50_000;
-const MAX_VALUES: usize = Cell::MAX as usize;
+pub(crate) const MAX_VALUES: usize = Cell::MAX as usize;
 
 /// The search's steps at an effort of 1, above strength 2.
 const USUAL_STEPS: u64 = 500_000_000;
@@ -132,7 +132,9 @@ pub fn generate(space: &Space, request: &Request<'_>, watcher: &dyn Watcher) -> 
         |starts| Greedy { targets, open: open.clone(), rules: &mut rules, rng: &mut rng }.rows(starts, watcher);
     let (mut best, mut strategy) = (fill(Vec::new())?, "greedy".to_owned());
     let mut starts = vec![("greedy", best.clone())];
-    if let Some(made) = construct::construct(&layout.sizes, strength, best.len()).filter(|_| best.len() > fewest) {
+    if let Some(made) =
+        (best.len() > fewest).then(|| construct::construct(&layout.sizes, strength, best.len())).flatten()
+    {
         starts.insert(0, (made.name, fill(made.rows.iter().map(|row| layout.cells_that_fit(row)).collect())?));
     }
     let budget = (usual_steps(targets) as f64 * effort) as u64 / starts.len() as u64;

@@ -12,12 +12,11 @@ use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 use serde_json::{Number, Value};
 
+use crate::covering::MAX_VALUES;
 use crate::input::{Faults, Place};
 use crate::label::quoted;
 use crate::model::Model;
 
-/// Of all parameters together. Reuse can double a list on every line.
-const MOST_VALUES: usize = u16::MAX as usize;
 const OWN_LINE: &str = "a comment needs a line of its own";
 
 /// A parameter as constraints see it.
@@ -82,7 +81,8 @@ pub fn read(text: &str, source: &str) -> Result<Model> {
             model.declare(name, typed(&domain), &place(number), &mut faults);
             domains.add(name, domain);
         }
-        ensure!(domains.values <= MOST_VALUES, "{}: the model has more than {MOST_VALUES} values", place(number));
+        // Now, since reuse can double a list on every line.
+        ensure!(domains.values <= MAX_VALUES, "{}: the model has more than {MAX_VALUES} values", place(number));
     }
     if domains.all.is_empty() {
         faults.add(&place(1), "the model has no parameters; each is a line such as `OS: Linux, Windows`");
@@ -142,8 +142,8 @@ fn declaration<'a>(line: &'a str, earlier: &Domains, place: &Place, faults: &mut
     let reused =
         |value: &str| Some(&earlier.all[earlier.position(value.strip_prefix('<')?.strip_suffix('>')?)?].written);
     let listed = || list.split(',').map(str::trim);
-    if listed().map(|value| reused(value).map_or(1, Vec::len)).sum::<usize>() > MOST_VALUES {
-        faults.add(place, format!("{} has more than {MOST_VALUES} values", quoted(name)));
+    if listed().map(|value| reused(value).map_or(1, Vec::len)).sum::<usize>() > MAX_VALUES {
+        faults.add(place, format!("{} has more than {MAX_VALUES} values", quoted(name)));
         return None;
     }
     let mut written = Vec::new();

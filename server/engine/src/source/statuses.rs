@@ -1,5 +1,9 @@
 //! The HTTP statuses in code, as numbers or by name.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use crate::form::{Chain, Kind, Node, Role};
 use crate::rules::outcome_mismatch::PHRASES;
 use crate::words::{is_any_of, words};
@@ -45,8 +49,12 @@ pub(super) fn status(node: Node<'_>) -> Option<u16> {
 
 /// 404 for `StatusNotFound`, `NOT_FOUND` or `HTTP_404_NOT_FOUND`.
 pub(super) fn by_phrase(name: &str) -> Option<u16> {
+    static CODES: LazyLock<FxHashMap<String, u16>> = LazyLock::new(|| {
+        let letters = |phrase| words(phrase).collect::<String>().to_ascii_lowercase();
+        PHRASES.iter().filter_map(|(code, phrase)| Some((letters(phrase), code.parse().ok()?))).collect()
+    });
     let letters: String = words(name)
         .filter(|word| !is_any_of(word, &["Status", "HTTP", "is"]) && word.parse::<u16>().is_err())
         .collect();
-    PHRASES.iter().find(|(_, phrase)| words(phrase).collect::<String>().eq_ignore_ascii_case(&letters))?.0.parse().ok()
+    CODES.get(&letters.to_ascii_lowercase()).copied()
 }
