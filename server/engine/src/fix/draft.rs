@@ -136,7 +136,10 @@ fn action_among<'f>(calls: &[&Chain<'f>], first_check: Option<Node<'f>>) -> Opti
         let holder = call.node.ancestors().find(|outer| !outer.is(Kind::Await));
         holder.is_some_and(|holder| holder.targets().flat_map(Node::subtree).any(|target| target.text() == local))
     };
-    let maker = within.and_then(|call| call.root()).and_then(|local| earlier.iter().rfind(|call| gives(call, local)));
+    let maker = within
+        .filter(|call| call.links.len() > 1)
+        .and_then(|call| call.root())
+        .and_then(|local| earlier.iter().rfind(|call| gives(call, local)));
     let acts_first = earlier.last().filter(|call| call.node.is_dropped());
     let action = acts_first.or(maker.filter(|maker| !constructs(maker))).or(within).or(earlier.last());
     action.or(outermost.first()).map(|call| call.node)
