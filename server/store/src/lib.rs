@@ -8,6 +8,7 @@ mod mutations;
 mod open;
 mod probes;
 mod proofs;
+mod requirements;
 mod results;
 mod run_parts;
 mod snapshots;

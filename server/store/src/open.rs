@@ -27,6 +27,7 @@ impl Registry {
     /// Creates the registry or migrates it, as needed. One that is newer, damaged or not ours is never written to.
     pub fn open(path: &Path) -> Result<Self> {
         let open = || {
+            require_file(path)?;
             let mut connection = Connection::open(path)?;
             connection.busy_timeout(PATIENCE)?;
             if version(&connection, path)? < LATEST_VERSION {
@@ -43,6 +44,7 @@ impl Registry {
     /// so the caller must read again whenever one of [`Self::files`] changes.
     pub fn look_at(path: &Path) -> Result<Self> {
         let open = || {
+            require_file(path)?;
             // Even a reader leaves a log and its index behind, unless the file is declared immutable.
             let mode = if beside(path, "-wal").exists() { "mode=ro" } else { "immutable=1" };
             let name = path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
@@ -59,6 +61,12 @@ impl Registry {
     pub fn files(path: &Path) -> [PathBuf; 2] {
         [path.to_owned(), beside(path, "-wal")]
     }
+}
+
+/// Opening a pipe would wait for ever.
+fn require_file(path: &Path) -> Result<()> {
+    ensure!(path.is_file() || !path.exists(), "the registry {} is not a regular file", path.display());
+    Ok(())
 }
 
 fn version(connection: &Connection, path: &Path) -> Result<i32> {
@@ -88,6 +96,8 @@ fn upgrade(connection: &mut Connection, path: &Path) -> Result<()> {
     if legacy::is_present(connection)? {
         back_up(connection, path)?;
     }
+    // Larger pages take a fifth off storing a project's tests. A file that has tables keeps the size that it has.
+    connection.pragma_update(None, "page_size", 16_384)?;
     connection.pragma_update(None, "journal_mode", "WAL")?;
     match migrations().to_latest(connection) {
         Err(rusqlite_migration::Error::RusqliteError { err, .. }) => Err(err.into()),
@@ -122,10 +132,18 @@ fn beside(path: &Path, ending: &str) -> PathBuf {
 mod tests {
     use super::*;
 
+    impl Registry {
+        /// Its rows need not refer to any that exist.
+        pub(crate) fn in_memory() -> Self {
+            let mut connection = Connection::open_in_memory().unwrap();
+            migrations().to_latest(&mut connection).unwrap();
+            connection.pragma_update(None, "foreign_keys", false).unwrap();
+            Self { connection, path: PathBuf::new() }
+        }
+    }
+
     #[test]
     fn the_migrations_lead_to_the_latest_version() {
-        let mut connection = Connection::open_in_memory().unwrap();
-        migrations().to_latest(&mut connection).unwrap();
-        assert_eq!(version(&connection, Path::new("")).unwrap(), LATEST_VERSION);
+        assert_eq!(version(&Registry::in_memory().connection, Path::new("")).unwrap(), LATEST_VERSION);
     }
 }

@@ -47,17 +47,48 @@ impl Store<'_> {
         Ok(old.into_iter().map(|(_, name)| name).collect())
     }
 
-    /// The latest time of each test's cases, in microseconds. Shards are left out, so that running one does not
+    /// How long each test took when it last ran, in microseconds. Shards are left out, so that running one does not
     /// move the bounds of the next.
     pub fn durations(self) -> Result<HashMap<TestRow, i64>> {
+        // Each test is sought from the newest run backwards, so the older history is never read.
         let mut query = self.0.prepare(
-            "SELECT test, sum(CAST(seconds * 1e6 AS INTEGER)) FROM (
-                 SELECT test, min(seconds, 1e6) AS seconds, max(run) FROM results
-                 WHERE test IS NOT NULL AND seconds IS NOT NULL
-                     AND run NOT IN (SELECT run FROM named_runs WHERE is_shard)
-                 GROUP BY test, classname, name
-             ) GROUP BY test",
+            "SELECT results.test, sum(CAST(min(seconds, 1e6) * 1e6 AS INTEGER))
+             FROM standings CROSS JOIN results ON results.test = standings.test AND results.run = (
+                 SELECT run FROM runs
+                 WHERE run NOT IN (SELECT run FROM named_runs WHERE is_shard)
+                     AND EXISTS (SELECT 1 FROM results AS own WHERE own.run = runs.run AND own.test = standings.test)
+                 ORDER BY run DESC LIMIT 1
+             )
+             WHERE seconds IS NOT NULL GROUP BY standings.test",
         )?;
         Ok(query.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::Timestamp;
+    use utf_model::{Case, TestOutcome};
+
+    use crate::{Registry, Standing};
+
+    #[test]
+    fn a_duration_is_from_the_latest_run_of_that_test_which_was_no_shard() {
+        let runs: [(bool, &[(i64, f64)]); 3] =
+            [(false, &[(1, 9.0), (2, 4.0)]), (false, &[(1, 1.0), (1, 2.0)]), (true, &[(1, 7.0), (3, 7.0)])];
+        let mut registry = Registry::in_memory();
+        let durations = registry.write(|store| {
+            for (number, (is_shard, cases)) in runs.into_iter().enumerate() {
+                let run = store.add_run(Timestamp::UNIX_EPOCH)?;
+                store.name_run(run, &number.to_string(), is_shard)?;
+                for &(test, seconds) in cases {
+                    let case = Case::new(String::new(), seconds.to_string(), TestOutcome::Passed);
+                    store.add_case(run, Some(test), &Case { seconds: Some(seconds), ..case })?;
+                    store.put_standing(test, &Standing::default())?;
+                }
+            }
+            store.durations()
+        });
+        assert_eq!(durations.unwrap(), [(1, 3_000_000), (2, 4_000_000)].into());
     }
 }
