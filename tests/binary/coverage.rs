@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::sandbox::{Ran, Sandbox};
 
 impl Sandbox {
-    fn dated(&self, file: &str, minutes_on: u64) {
+    pub fn dated(&self, file: &str, minutes_on: u64) {
         let file = std::fs::File::options().write(true).open(self.root.join(file)).unwrap();
         file.set_modified(SystemTime::now() + Duration::from_secs(60 * minutes_on)).unwrap();
     }

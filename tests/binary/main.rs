@@ -45,6 +45,7 @@ mod requirements;
 mod results;
 mod run;
 mod sandbox;
+mod saved_files;
 mod settings;
 mod since;
 mod status;

@@ -44,3 +44,10 @@ fn an_unreadable_requirement_file_accuses_no_test_and_is_no_pass() {
     assert_eq!((ran.code, ran.column("findings", "rule")), (3, vec!["unreadable-file".to_owned()]));
     assert!(ran.column("findings", "message")[0].contains("more.yaml"));
 }
+
+#[test]
+fn a_file_that_is_nested_too_deeply_names_the_limit() {
+    let shop = Sandbox::shop();
+    shop.write("docs/requirements/deep.json", "[".repeat(99) + &"]".repeat(99));
+    assert!(shop.check(&[]).column("findings", "message")[0].contains("64 levels of nesting"));
+}

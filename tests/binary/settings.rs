@@ -78,3 +78,11 @@ fn init_writes_settings_that_change_nothing_and_never_overwrites_unasked() {
     assert_eq!((project.utf(&["init"]).code, project.read(".utf/utf-config.yaml")), (4, "{ broken".to_owned()));
     assert_eq!((project.utf(&["init", "--force"]).code, project.check(&[]).code), (0, 0));
 }
+
+#[test]
+fn init_warns_of_a_licence_check_until_that_leaves_its_files_out() {
+    let said = |pom: &str| Sandbox::with(&[("pom.xml", pom)]).utf(&["init"]).err;
+    assert!(said("<artifactId>apache-rat-plugin</artifactId>").contains("exclude `.utf/**`"));
+    assert_eq!(said("<artifactId>apache-rat-plugin</artifactId><exclude>.utf/**</exclude>"), "");
+    assert_eq!(said("<groupId>org.apache.maven.plugins</groupId>"), "");
+}

@@ -3,7 +3,7 @@
 mod clients;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use schemars::JsonSchema;
@@ -99,11 +99,26 @@ impl Operation for Init {
                 .as_ref()
                 .map_or_else(|| write_atomically(path, text.as_bytes()), |file| file.rewrite(path, text))?;
         }
+        if let Some(build) = checks_licences(&context.root) {
+            let advice = "exclude `.utf/**` from that check, or utf's files may fail the build";
+            context.progress.warn(&format!("{build} seems to check each file for a licence header: {advice}"));
+        }
         Ok(Initialised {
             written: plan.iter().map(|file| relative(&file.path, &context.working_dir)).collect(),
             offered,
         })
     }
+}
+
+/// The build file that has Apache RAT or a licence plugin, if any does.
+fn checks_licences(root: &Path) -> Option<&'static str> {
+    const SIGNS: [&str; 5] =
+        ["apache-rat", "org.nosphere.apache.rat", "license-maven-plugin", "hierynomus.license", "commons-parent"];
+    let has_check = |text: &str| SIGNS.iter().any(|sign| text.contains(sign)) || text.contains("<groupId>org.apache</");
+    let is_due = |text: &str| has_check(text) && !text.contains(".utf");
+    ["pom.xml", "build.gradle", "build.gradle.kts"]
+        .into_iter()
+        .find(|build| TextFile::read(&root.join(build)).is_ok_and(|file| is_due(&file.text)))
 }
 
 impl Outcome for Initialised {

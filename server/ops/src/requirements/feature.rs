@@ -1,15 +1,23 @@
 //! Gherkin: a tag such as `@REQ-12` defines a requirement, whose text is what it tags.
 
-use anyhow::{Result, anyhow};
-use gherkin::{Feature, GherkinEnv, Scenario};
+use anyhow::{Result, anyhow, ensure};
+use gherkin::{Feature, GherkinEnv, ParseError, Scenario};
+use rustc_hash::FxHashMap;
 use utf_engine::contract::RequirementPattern;
+use utf_model::Span;
 
 use super::Definition;
 
+/// The parser's time grows with the square of the lines.
+const MOST_LINES: usize = 20_000;
+
 pub(super) fn in_gherkin(text: &str, pattern: &RequirementPattern) -> Result<Vec<Definition>> {
-    // The parser needs the last line ended.
-    let feature = Feature::parse(format!("{text}\n"), GherkinEnv::default())
-        .map_err(|error| anyhow!("not valid Gherkin: {error}"))?;
+    if text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#')) {
+        return Ok(Vec::new());
+    }
+    ensure!(text.lines().count() <= MOST_LINES, "it is longer than the limit of {MOST_LINES} lines; split the feature");
+    let feature = Feature::parse(text, GherkinEnv::default()).map_err(|error| explained(&error, text))?;
+    let offsets = &tag_offsets(text);
     let mut tagged =
         vec![(&feature.tags, format!("{} {}", feature.name, feature.description.as_deref().unwrap_or_default()))];
     tagged.extend(feature.scenarios.iter().map(|scenario| (&scenario.tags, wording(scenario))));
@@ -23,7 +31,7 @@ pub(super) fn in_gherkin(text: &str, pattern: &RequirementPattern) -> Result<Vec
         ids.map(move |(id, tag)| Definition {
             id: id.to_owned(),
             text: wording.clone(),
-            offset: tag_offset(text, tag),
+            offset: offsets.get(tag.as_str()).copied().unwrap_or_default(),
             is_tentative: true,
         })
     });
@@ -37,8 +45,21 @@ fn wording(scenario: &Scenario) -> String {
     lead.into_iter().chain(steps).chain(examples).collect::<Vec<_>>().join(" ")
 }
 
-/// Where a tag is first written. The parser keeps no positions for tags.
-fn tag_offset(text: &str, tag: &str) -> usize {
-    let is_whole = |(at, _): &(usize, &str)| !text[at + tag.len()..].starts_with(char::is_alphanumeric);
-    text.match_indices(tag).find(is_whole).map_or(0, |(at, _)| at)
+/// Where each tag is first written. The parser keeps no positions for tags.
+fn tag_offsets(text: &str) -> FxHashMap<&str, usize> {
+    let lines = text.lines().rev().filter(|line| line.trim_start().starts_with('@'));
+    let tags = lines.flat_map(|line| line.split(|letter: char| letter == '@' || letter.is_whitespace()));
+    tags.map(|tag| (tag, Span::of_slice(text, tag).start())).collect()
+}
+
+/// The parser gives its place only in its message, along with a set of tokens that is in no order.
+fn explained(error: &ParseError, text: &str) -> anyhow::Error {
+    let message = error.to_string();
+    let line = message.split([' ', ':']).find_map(|word| word.parse::<usize>().ok()).unwrap_or(1);
+    let line = line.min(text.lines().count());
+    let hint = if text.contains('\u{a0}') { ", and spaces must not be no-break ones" } else { "" };
+    anyhow!(
+        "not valid Gherkin at or just before line {line}: it starts with `Feature:`, and keywords such as `Scenario:` \
+         and `Given` keep their letter case{hint}"
+    )
 }

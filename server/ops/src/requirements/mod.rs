@@ -1,6 +1,8 @@
 //! Reads a project's requirements from Markdown, text, CSV, YAML, JSON and Gherkin.
 
 mod feature;
+mod headings;
+mod overlooked;
 mod prose;
 mod sources;
 mod table;
@@ -12,7 +14,6 @@ use anyhow::Result;
 use line_index::LineIndex;
 use utf_engine::contract::RequirementPattern;
 use utf_engine::rules::{Rule, duplicate_requirement, unreadable_file};
-use utf_engine::words::{is_any_of, words};
 use utf_engine::{Finding, Place, Requirement, Requirements, position};
 use utf_model::Span;
 
@@ -63,9 +64,19 @@ impl RequirementFile {
 impl RequirementFiles {
     pub fn read(project: &Project) -> Self {
         let (paths, warnings) = project.settings.compiled.requirement_sources.list(project);
-        let texts = paths.into_iter().map(|path| (project.text(&path).map_err(anyhow::Error::from), path));
-        let mut read = Self::of_texts(texts, &project.settings.compiled.options.requirement_pattern);
-        read.warnings.extend(warnings);
+        let pattern = &project.settings.compiled.options.requirement_pattern;
+        let mut readable = Vec::new();
+        let texts = paths.into_iter().map(|path| {
+            let text = project.text(&path).inspect(|text| readable.push((text.clone(), path.clone())));
+            (text.map_err(anyhow::Error::from), path)
+        });
+        let mut read = Self::of_texts(texts, pattern);
+        let is_pattern_chosen = project.settings.values.traceability.requirement_id_pattern.is_some();
+        let search = overlooked::Search { defined: &read.requirements, pattern, is_pattern_chosen };
+        // While a file is unread, what is defined is not known.
+        readable.retain(|_| !read.requirements.is_incomplete);
+        let overlooked: Vec<String> = readable.iter().flat_map(|(text, path)| search.warnings(path, text)).collect();
+        read.warnings.extend(warnings.into_iter().chain(overlooked));
         read
     }
 
@@ -109,7 +120,7 @@ impl RequirementFiles {
                 }
                 Ok((definitions, text)) => {
                     let lines = file.lines.insert(Arc::new(LineIndex::new(&text)));
-                    if definitions.is_empty() && file.path.to_ascii_lowercase().ends_with("sv") {
+                    if definitions.is_empty() && Format::of(&file.path) == Some(Format::Table) {
                         read.warnings.push(format!(
                             "{}: no column holds {}; see traceability.requirement_id_pattern",
                             file.path,
@@ -117,9 +128,7 @@ impl RequirementFiles {
                         ));
                     }
                     for Definition { id, text: wording, offset, is_tentative } in definitions {
-                        let found = text.get(offset..).and_then(|rest| rest.find(&id));
-                        let span =
-                            found.map_or_else(Span::default, |at| Span::new(offset + at, offset + at + id.len()));
+                        let span = span_of(&id, &text, offset);
                         let place = Place { file: file.path.clone(), line: position(lines, span.start).0 };
                         let requirement = Requirement { id, text: plain(&wording), place, span };
                         if is_tentative {
@@ -138,20 +147,18 @@ impl RequirementFiles {
         let mut positions = rustc_hash::FxHashMap::default();
         for requirement in tentative {
             match *positions.entry(requirement.id.clone()).or_insert(merged.len()) {
-                at if at < merged.len() => {
-                    merged[at].text = plain(&format!("{} {}", merged[at].text, requirement.text))
-                }
+                at if at < merged.len() => merged[at].text.extend([" ", &requirement.text]),
                 _ => merged.push(requirement),
             }
         }
         for requirement in merged {
-            requirements.define(requirement).ok();
+            requirements.define(Requirement { text: plain(&requirement.text), ..requirement }).ok();
         }
         Self { requirements: Arc::new(requirements), ..read }
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Format {
     Markdown,
     Text,
@@ -188,37 +195,18 @@ fn definitions(path: &str, text: &str, pattern: &RequirementPattern) -> Result<V
     }
 }
 
+/// The first place from `offset` on that has this ID, and not a longer one.
+fn span_of(id: &str, text: &str, offset: usize) -> Span {
+    let rest = text.get(offset..).unwrap_or_default();
+    let whole = rest
+        .match_indices(id)
+        .find(|(at, _)| !rest[at + id.len()..].starts_with(|it: char| it.is_ascii_alphanumeric()));
+    whole.map_or_else(Span::default, |(_, found)| Span::of_slice(text, found))
+}
+
 /// Rewrapping a requirement does not change it.
 fn plain(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// Whether a column or key of this name holds a requirement's ID, and whether one holds its wording.
-fn names_id(name: &str) -> bool {
-    let words: Vec<String> = words(name).map(str::to_ascii_lowercase).collect();
-    let is_own = |word: &String| {
-        matches!(
-            word.as_str(),
-            "id" | "key" | "ref" | "identifier" | "issue" | "req" | "requirement" | "story" | "work" | "item"
-        )
-    };
-    !words.is_empty() && words.iter().all(is_own)
-}
-
-fn names_wording(name: &str) -> bool {
-    wording_rank(name).is_some()
-}
-
-/// Where a column or key of this name belongs in a requirement's text.
-fn wording_rank(name: &str) -> Option<usize> {
-    const WORDS: [&str; 10] =
-        ["summary", "title", "name", "requirement", "story", "statement", "text", "description", "details", "criteria"];
-    let mut words = words(name).peekable();
-    // Jira also exports "Project name" and "Parent summary".
-    let is_about_other =
-        words.peek().is_some_and(|first| is_any_of(first, &["project", "parent", "epic", "sprint", "status"]));
-    let last = words.last().filter(|_| !is_about_other)?;
-    WORDS.iter().position(|word| word.eq_ignore_ascii_case(last))
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use utf_engine::contract::RequirementPattern;
 use utf_model::Span;
 
 use super::Definition;
+use super::headings::names_id;
 use super::table::{Row, in_rows};
 
 /// Ranks order blocks by nesting. Headings take 1 to 6, and each level of a list adds two to a paragraph's.
@@ -21,12 +22,13 @@ struct Block {
     first_rank: usize,
     /// It opens with a link, as an entry in a table of contents does.
     is_link: bool,
-    /// A code block, which defines nothing but is part of the requirement above it.
+    /// A code block or a table, which defines nothing but is part of the requirement above it.
     is_verbatim: bool,
 }
 
 pub(super) fn in_markdown(text: &str, pattern: &RequirementPattern) -> Vec<Definition> {
     let (mut blocks, mut rows, mut definitions) = (Vec::<Block>::new(), Vec::<Row>::new(), Vec::new());
+    let mut heads = Vec::<Row>::new();
     let (mut list_depth, mut in_table, mut in_metadata) = (0, false, false);
     let options = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
     for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
@@ -57,10 +59,14 @@ pub(super) fn in_markdown(text: &str, pattern: &RequirementPattern) -> Vec<Defin
             Event::Start(Tag::TableCell) => rows.last_mut().into_iter().for_each(|row| row.cells.push(String::new())),
             Event::End(TagEnd::Table) => {
                 let in_table_rows = in_rows(&rows, pattern);
+                heads.extend(rows.first().cloned());
                 // A table that defines nothing is part of the requirement above it.
                 let cells = rows.drain(..).flat_map(|row| row.cells).collect::<Vec<_>>().join(" ");
-                blocks
-                    .extend(in_table_rows.is_empty().then(|| Block { text: format!("| {cells}"), ..block(PARAGRAPH) }));
+                blocks.extend(in_table_rows.is_empty().then(|| Block {
+                    text: format!("| {cells}"),
+                    is_verbatim: true,
+                    ..block(PARAGRAPH)
+                }));
                 definitions.extend(in_table_rows);
                 in_table = false;
             }
@@ -75,9 +81,26 @@ pub(super) fn in_markdown(text: &str, pattern: &RequirementPattern) -> Vec<Defin
             _ => {}
         }
     }
+    definitions.extend(in_stray_rows(&blocks, &heads, pattern));
     definitions.extend(assemble(&blocks, pattern));
     definitions.sort_by_key(|definition| definition.offset);
     definitions
+}
+
+/// Markdown ends a table at a blank line, and starts none without a rule under the header. People mean such rows too.
+fn in_stray_rows(blocks: &[Block], heads: &[Row], pattern: &RequirementPattern) -> Vec<Definition> {
+    let is_row = |block: &Block| block.text.starts_with('|') && !block.is_verbatim;
+    let row =
+        |block: &Block| Row { cells: block.text.split('|').skip(1).map(str::to_owned).collect(), offset: block.offset };
+    let runs = blocks.chunk_by(|a, b| is_row(a) && is_row(b)).filter(|run| is_row(&run[0]));
+    let definitions = runs.flat_map(|run| {
+        let head = heads[..heads.partition_point(|head| head.offset < run[0].offset)].last();
+        let rows: Vec<Row> = run.iter().map(row).collect();
+        // The table above is theirs only if it is as wide.
+        let head = head.filter(|head| rows[0].cells.len().abs_diff(head.cells.len()) <= 1).cloned();
+        in_rows(&head.into_iter().chain(rows).collect::<Vec<_>>(), pattern)
+    });
+    definitions.map(|definition| Definition { is_tentative: true, ..definition }).collect()
 }
 
 pub(super) fn in_plain_text(text: &str, pattern: &RequirementPattern) -> Vec<Definition> {
@@ -130,7 +153,7 @@ fn definition_in(block: &Block, pattern: &RequirementPattern) -> Option<Definiti
         |text: String, is_tentative| Some(Definition { id: id.to_owned(), text, offset: block.offset, is_tentative });
 
     // A number or a word such as "Requirement" may come first.
-    let is_label = |word: &str| !word.contains(char::is_alphabetic) || super::names_id(word);
+    let is_label = |word: &str| !word.contains(char::is_alphabetic) || names_id(word);
     if before.split_whitespace().all(is_label) && !before.starts_with('|') {
         let is_item =
             block.first_rank.is_multiple_of(2) && (block.rank != CONTINUATION || block.first_rank < PARAGRAPH);

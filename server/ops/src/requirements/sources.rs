@@ -8,6 +8,7 @@ use super::Format;
 use crate::project::{Project, relative};
 
 const USUAL: [&str; 3] = ["requirements.md", "docs/requirements", ".utf/requirements"];
+const OFFICE: [&str; 6] = [".xlsx", ".xls", ".ods", ".docx", ".doc", ".odt"];
 
 pub struct Sources {
     patterns: Vec<Pattern>,
@@ -67,9 +68,8 @@ impl Sources {
             let paths = walk.flatten().filter(|entry| !entry.path().is_dir()).map(|entry| relative(entry.path(), root));
             let (readable, others): (Vec<String>, Vec<String>) =
                 paths.filter(|path| globs.is_match(path)).partition(|path| Format::of(path).is_some());
-            let office = others
-                .iter()
-                .filter(|path| [".xlsx", ".xls", ".ods", ".docx"].iter().any(|ending| path.ends_with(ending)));
+            let office =
+                others.iter().filter(|path| OFFICE.iter().any(|ending| path.to_ascii_lowercase().ends_with(ending)));
             warnings.extend(office.map(|path| format!("{path} is not read for requirements; save it as CSV or text")));
             if readable.is_empty() && self.are_configured {
                 warnings.push(format!("traceability.sources: `{written}` matches no file that can hold requirements"));

@@ -3,8 +3,10 @@
 use anyhow::{Result, bail};
 use utf_engine::contract::RequirementPattern;
 
-use super::{Definition, names_id, names_wording, wording_rank};
+use super::Definition;
+use super::headings::{names_id, names_wording, wording_rank};
 
+#[derive(Clone)]
 pub(super) struct Row {
     pub cells: Vec<String>,
     pub offset: usize,
@@ -46,29 +48,34 @@ pub(super) fn in_rows(rows: &[Row], pattern: &RequirementPattern) -> Vec<Definit
         row.cells.get(column).map_or("", |cell| cell.trim().trim_matches(['"', '\'']))
     }
     let has_id = |row: &Row, column| pattern.is_id(cell(row, column));
-    let columns = 0..rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
-    let Some(first) = rows.iter().position(|row| columns.clone().any(|column| has_id(row, column))) else {
+    let Some(first) = rows.iter().position(|row| (0..row.cells.len()).any(|column| has_id(row, column))) else {
         return Vec::new();
     };
     // A title may stand above the header, and empty rows below it.
     let header = rows[..first].iter().rfind(|row| row.cells.iter().any(|cell| names_id(cell) || names_wording(cell)));
     let heading = |column| header.map_or("", |header| cell(header, column));
 
-    let count = |column| rows.iter().filter(|row| has_id(row, column)).count();
-    let with_ids = columns.clone().rev().filter(|column| count(*column) > 0);
-    let Some(id_column) = with_ids.max_by_key(|column| (names_id(heading(*column)), count(*column))) else {
+    // Each row is read only as far as it goes, so one very wide row costs the others nothing.
+    let columns = 0..rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
+    let mut counts = vec![0_usize; columns.end];
+    for row in rows {
+        (0..row.cells.len()).filter(|column| has_id(row, *column)).for_each(|column| counts[column] += 1);
+    }
+    let with_ids = columns.clone().rev().filter(|column| counts[*column] > 0);
+    let Some(id_column) = with_ids.max_by_key(|column| (names_id(heading(*column)), counts[*column])) else {
         return Vec::new();
     };
     // Without the status or the assignee, whose changes would make every result stale.
-    let others = columns.filter(|column| *column != id_column);
-    let mut named: Vec<usize> = others.clone().filter(|column| names_wording(heading(*column))).collect();
-    // An export with its columns in another order says the same.
-    named.sort_by_key(|column| wording_rank(heading(*column)));
-    let wording = if named.is_empty() { others.collect() } else { named.clone() };
+    let ranks: Vec<Option<usize>> = columns.map(|column| wording_rank(heading(column))).collect();
+    let is_named = ranks.iter().enumerate().any(|(column, rank)| column != id_column && rank.is_some());
+    let is_wording = |column: &usize| *column != id_column && (!is_named || ranks[*column].is_some());
     // A matrix of tests or owners cites requirements that are defined elsewhere.
-    let is_tentative = named.is_empty() && header.is_some();
+    let is_tentative = !is_named && header.is_some();
 
     let definition = |row: &Row| {
+        let mut wording: Vec<usize> = (0..row.cells.len()).filter(is_wording).collect();
+        // An export with its columns in another order says the same.
+        wording.sort_by_key(|column| ranks[*column]);
         let text = wording.iter().map(|column| cell(row, *column)).collect::<Vec<_>>().join(" ");
         Definition { id: cell(row, id_column).to_owned(), text, offset: row.offset, is_tentative }
     };

@@ -94,13 +94,15 @@ fn yaml_and_json_may_have_any_of_the_usual_shapes() {
     assert_eq!(read("r.yaml", yaml), ["1 REQ-1 Totals", "3 REQ-2 Refunds", "7 REQ-3 Tax"]);
     let json = "{\"issues\": [\n\t{\"id\": \"1001\", \"key\": \"REQ-1\", \"fields\": {\"summary\": \"Totals\"}}]}";
     assert_eq!(read("r.json", json), ["2 REQ-1 Totals"]);
-    assert!(read("r.json", "{\n\"REQ-1\": ")[0].contains("r.json:"));
+    assert_eq!(read("r.json", "{ // Of the café\n\"REQ-1\": /* new */ \"Totals\", }"), ["2 REQ-1 Totals"]);
+    assert!(read("r.json", "{\n\"REQ-1\": \"a\" \"b\"}")[0].contains("r.json:2:"));
 }
 
 #[test]
 fn gherkin_tags_gather_their_scenarios() {
     let feature = "@US-1\nFeature: Cart\n\n  @smoke @REQ-1\n  Scenario: Sum\n    Given two lines\n\n  @REQ-1\n  Scenario: Empty\n    Then it is 0";
     assert_eq!(read("r.feature", feature), ["1 US-1 Cart", "4 REQ-1 Sum: Given two lines Empty: Then it is 0"]);
+    assert!(read("r.feature", &format!("{feature}{}", "\n".repeat(20_000)))[0].contains("limit of 20000 lines"));
 }
 
 #[test]
@@ -125,4 +127,40 @@ fn structured_criteria_are_wording() {
     - {given: a cart, most: 5}
 ";
     assert_eq!(read("a.yaml", text), ["1 REQ-1 Limit a cart 5"]);
+}
+
+#[test]
+fn rows_that_markdown_takes_for_no_table_still_count() {
+    let parted = "| ID | Title | Status |\n|-|-|-|\n| REQ-1 | Totals | open |\n\n| REQ-2 | Tax | open |\n";
+    assert_eq!(read("r.md", parted), ["3 REQ-1 Totals", "5 REQ-2 Tax"]);
+    assert_eq!(read("r.md", "| ID | Title |\n| REQ-1 | Totals |\n"), ["2 REQ-1 Totals"]);
+}
+
+#[test]
+fn what_seems_meant_as_a_requirement_and_is_none_is_named() {
+    let warnings = |path: &str, text: &str, is_pattern_chosen| {
+        let pattern = &RequirementPattern::default();
+        let defined = &RequirementFiles::of_texts([(Ok(text.into()), path.to_owned())], pattern).requirements;
+        overlooked::Search { defined, pattern, is_pattern_chosen }.warnings(path, text).join("\n")
+    };
+    for (path, text, start, cause) in [
+        ("r.md", "- REQ-1: a\n- [x] **req-2**: b\n- Req-3: c\n", "r.md:2: req-2 (and 1 like it) is", "as REQ-2"),
+        ("r.txt", "1. REQ\u{2013}1: a\n", "r.txt:1: REQ\u{2013}1 is", "as REQ-1"),
+        ("r.csv", "Title;Key\na;req-cart-1\n", "r.csv:2: req-cart-1 is", "as REQ-CART-1"),
+        ("r.yaml", "- id: us-1\n", "r.yaml:1: us-1 is", "as US-1"),
+        ("r.feature", "@smoke @req-1\nFeature: a\n", "r.feature:1: req-1 is", "as REQ-1"),
+        ("r.md", "<table><tr><td>REQ-1</td><td>a</td></tr></table>\n", "r.md:1: REQ-1 is", "HTML"),
+        ("r.md", "- NFR-1: a\n- FR-1: b\n- FR-2: c\n", "r.md:2: FR-1 (and 1 like it) is", "requirement_id_pattern"),
+    ] {
+        let said = warnings(path, text, false);
+        assert!(said.starts_with(start) && said.contains(cause), "{text}: {said}");
+    }
+    for (path, text, is_pattern_chosen) in [
+        ("r.md", "- FR-1: b\n- FR-2: c\n", true),
+        ("r.md", "- [Totals](#req-2-totals)\n- req-1\n- REQ-1: a\n- COVID-19 rules\n- ISO-4217\n- ISO-8601\n", false),
+        ("r.md", "```\nREQ-9: an example\n```\n", false),
+        ("r.yaml", "- {id: REQ-1, text: a, region: us-east-1, tickets: [OPS-1, OPS-2]}\n", false),
+    ] {
+        assert_eq!(warnings(path, text, is_pattern_chosen), "");
+    }
 }

@@ -1,21 +1,20 @@
 //! YAML and JSON: a key that is an ID, an object with an ID among its members, or a string that starts with one.
 
 use anyhow::Result;
-use line_index::LineIndex;
 use serde_json::Value;
 use utf_engine::contract::RequirementPattern;
 
-use super::{Definition, names_id, names_wording, prose};
+use super::headings::{names_id, names_wording};
+use super::{Definition, prose};
 use crate::yaml::Yaml;
 
 pub(super) fn in_yaml(text: &str, path: &str, pattern: &RequirementPattern) -> Result<Vec<Definition>> {
-    let mut reader = Reader { lines: LineIndex::new(text), pattern, definitions: Vec::new() };
+    let mut reader = Reader { pattern, definitions: Vec::new() };
     reader.visit(&Yaml::parse_with_repeats(text, path)?);
     Ok(reader.definitions)
 }
 
 struct Reader<'p> {
-    lines: LineIndex,
     pattern: &'p RequirementPattern,
     definitions: Vec<Definition>,
 }
@@ -27,7 +26,7 @@ impl Reader<'_> {
             Yaml::List(items) => {
                 for item in items {
                     let line = text_of(&item.value)
-                        .and_then(|line| prose::in_line(line, self.offset(item.referenced), self.pattern));
+                        .and_then(|line| prose::in_line(line, offset_of(item.referenced), self.pattern));
                     // A bare ID in a list, as under `depends_on`, refers to a requirement and does not define one.
                     self.definitions.extend(line.filter(|definition| !definition.text.is_empty()));
                     self.visit(&item.value);
@@ -58,13 +57,13 @@ impl Reader<'_> {
             id: id.to_owned(),
             is_tentative: text.trim().is_empty(),
             text,
-            offset: self.offset(at),
+            offset: offset_of(at),
         });
     }
+}
 
-    fn offset(&self, at: serde_saphyr::Location) -> usize {
-        self.lines.line((at.line() as u32).saturating_sub(1)).map_or(0, |line| line.start().into())
-    }
+fn offset_of(at: serde_saphyr::Location) -> usize {
+    at.span().byte_offset().unwrap_or_default() as usize
 }
 
 fn text_of(node: &Yaml) -> Option<&str> {

@@ -8,6 +8,7 @@ use serde_json::Value;
 use utf_engine::Place;
 use utf_engine::words::nearest;
 
+use super::spelling::as_meant;
 use super::{Compiled, Settings};
 use crate::text_file::TextFile;
 use crate::yaml::{Yaml, plain_key};
@@ -105,13 +106,7 @@ impl Merger {
                 )
             }
             (Some(default), _) => {
-                let value = match given.to_json() {
-                    lone @ Value::String(_) if default.is_array() => Value::Array(vec![lone]),
-                    Value::String(quoted) if default.is_number() => {
-                        quoted.trim().parse().unwrap_or(Value::String(quoted))
-                    }
-                    value => value,
-                };
+                let value = as_meant(given.to_json(), default, key).with_context(|| format!("{place}: `{key}`"))?;
                 if let Some(slot) = self.merged.pointer_mut(&pointer) {
                     *slot = value;
                 }

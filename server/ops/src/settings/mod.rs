@@ -1,6 +1,7 @@
 //! A project's settings, from `.utf/utf-config.yaml` and `.utf/rules/*.yaml`.
 
 mod load;
+mod spelling;
 
 use anyhow::{Context, Result, ensure};
 use globset::{Glob, GlobSet};
