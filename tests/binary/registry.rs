@@ -86,6 +86,14 @@ fn a_newer_damaged_or_foreign_database_is_refused_and_left_alone() {
     }
 }
 
+#[test]
+fn a_registry_that_is_no_file_is_refused() {
+    let shop = Sandbox::shop();
+    shop.write(".utf/utf.db/inside", "");
+    let ran = shop.utf(&["status"]);
+    assert!(ran.code == 2 && ran.err.contains("utf.db is not a regular file"), "{}", ran.err);
+}
+
 fn with_many_tests(count: usize) -> Sandbox {
     let shop = Sandbox::shop();
     for number in 0..count {

@@ -39,3 +39,20 @@ fn a_project_with_no_test_is_not_healthy() {
     let status = Sandbox::with(&[]).json(&["status"]);
     assert_eq!((status.code, &status.json()["coverage_health"]["status"]), (3, &json!("no_tests")));
 }
+
+#[test]
+fn tests_that_only_lack_a_contract_are_told_from_those_to_mend() {
+    let shop = Sandbox::shop();
+    let old = "def test_old():\n    assert total([1]) == 1\n\ndef test_hollow():\n    assert True\n";
+    shop.write("test_cart.py", shop.read("test_cart.py") + old);
+    shop.utf(&["check", "--write-baseline"]);
+    shop.ran(&["test_sum", "test_empty", "test_old", "test_hollow"].map(|name| (name, PASSED)));
+    insta::assert_snapshot!(shop.utf(&["status"]).out + &shop.utf(&["trace"]).out);
+}
+
+#[test]
+fn a_failure_that_belongs_to_no_test_is_named() {
+    let shop = Sandbox::shop();
+    shop.ran(&[("test_sum", PASSED), ("test_gone", FAILED), ("test_other", PASSED)]);
+    assert_eq!(shop.json(&["status"]).json()["unmatched_failures"], json!(["test_cart::test_gone"]));
+}

@@ -9,12 +9,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utf_engine::words::{counted, listed};
 use utf_model::TestOutcome;
-use utf_store::{Standing, StoredCase, TestFacts, TestRow};
+use utf_store::{Standing, StoredCase, StoredTest, TestFacts, TestRow};
 
-use crate::ledger::{Entry, Ledger, iso_time};
+use crate::ledger::{Entry, LastResult, Ledger, iso_time};
 use crate::style::{FAINT, printable};
+use crate::trace::Matrix;
 use crate::{Context, Effect, Operation, Outcome, Page, Paging};
 
+/// The last is one that 1.0.3 knew. No record has it, so it is taken and not offered.
 const STATUSES: [&str; 7] = ["generated", "executed", "failed", "skipped", "retired", "unmatched", "gap"];
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -76,32 +78,6 @@ pub struct Record {
     pub content: String,
     pub created_at: Option<String>,
     pub updated_at: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct LastResult {
-    pub outcome: TestOutcome,
-    /// The code or a cited requirement has changed since.
-    pub stale: bool,
-    pub flaky: bool,
-    pub seconds: Option<f64>,
-    pub message: Option<String>,
-    pub cases: usize,
-    pub written_at: Option<String>,
-}
-
-impl LastResult {
-    pub fn of(standing: &Standing, stale: bool) -> Self {
-        Self {
-            outcome: standing.outcome(),
-            stale,
-            flaky: standing.flaky,
-            seconds: standing.seconds(),
-            message: standing.message().map(str::to_owned),
-            cases: standing.cases.len(),
-            written_at: jiff::Timestamp::from_microsecond(standing.written_at).ok().map(iso_time),
-        }
-    }
 }
 
 /// Where a record's content comes from, once it is known to be on the page.
@@ -172,7 +148,7 @@ impl Operation for Query {
                 _ => {}
             }
         }
-        let mut gaps = crate::trace::Matrix::of(&ledger, context).ids_with(crate::ledger::Status::Uncovered);
+        let mut gaps = Matrix::of(&ledger, context).uncovered_requirements;
         gaps.truncate(self.paging.limit.unwrap_or(usize::MAX));
         let records = records.into_iter().map(|(record, _)| record).collect();
         Ok(Queried { total_matching, coverage_summary: summary, gaps, results: QueryResults { records, page } })
@@ -180,7 +156,7 @@ impl Operation for Query {
 }
 
 fn records<'l>(ledger: &'l Ledger, unmatched: &[StoredCase], context: &Context<'_>) -> Vec<(Record, Origin<'l>)> {
-    let of_facts = |facts: TestFacts, stored: Option<&utf_store::StoredTest>| Record {
+    let of_facts = |facts: TestFacts, stored: Option<&StoredTest>| Record {
         test_id: facts.id,
         file: Some(if facts.is_legacy { facts.key.file } else { context.shown(&facts.key.file) }),
         suite: facts.key.suite,
@@ -236,14 +212,6 @@ fn records<'l>(ledger: &'l Ledger, unmatched: &[StoredCase], context: &Context<'
         (record, Origin::Report)
     });
     live.chain(retired).chain(strays).collect()
-}
-
-impl Entry {
-    pub fn last_result(&self, requirements: &utf_engine::Requirements) -> Option<LastResult> {
-        let is_fresh =
-            self.is_fresh && self.test().requirements().iter().all(|cited| self.ran_against(&cited.id, requirements));
-        self.standing.as_ref().map(|standing| LastResult::of(standing, !is_fresh))
-    }
 }
 
 impl Outcome for Queried {

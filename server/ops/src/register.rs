@@ -13,7 +13,7 @@ use crate::ledger::{Entry, Ledger};
 use crate::{Context, Effect, Exit, Operation, Outcome, Page, Paging};
 
 /// How many tests' contents are in memory at once.
-const BATCH: usize = 4_096;
+const BATCH: usize = 512;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -111,7 +111,7 @@ impl Operation for Register {
             blocked,
             retired,
             next_step: match blocked {
-                0 => "Run the tests with JUnit XML output, and import that.".to_owned(),
+                0 => "Run the tests (`utf run`), or import the JUnit XML of a run.".to_owned(),
                 _ => "Check the tests to see why some are blocked: a blocked test verifies no requirement.".to_owned(),
             },
             registry: ledger.registry_path().display().to_string(),

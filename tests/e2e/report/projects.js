@@ -115,6 +115,23 @@ const projects = {
     project.report();
   },
 
+  // Its requirements are verified, one of them by a test that no sabotage fails.
+  measured(project) {
+    project.requirements(["The total of a cart is the sum of its lines.", "Delivery is free for orders over 50."]);
+    project.write("delivery.py", "def fee(due):\n    if due > 50:\n        return 0\n    return 5\n");
+    project.tests("cart", sum);
+    const loose = test("fee_is_fair", "FEE-001", "REQ-2", "assert fee(60) != 99");
+    project.tests("delivery", "from delivery import fee\n", loose);
+    project.command([0], "utf", ["run", "--coverage"]);
+    project.command([1], "utf", ["prove"]);
+    project.command([1], "utf", ["mutate", "delivery.py"]);
+    project.report();
+    fs.cpSync(project.root, `${project.root}-changed`, { recursive: true });
+    const changed = new Project(`${project.root}-changed`);
+    changed.write("delivery.py", "def fee(due):\n    return 0\n");
+    changed.report();
+  },
+
   hostile(project) {
     const literal = JSON.stringify(HOSTILE);
     project.write(".utf/requirements/list.txt", `REQ-1: ${HOSTILE}\n`);

@@ -41,7 +41,7 @@ const scenarios = {
     ]);
     assert.equal(await greens(mixed, ".verdict"), 0);
     const loose = await open("loose");
-    assert.match(await loose.innerText("h1"), /other tests need attention/);
+    assert.match(await loose.innerText("h1"), /some tests need attention/);
     assert.equal(await greens(loose, ".verdict"), 0);
     const sound = await open("sound");
     assert.equal(await sound.innerText("h1"), "Every requirement is verified");
@@ -78,6 +78,30 @@ const scenarios = {
     assert.deepEqual(health.map((title) => title.split(": ")[1]), ["80%", "100%", "83%", "60%", "50%"]);
     const weakest = await texts(page, ".heat .paged tr:first-child > *");
     assert.deepEqual(weakest.slice(0, 10), ["tests/test_orders.py", "4", "75", "75", "75", "75", "63", "63", "75", "75"]);
+  },
+
+  async "coverage, proofs and mutants are shown against their targets"(open) {
+    const page = await open("measured");
+    assert.equal(await greens(page, ".verdict"), 0);
+    assert.match(await page.innerText(".verdict"), /2 of 2 requirements verified. Unproven: 1 test/);
+    const [coverage, proofs, mutants] = (await texts(page, ".tally")).slice(3);
+    assert.match(coverage, /83.33% of lines[^]*under the target of 85%[^]*50%: under the target of 75%/);
+    assert.match(proofs, /1 of 2 proven[^]*1 unproven/);
+    assert.match(mutants, /0 of \d+ caught[^]*under the target of 70%/);
+    assert.match(await page.innerText("#coverage .paged tr"), /^delivery.py\s+75% 3 of 4\s+50% 1 of 2\s+4$/);
+    assert.match(await page.innerText("#mutants .paged tr"), /^delivery.py:2\s+Survived/);
+    assert.deepEqual(await texts(page, ".matrix a"), ["TC-FEE-001 verified, unproven", "TC-CART-001 verified, proven"]);
+    assert.deepEqual(await testIds(page), ["TC-FEE-001", "TC-CART-001"]);
+    await page.getByRole("button", { name: /^Proven/ }).click();
+    await openCards(page);
+    assert.deepEqual(await testIds(page), ["TC-CART-001"]);
+    assert.match(await page.innerText(".proof"), /^Proof\s+Proven: /);
+
+    const changed = await open("measured-changed");
+    const [stale, ...rest] = (await texts(changed, ".tally")).slice(3);
+    assert.match(stale, /Stale: 1 file changed since/);
+    assert.doesNotMatch(stale, /meets|under/);
+    assert.deepEqual(rest.map((tile) => /1 stale/.test(tile)), [true]);
   },
 
   async "search and filters narrow the lists together"(open) {
@@ -125,8 +149,9 @@ const scenarios = {
 
   async "light, dark and narrow pass axe's checks and fit the window"(open) {
     const backgrounds = [];
-    for (const [colorScheme, width] of [["light", 1280], ["dark", 1280], ["light", 360]]) {
-      const page = await open("mixed", { colorScheme, viewport: { width, height: 800 } });
+    const looks = [["light", 1280], ["dark", 1280], ["light", 360]];
+    for (const [project, colorScheme, width] of ["mixed", "measured"].flatMap((name) => looks.map((look) => [name, ...look]))) {
+      const page = await open(project, { colorScheme, viewport: { width, height: 800 } });
       await openCards(page);
       await page.evaluate(axe.source);
       const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));

@@ -3,18 +3,29 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use serde_json::json;
+use serde::Serialize;
 use utf_engine::contract::Section;
 
 use super::{Entry, Ledger};
 
-#[derive(Default)]
 pub struct Content {
     pub sections: BTreeMap<Section, String>,
     /// From the start of its first line.
     pub code: String,
     /// The code without the block.
     pub bare_code: String,
+}
+
+/// The shape that Universal Test Framework 1.0.3 stored.
+#[derive(Serialize)]
+struct Record<'c> {
+    #[serde(flatten)]
+    sections: &'c BTreeMap<Section, String>,
+    rendered_code: &'c str,
+    validation_violations: Vec<&'c str>,
+    class_name: Option<&'c String>,
+    function_name: &'c str,
+    source_file: &'c str,
 }
 
 impl Content {
@@ -40,23 +51,19 @@ impl Content {
         }
     }
 
-    /// In the shape that Universal Test Framework 1.0.3 stored.
     pub fn to_json(&self, entry: &Entry) -> String {
-        let mut content = json!(self.sections);
-        content["rendered_code"] = json!(self.code);
-        content["validation_violations"] = json!(entry.violations());
-        content["class_name"] = json!(entry.key.suite.last());
-        content["function_name"] = json!(entry.key.name);
-        content["source_file"] = json!(entry.key.file);
-        content.to_string()
-    }
-}
-
-impl Entry {
-    /// Why it is blocked.
-    pub fn violations(&self) -> Vec<&str> {
-        let blocking = self.verdict.findings.iter().filter(|finding| finding.blocks || finding.leaves_unjudged());
-        blocking.map(|finding| finding.message.as_str()).collect()
+        let record = Record {
+            sections: &self.sections,
+            rendered_code: &self.code,
+            validation_violations: entry.violations(),
+            class_name: entry.key.suite.last(),
+            function_name: &entry.key.name,
+            source_file: &entry.key.file,
+        };
+        // The block is in it twice. Growing the text step by step would cost more than writing it.
+        let mut json = Vec::with_capacity(2 * self.code.len() + 512);
+        serde_json::to_writer(&mut json, &record).expect("it holds only text");
+        String::from_utf8(json).expect("JSON is UTF-8")
     }
 }
 

@@ -5,17 +5,23 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
-use utf_engine::contract::{Score, Section};
+use utf_engine::contract::Section;
 use utf_store::{Snapshot, Store};
 
-use super::{Ledger, Status};
+use super::{Entry, Ledger, Status};
 
 pub struct Figures {
     pub total: usize,
     by_status: [usize; 6],
     /// Counted apart from `by_status`, where a failure comes first.
     pub blocked: usize,
+    pub with_contract: usize,
+    /// Of those whose status is blocked.
+    pub lacking_only_contract: usize,
+    /// On today's code, whether or not that verifies anything.
+    pub passed: usize,
     pub contract_score: f64,
+    section_sums: [f64; 8],
     /// The mean of what each section earned.
     pub section_averages: BTreeMap<Section, f64>,
     /// The share of tests in which each section earned all of its weight.
@@ -43,6 +49,13 @@ impl Figures {
     /// The mean share of its own weight that a section earned.
     pub fn share(&self, section: Section) -> f64 {
         rounded(self.section_averages[&section] / section.weight().fraction())
+    }
+
+    /// The same without the tests that have no block, which earn nothing in every section alike.
+    pub fn share_in_contracts(&self, section: Section) -> Option<f64> {
+        (self.with_contract > 0)
+            .then(|| self.section_sums[section as usize] / self.with_contract as f64 / section.weight().fraction())
+            .map(rounded)
     }
 
     /// Judged by share, since otherwise the lightest section would always be the weakest.
@@ -81,18 +94,22 @@ impl Ledger {
         let total = self.entries.len();
         let mean = |sum: f64| rounded(sum / total.max(1) as f64);
         let earned = |section: Section| self.entries.iter().map(move |entry| entry.test().earned(section));
+        let section_sums = Section::ALL.map(|it| earned(it).fold(0.0, |sum, earned| sum + earned.fraction()));
         let mut by_status = [0; 6];
         self.entries.iter().for_each(|entry| by_status[entry.status(&self.requirements) as usize] += 1);
+        let count = |applies: &dyn Fn(&Entry) -> bool| self.entries.iter().filter(|entry| applies(entry)).count();
         Figures {
             total,
             by_status,
-            blocked: self.entries.iter().filter(|entry| entry.is_blocked()).count(),
+            blocked: count(&Entry::is_blocked),
+            with_contract: count(&|entry| entry.test().contract.is_some()),
+            lacking_only_contract: count(&|entry| {
+                entry.lacks_only_contract() && entry.status(&self.requirements) == Status::Blocked
+            }),
+            passed: count(&Entry::has_passed_on_todays_code),
             contract_score: mean(self.entries.iter().fold(0.0, |sum, entry| sum + entry.test().score().fraction())),
-            section_averages: Section::ALL
-                .map(|section| {
-                    (section, mean(earned(section).map(Score::fraction).fold(0.0, |sum, earned| sum + earned)))
-                })
-                .into(),
+            section_sums,
+            section_averages: Section::ALL.map(|section| (section, mean(section_sums[section as usize]))).into(),
             section_pass_rates: Section::ALL
                 .map(|section| {
                     (section, mean(earned(section).filter(|earned| *earned == section.weight()).count() as f64))

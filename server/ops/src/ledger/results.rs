@@ -95,7 +95,7 @@ impl Ledger {
         let mut withdrawn = 0;
         for position in positions {
             let entry = &mut self.entries[position];
-            let has_passed = entry.is_fresh && entry.outcome() == Some(TestOutcome::Passed);
+            let has_passed = entry.has_passed_on_todays_code();
             if let (true, Some(row), Some(standing)) = (has_passed, entry.row(), &mut entry.standing) {
                 standing.basis = None;
                 store.put_standing(row, standing)?;

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use utf_runner::coverage::Gauge;
 
 pub(crate) use evidence::Evidence;
-pub use figures::{FileFigures, Totals};
+pub use figures::{FileFigures, Share, Totals};
 pub(crate) use files::{MOST_REPORT_BYTES, may_be_report};
 pub(crate) use gaps::Ran;
 pub(crate) use placing::{Measured, Placer, is_dependency, is_test_code};

@@ -10,10 +10,11 @@ use utf_engine::contract::Section;
 use utf_model::{Severity, TestOutcome};
 use utf_store::StoredCase;
 
+use super::coverage::Coverage;
 use crate::ledger::{Content, Entry, Figures, Ledger, Status, iso_time, rounded};
 use crate::mutate::KnownMutants;
-use crate::prove::{Known, Proofs};
-use crate::trace::{Matrix, MatrixSummary, RequirementRow};
+use crate::prove::{Known, ProofTotals, Proofs};
+use crate::trace::{Matrix, MatrixSummary, RequirementRow, TracedTest};
 use crate::trend::Trend;
 use crate::{Context, Exit, Outcome, Paging};
 
@@ -32,6 +33,10 @@ pub struct Document<'l> {
     pub min_score: f64,
     pub test_count: usize,
     pub blocked_count: usize,
+    /// The blocked tests that are neither failing nor hollow, and have no contract yet.
+    pub lacking_only_contract: usize,
+    /// The tests that passed on today's code, blocked or not.
+    pub passed_on_todays_code: usize,
     pub exec_pass_rate: Option<f64>,
     pub tests_by_status: BTreeMap<Status, usize>,
     pub section_averages: &'l BTreeMap<Section, f64>,
@@ -42,6 +47,10 @@ pub struct Document<'l> {
     pub trend: Trend,
     pub requirements_summary: MatrixSummary,
     pub requirements: Vec<RequirementRow>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proofs: Option<ProofTotals>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mutation: Option<KnownMutants>,
     pub unread_files: Vec<String>,
@@ -61,7 +70,8 @@ pub enum Conclusion {
     NotVerified,
     /// There is no requirement, or a file could not be read.
     Incomplete,
-    /// A test that cites nothing is not verified, or a case that belongs to no test failed.
+    /// A test that cites nothing is not verified, one that cites something is unproven, or a case that
+    /// belongs to no test failed.
     NeedsAttention,
     Verified,
 }
@@ -69,6 +79,7 @@ pub enum Conclusion {
 impl Conclusion {
     fn of(matrix: &Matrix, unmatched: &[StoredCase]) -> Self {
         let has_loose_ends = matrix.untraced_tests.iter().any(|test| test.status != Status::Verified)
+            || matrix.tests.iter().any(TracedTest::is_unproven)
             || unmatched.iter().any(|stored| stored.case.outcome.is_failure());
         match matrix.exit() {
             Exit::GateFailed => Self::NotVerified,
@@ -144,7 +155,8 @@ impl<'l> Document<'l> {
         context: &Context<'_>,
     ) -> Result<Self> {
         // A report is read elsewhere, so its paths do not depend on where it was made.
-        let matrix = Matrix::of(ledger, &context.at_root());
+        let context = &context.at_root();
+        let matrix = Matrix::of(ledger, context);
         let proofs = Proofs::of(&ledger.project);
         let ran =
             || ledger.entries.iter().filter_map(Entry::outcome).filter(|outcome| *outcome != TestOutcome::Skipped);
@@ -158,7 +170,7 @@ impl<'l> Document<'l> {
             generated_at: iso_time(now),
             project_id: ledger.project_id(),
             conclusion: Conclusion::of(&matrix, unmatched),
-            verdict: matrix.verdict(),
+            verdict: matrix.verdict,
             language: shared(|entry| entry.outline.language().name()),
             framework: shared(|entry| entry.outline.framework()),
             test_type: shared(Entry::test_type),
@@ -166,6 +178,8 @@ impl<'l> Document<'l> {
             min_score: ledger.project.settings.values.contract.min_score,
             test_count: figures.total,
             blocked_count: figures.blocked,
+            lacking_only_contract: figures.lacking_only_contract,
+            passed_on_todays_code: figures.passed,
             exec_pass_rate: (ran().count() > 0).then(|| rounded(passed as f64 / ran().count() as f64)),
             tests_by_status: Status::ALL[1..].iter().map(|status| (*status, figures.count(*status))).collect(),
             section_averages: &figures.section_averages,
@@ -175,7 +189,9 @@ impl<'l> Document<'l> {
             trend,
             requirements_summary: matrix.summary,
             requirements: matrix.matrix,
-            mutation: KnownMutants::of(&ledger.project, &context.at_root(), |_| true, Paging::default()),
+            coverage: Coverage::latest(&ledger.project, context),
+            proofs: ProofTotals::of(ledger),
+            mutation: KnownMutants::of(&ledger.project, context, |_| true, Paging::default()),
             unread_files: matrix.unread_files,
             unread: &ledger.unread,
             unmatched_cases: unmatched

@@ -1,5 +1,6 @@
 //! `utf report`: HTML, JUnit XML and JSON files on the whole project.
 
+mod coverage;
 mod document;
 mod files;
 mod html;
@@ -41,6 +42,7 @@ pub struct Reported {
     pub report_path: Option<BTreeMap<ReportFormat, String>>,
     pub test_count: usize,
     pub failing_count: usize,
+    /// A test may be both failing and blocked.
     pub blocked_count: usize,
     pub suite_contract_score: f64,
     /// Of the tests that ran and were not skipped. Null if none did.
@@ -54,6 +56,9 @@ pub struct Reported {
     /// The page, if the caller or the settings ask for it to be opened. That is left to the front end.
     #[serde(skip)]
     pub page_to_open: Option<String>,
+    /// As the page counts them: those that are not also failing.
+    #[serde(skip)]
+    only_blocked_count: usize,
     #[serde(skip)]
     is_incomplete: bool,
 }
@@ -124,6 +129,7 @@ impl Operation for Report {
             },
             trend: ReportTrend::of(&earlier, figures.contract_score),
             error: is_empty.then(|| "No tests were found, so there is nothing to report.".to_owned()),
+            only_blocked_count: figures.count(Status::Blocked),
             is_incomplete: is_empty || !ledger.unread.is_empty(),
         })
     }
@@ -157,7 +163,7 @@ impl Outcome for Reported {
             "{}, {} failing, {} blocked, with a mean contract score of {:.2}.",
             counted(self.test_count, "test"),
             self.failing_count,
-            self.blocked_count,
+            self.only_blocked_count,
             self.suite_contract_score
         )?;
         paths.values().try_for_each(|path| writeln!(out, "Wrote {path}"))

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use utf_engine::contract::Section;
 use utf_engine::{Library, Requirements};
 
-use super::{Matrix, RequirementRow, Rows, TracedTest};
+use super::{Matrix, Rows, TracedTest};
 use crate::Context;
 use crate::ledger::Status;
 use crate::validate::as_text;
@@ -64,10 +64,12 @@ impl Matrix {
                 test_id,
                 status: Status::NotRun,
                 outcome: None,
+                proof: None,
                 requirement_ids,
                 file: String::new(),
                 line: 0,
                 position,
+                lacks_only_contract: false,
             };
             for id in &test.requirement_ids {
                 rows.of(id).add(test.clone(), gap.clone());
@@ -75,8 +77,7 @@ impl Matrix {
             traced.push(test);
         }
         let (untraced, traced) = traced.into_iter().partition(|test| test.requirement_ids.is_empty());
-        let rows: Vec<RequirementRow> = rows.finish();
-        let matrix = Self::summed_up(rows, traced, untraced, Vec::new());
+        let matrix = Self::summed_up(rows.finish(), traced, untraced, Vec::new());
         // A plan can only be complete, never verified.
         Self { blocks_release: matrix.summary.not_covered > 0 || matrix.matrix.is_empty(), ..matrix }
     }

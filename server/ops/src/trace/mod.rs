@@ -7,11 +7,11 @@ mod rows;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utf_engine::words::{listed, nearest};
-use utf_model::TestOutcome;
+use utf_model::{ProofVerdict, TestOutcome};
 
 pub(crate) use given::PlannedTest;
 pub use render::TraceFormat;
@@ -19,6 +19,7 @@ pub use rows::RequirementRow;
 use rows::Rows;
 
 use crate::ledger::{Entry, Ledger, Status, rounded};
+use crate::prove::{Known, Proofs};
 use crate::{Context, Effect, Exit, Operation, Outcome, Page, Paging};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -75,6 +76,9 @@ pub struct TracedTest {
     pub test_id: String,
     pub status: Status,
     pub outcome: Option<TestOutcome>,
+    /// The verdict of `prove`, or stale. It has no say in the status.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof: Option<&'static str>,
     pub requirement_ids: Vec<String>,
     pub file: String,
     pub line: u32,
@@ -84,6 +88,21 @@ pub struct TracedTest {
     /// Its position in the ledger.
     #[serde(skip)]
     pub position: usize,
+    /// It has no block, and is neither hollow nor failing.
+    #[serde(skip)]
+    pub lacks_only_contract: bool,
+}
+
+impl TracedTest {
+    /// It passed with the code that it reaches sabotaged.
+    pub fn is_unproven(&self) -> bool {
+        self.proof == Some(ProofVerdict::Unproven.name())
+    }
+
+    /// Its status, and any doubt that a proof casts on that.
+    fn worth(&self) -> String {
+        format!("{}{}", self.status.name(), if self.is_unproven() { ", unproven" } else { "" })
+    }
 }
 
 impl Operation for Trace {
@@ -110,23 +129,25 @@ impl Matrix {
         let requirements = &ledger.requirements;
         let mut rows = Rows::new(requirements, context);
         rows.add_defined();
+        let proofs = Proofs::of(&ledger.project);
         let traced = |(position, entry): (usize, &Entry)| TracedTest {
             test_id: entry.label(),
             status: entry.status(requirements),
             outcome: entry.outcome(),
+            proof: proofs.of_entry(entry).as_ref().map(Known::word),
             requirement_ids: entry.requirement_ids(),
             file: context.shown(&entry.key.file),
             line: entry.line(),
             suite: entry.key.suite.clone(),
             name: entry.key.name.clone(),
             position,
+            lacks_only_contract: entry.lacks_only_contract() && !entry.outcome().is_some_and(TestOutcome::is_failure),
         };
         let (untraced, tests): (Vec<TracedTest>, Vec<TracedTest>) =
             ledger.entries.iter().enumerate().map(traced).partition(|test| test.requirement_ids.is_empty());
         for (test, id) in tests.iter().flat_map(|test| test.requirement_ids.iter().map(move |id| (test, id))) {
             let status = ledger.entries[test.position].status_for(id, requirements);
-            let gap = (status != Status::Verified)
-                .then(|| format!("{} is {}", test.test_id, status.name().replace('_', " ")));
+            let gap = (status != Status::Verified).then(|| format!("{} is {}", test.test_id, status.words()));
             rows.of(id).add(TracedTest { status, ..test.clone() }, gap);
         }
         ledger.probes.iter().for_each(|probe| rows.of(&probe.requirement).add_probe(probe));
@@ -171,7 +192,7 @@ impl Matrix {
             unread_files,
             pages: BTreeMap::new(),
         };
-        matrix.verdict = matrix.verdict();
+        matrix.verdict = matrix.as_sentence();
         matrix.uncovered_requirements = matrix.ids_with(Status::Uncovered);
         matrix
     }
@@ -182,17 +203,10 @@ impl Matrix {
 
     fn narrowed_to(mut self, ids: &[String]) -> Result<Self> {
         let known = || self.matrix.iter().map(|row| row.requirement_id.as_str());
-        for id in ids {
+        if let Some(id) = ids.iter().find(|id| !known().any(|known| known.eq_ignore_ascii_case(id))) {
             let near = nearest(id, known(), 3);
-            let hint = if near.is_empty() {
-                String::new()
-            } else {
-                format!("; did you mean {}?", listed(near.iter().take(3), "or"))
-            };
-            ensure!(
-                known().any(|known| known.eq_ignore_ascii_case(id)),
-                "no requirement file defines {id}, and no test cites it{hint}"
-            );
+            let hint = (!near.is_empty()).then(|| format!("; did you mean {}?", listed(near.iter().take(3), "or")));
+            bail!("no requirement file defines {id}, and no test cites it{}", hint.unwrap_or_default());
         }
         let is_wanted = |id: &String| ids.iter().any(|wanted| wanted.eq_ignore_ascii_case(id));
         self.matrix.retain(|row| is_wanted(&row.requirement_id));
@@ -225,6 +239,10 @@ impl Matrix {
 }
 
 impl Outcome for Matrix {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         self.render_as(TraceFormat::Text, out)
     }

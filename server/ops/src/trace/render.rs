@@ -7,7 +7,7 @@ use utf_engine::words::{counted, excerpt};
 use super::{Matrix, TracedTest};
 use crate::ledger::Status;
 use crate::probe::Evidence;
-use crate::style::{FAINT, STRONG, markdown_text, of_status, printable};
+use crate::style::{FAINT, STRONG, UNSURE, markdown_text, of_status, printable};
 
 /// How many tests the text shows for one requirement, and of those that cite nothing.
 const SHOWN: usize = 10;
@@ -29,38 +29,41 @@ impl Matrix {
     }
 
     /// Such as "1 of 3 requirements verified: 1 failing, 1 stale."
-    pub fn verdict(&self) -> String {
+    pub(super) fn as_sentence(&self) -> String {
         let (total, by_status) = (self.summary.total_requirements, &self.summary.by_status);
         if total == 0 {
             return "No requirement is defined or cited. List them in requirements.md, as `- REQ-1: the text`."
                 .to_owned();
         }
         let others = by_status.iter().filter(|(status, count)| **status != Status::Verified && **count > 0);
-        let others: Vec<String> =
-            others.map(|(status, count)| format!("{count} {}", status.name().replace('_', " "))).collect();
+        let others: Vec<String> = others.map(|(status, count)| format!("{count} {}", status.words())).collect();
         let detail = if others.is_empty() { String::new() } else { format!(": {}", others.join(", ")) };
         let unread = if self.unread_files.is_empty() {
             String::new()
         } else {
             format!(" Incomplete: {} could not be read.", counted(self.unread_files.len(), "file"))
         };
-        format!("{} of {} verified{detail}.{unread}", by_status[&Status::Verified], counted(total, "requirement"))
+        let doubt = match self.tests.iter().filter(|test| test.is_unproven()).count() {
+            0 => String::new(),
+            count => format!(" Unproven: {} passed with the code sabotaged.", counted(count, "test")),
+        };
+        format!(
+            "{} of {} verified{detail}.{doubt}{unread}",
+            by_status[&Status::Verified],
+            counted(total, "requirement")
+        )
     }
 
     fn text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let list = |out: &mut dyn Write, tests: &[TracedTest]| {
-            let mut tests: Vec<&TracedTest> = tests.iter().collect();
-            tests.sort_by_key(|test| test.status);
+        let list = |out: &mut dyn Write, mut tests: Vec<&TracedTest>| {
+            tests.sort_by_key(|test| (test.status, !test.is_unproven()));
             for test in tests.iter().take(SHOWN) {
                 let (style, id) =
                     (of_status(test.status), if test.test_id.contains("::") { "" } else { &test.test_id });
                 let place = printable(&format!("{}:{} {}", test.file, test.line, test.name));
-                writeln!(
-                    out,
-                    "    {style}{:<9}{style:#} {id}{}{FAINT}{place}{FAINT:#}",
-                    test.status.name(),
-                    if id.is_empty() { "" } else { "  " }
-                )?;
+                let gap = if id.is_empty() { "" } else { "  " };
+                let doubt = if test.is_unproven() { format!("  {UNSURE}unproven{UNSURE:#}") } else { String::new() };
+                writeln!(out, "    {style}{:<9}{style:#} {id}{gap}{FAINT}{place}{FAINT:#}{doubt}", test.status.name())?;
             }
             if tests.len() > SHOWN { writeln!(out, "    and {} more", tests.len() - SHOWN) } else { Ok(()) }
         };
@@ -75,7 +78,7 @@ impl Matrix {
                 row.status.name(),
                 printable(&row.requirement_id)
             )?;
-            list(out, &row.tests)?;
+            list(out, row.tests.iter().collect())?;
             for probe in &row.probes {
                 let style = of_status(probe.status);
                 writeln!(out, "    {style}{:<9}{style:#} probe `{}`", probe.status.name(), printable(&probe.name))?;
@@ -87,23 +90,27 @@ impl Matrix {
             }
         }
         if !self.untraced_tests.is_empty() {
-            writeln!(
-                out,
-                "\n{STRONG}No requirement is cited by {}:{STRONG:#}",
-                counted(self.summary.untraced_tests, "test")
-            )?;
-            list(out, &self.untraced_tests)?;
+            let count = self.summary.untraced_tests;
+            let verb = if count == 1 { "cites" } else { "cite" };
+            writeln!(out, "\n{STRONG}{} {verb} no requirement:{STRONG:#}", counted(count, "test"))?;
+            // A project that has just taken utf up has thousands, and there is nothing to say of each.
+            let (plain, notable): (Vec<_>, Vec<_>) =
+                self.untraced_tests.iter().partition(|test| test.lacks_only_contract);
+            list(out, notable)?;
+            if !plain.is_empty() {
+                writeln!(out, "    {} with no contract yet", plain.len())?;
+            }
         }
-        writeln!(out, "\n{}", self.verdict())
+        writeln!(out, "\n{}", self.verdict)
     }
 
     pub(super) fn requirements_as_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "**{}**\n\n| Requirement | Status | Text | Tests |\n|---|---|---|---|", self.verdict())?;
+        writeln!(out, "**{}**\n\n| Requirement | Status | Text | Tests |\n|---|---|---|---|", self.verdict)?;
         for row in &self.matrix {
             let tests: Vec<String> = row
                 .tests
                 .iter()
-                .map(|test| format!("{} ({})", markdown_text(&test.test_id), test.status.name()))
+                .map(|test| format!("{} ({})", markdown_text(&test.test_id), test.worth()))
                 .chain(
                     row.probes
                         .iter()
@@ -135,7 +142,7 @@ impl Matrix {
                 out,
                 "| {} | {} | {}:{} | {cited} |",
                 markdown_text(&test.test_id),
-                test.status.name(),
+                test.worth(),
                 markdown_text(&test.file),
                 test.line
             )?;

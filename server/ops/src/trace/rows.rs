@@ -43,7 +43,7 @@ impl RequirementRow {
     }
 
     pub(super) fn add_probe(&mut self, probe: &Evidence) {
-        let gap = || format!("the probe {} is {}", probe.name, probe.status.name().replace('_', " "));
+        let gap = || format!("the probe {} is {}", probe.name, probe.status.words());
         self.weigh(probe.status, (probe.status != Status::Verified).then(gap));
         self.probes.push(probe.clone());
     }

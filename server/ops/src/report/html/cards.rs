@@ -61,6 +61,7 @@ impl<'d> Card<'d> {
             ("hollow", test.is_hollow),
             ("stale", test.is_stale),
             ("flaky", test.is_flaky),
+            ("proven", test.proof == Some("proven")),
             ("unproven", test.proof == Some("unproven")),
             ("untraced", test.requirement_ids.is_empty()),
         ];

@@ -16,6 +16,7 @@ use sha2::{Digest, Sha256};
 use utf_engine::words::counted;
 
 use super::document::Document;
+use crate::ledger::rounded;
 use crate::style::visible;
 use overview::Overview;
 
@@ -36,6 +37,7 @@ fn write_markup(document: &Document<'_>, out: &mut dyn Write) -> Result<(), mini
     });
     environment.add_filter("counted", counted);
     environment.add_filter("percent", percent);
+    environment.add_filter("figure", |value: f64| rounded(value).to_string());
     let page = context! {
         report => Value::from(Serde(Overview::of(document))),
         style => inline(include_str!("page.css")),
@@ -53,8 +55,8 @@ fn inline(source: &str) -> Value {
     context! { text => Value::from_safe_string(source), hash => Value::from_safe_string(hash) }
 }
 
-/// Only all is 100, and only none is 0.
+/// Only all is 100.
 fn percent(share: f64) -> u8 {
     let nearest = (share * 100.0).round() as u8;
-    if share > 0.0 && share < 1.0 { nearest.clamp(1, 99) } else { nearest }
+    if share < 1.0 { nearest.min(99) } else { nearest }
 }

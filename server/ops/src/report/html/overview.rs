@@ -8,6 +8,8 @@ use utf_engine::contract::Section;
 use crate::ledger::Status;
 use crate::mutate::KnownMutants;
 use crate::probe::Evidence;
+use crate::prove::ProofTotals;
+use crate::report::coverage::Coverage;
 use crate::report::document::{Conclusion, Document, TestCard, UnmatchedCase};
 use crate::trace::RequirementRow;
 use crate::trend::Trend;
@@ -22,9 +24,10 @@ pub struct Overview<'d> {
     tests_by_status: Vec<(Status, usize)>,
     test_count: usize,
     untraced_count: usize,
+    lacking_only_contract: usize,
+    passed_count: usize,
     hollow_count: usize,
     flaky_count: usize,
-    unproven_count: usize,
     /// When the oldest and the newest of the tests' latest results were written.
     results_between: Option<(&'d str, &'d str)>,
     score: f64,
@@ -36,6 +39,8 @@ pub struct Overview<'d> {
     sections: [(&'static str, f64); 8],
     all_files: Heat<'d>,
     files: Vec<Heat<'d>>,
+    coverage: Option<&'d Coverage>,
+    proofs: Option<&'d ProofTotals>,
     mutation: Option<&'d KnownMutants>,
     unread: &'d [(String, String)],
     unmatched: Vec<&'d UnmatchedCase>,
@@ -47,8 +52,8 @@ struct Requirement<'d> {
     status: Status,
     text: Option<&'d str>,
     place: Option<(&'d str, u32)>,
-    /// Each one's position among the cards, its ID or name, and what it shows for this requirement.
-    tests: Vec<(usize, &'d str, Status)>,
+    /// Each one's position among the cards, its ID or name, its proof, and what it shows for this requirement.
+    tests: Vec<(usize, &'d str, Option<&'static str>, Status)>,
     probes: &'d [Evidence],
 }
 
@@ -66,7 +71,7 @@ impl<'d> Overview<'d> {
     pub fn of(document: &'d Document<'_>) -> Self {
         let tests = &document.tests;
         let mut requirements: Vec<_> = document.requirements.iter().map(|row| Requirement::of(row, tests)).collect();
-        requirements.sort_by_key(|requirement| (requirement.status != Status::Failing, requirement.status));
+        requirements.sort_by_cached_key(Requirement::urgency);
         let mut files: Vec<_> = tests.chunk_by(|a, b| a.file == b.file).map(|own| Heat::of(own[0].file, own)).collect();
         files.sort_by(|a, b| a.score.total_cmp(&b.score));
         let mut unmatched: Vec<_> = document.unmatched_cases.iter().collect();
@@ -82,8 +87,9 @@ impl<'d> Overview<'d> {
             tests_by_status: listed(&document.tests_by_status),
             test_count: tests.len(),
             untraced_count: document.requirements_summary.untraced_tests,
+            lacking_only_contract: document.lacking_only_contract,
+            passed_count: document.passed_on_todays_code,
             hollow_count: tests.iter().filter(|test| test.is_hollow).count(),
-            unproven_count: tests.iter().filter(|test| test.proof == Some("unproven")).count(),
             flaky_count: tests.iter().filter(|test| test.is_flaky).count(),
             results_between: times().min().zip(times().max()),
             score: document.suite_contract_score,
@@ -94,6 +100,8 @@ impl<'d> Overview<'d> {
             sections: Section::ALL.map(|section| (section.title(), section.weight().fraction())),
             all_files: Heat::of("", tests),
             files,
+            coverage: document.coverage.as_ref(),
+            proofs: document.proofs.as_ref(),
             mutation: document.mutation.as_ref(),
             unread: document.unread,
             unmatched,
@@ -102,11 +110,17 @@ impl<'d> Overview<'d> {
 }
 
 impl<'d> Requirement<'d> {
+    /// The least is the most urgent.
+    fn urgency(&self) -> (bool, Status, bool) {
+        let has_unproven = self.tests.iter().any(|(.., proof, _)| *proof == Some("unproven"));
+        (self.status != Status::Failing, self.status, !has_unproven)
+    }
+
     fn of(row: &'d RequirementRow, cards: &'d [TestCard<'_>]) -> Self {
         let label = |position: usize| cards[position].own_id.unwrap_or(cards[position].name);
         let mut tests: Vec<_> =
-            row.tests.iter().map(|test| (test.position, label(test.position), test.status)).collect();
-        tests.sort_by_key(|(.., status)| *status);
+            row.tests.iter().map(|test| (test.position, label(test.position), test.proof, test.status)).collect();
+        tests.sort_by_key(|(.., proof, status)| (*status, *proof != Some("unproven")));
         Self {
             id: &row.requirement_id,
             status: row.status,

@@ -180,12 +180,17 @@ function searchedText({ id, title, file, line, language, sections, code, finding
   return [id, ...title, `${file}:${line}`, language, ...sections, code, ...findings.flat(), result?.output, proof].join("\n");
 }
 
+/** @param {string} text */
+function capitalised(text) {
+  return text[0].toUpperCase() + text.slice(1);
+}
+
 /**
  * A pass is called no more than it is worth.
  * @param {Card} card
  */
 function resultText({ result, flags }) {
-  if (!result) return "No result has been imported.";
+  if (!result) return "No result has been recorded.";
   const { outcome, seconds, at } = result;
   const time = seconds ? ` in ${Number(seconds.toPrecision(3))} s` : "";
   const date = at ? ` on ${at.slice(0, 10)} at ${at.slice(11, 16)} UTC` : "";
@@ -194,7 +199,7 @@ function resultText({ result, flags }) {
     flags.includes("blocked") && outcome === "passed" && "The test is blocked, so this pass verifies nothing.",
     flags.includes("flaky") && "It has both passed and failed on the same code.",
   ];
-  return [`${outcome[0].toUpperCase()}${outcome.slice(1)}${time}${date}.`, ...caveats.filter(Boolean)].join(" ");
+  return [`${capitalised(outcome)}${time}${date}.`, ...caveats.filter(Boolean)].join(" ");
 }
 
 /** @param {number} score In whole thousandths. */
@@ -229,7 +234,7 @@ class Deck {
     one(".title", element).append(...(card.id ? [make("b", "", card.id), " "] : []), card.title.join(" › "));
     one(".place", element).append(`${card.file}:${card.line}`);
     const flags = card.flags.filter((flag) => flag !== card.status && flag !== "untraced");
-    one(".flags", element).append(...flags.map((flag) => make("span", "flag", flag)));
+    one(".flags", element).append(...flags.map((flag) => make("span", flag === "proven" ? "flag proven" : "flag", flag)));
     one(".strip", element).append(...card.earned.map((_, section) => make("i", this.credit(card, section))));
     one(".score", element).append(scoreText(card.score));
     element.addEventListener("toggle", () => this.fill(element, card), { once: true });
@@ -269,7 +274,8 @@ class Deck {
     });
     const output = card.result?.output;
     one(".result", body).append(make("p", "", resultText(card)), output ? make("pre", "", output) : "");
-    if (card.proof) one(".result", body).append(make("p", "proof", `Proof ${card.proof}.`));
+    one(".proof", body).hidden = !card.proof;
+    if (card.proof) one(".proof", body).append(make("p", "", `${capitalised(card.proof)}.`));
     const cited = card.requirements.map((id) => this.requirement(id));
     const findings = card.findings.map(([rule, severity, line, message]) =>
       make("p", `finding ${severity}`, message, " ", make("small", "", `${severity} · ${rule} · line ${line}`)),
@@ -347,7 +353,8 @@ function start() {
   /** @type {Card[]} */
   const cards = JSON.parse(one("#cards").textContent);
   const deck = new Deck(cards);
-  const worstFirst = WORST_FIRST.flatMap((status) => cards.filter((card) => card.status === status));
+  const rank = (/** @type {Card} */ card) => 2 * WORST_FIRST.indexOf(card.status) - Number(card.flags.includes("unproven"));
+  const worstFirst = [...cards].sort((a, b) => rank(a) - rank(b));
   const tests = new Listing(one("#tests"), {
     items: worstFirst,
     pageSize: 25,

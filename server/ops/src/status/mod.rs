@@ -1,5 +1,7 @@
 //! `utf status`: the project's health, what is at risk, and how it is moving.
 
+mod render;
+
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
@@ -12,17 +14,14 @@ use utf_engine::Requirements;
 use utf_engine::contract::Section;
 use utf_engine::words::counted;
 
+use crate::check::BASELINE_FILE;
 use crate::ledger::{Entry, Figures, Ledger, Status};
 use crate::mutate::KnownMutants;
 use crate::prove::ProofTotals;
 use crate::requirements::RequirementFiles;
-use crate::style::{BAD, GOOD, STRONG, UNSURE, printable};
 use crate::trace::Matrix;
 use crate::trend::Trend;
 use crate::{Context, Effect, Exit, Operation, Outcome, Page, Paging};
-
-/// How many IDs the text names in one line.
-const SHOWN: usize = 8;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -52,6 +51,8 @@ pub struct StatusReport {
     pub delta: Delta,
     /// The tests that have both passed and failed on the same code.
     pub flaky_tests: Vec<String>,
+    /// The failures of the latest run that belong to no test, such as a file that did not load.
+    pub unmatched_failures: Vec<String>,
     /// Absent until some test has been through `prove`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proofs: Option<ProofTotals>,
@@ -67,6 +68,11 @@ pub struct StatusReport {
     pub pages: BTreeMap<&'static str, Page>,
     #[serde(skip)]
     requirements_verdict: String,
+    /// The weakest section's share among the tests that have a contract.
+    #[serde(skip)]
+    weakest_share_in_contracts: Option<f64>,
+    #[serde(skip)]
+    has_baseline: bool,
     #[serde(skip)]
     is_incomplete: bool,
 }
@@ -82,6 +88,10 @@ pub struct Health {
     pub failing: usize,
     /// The blocked tests that are not also failing.
     pub gap_tests: usize,
+    /// Those of them that are not hollow, and have no contract yet.
+    pub lacking_only_contract: usize,
+    /// The tests that passed on today's code, blocked or not.
+    pub passed_on_todays_code: usize,
     pub stale: usize,
     pub not_run: usize,
     /// Every requirement that is not verified, the worst first.
@@ -130,31 +140,40 @@ impl Operation for ProjectStatus {
             .as_deref()
             .map_or_else(|| ledger.requirements.clone(), |text| RequirementFiles::in_text(text, pattern));
         let (now, initialized) = (Timestamp::now(), ledger.has_registry());
-        let (figures, trend, known) = ledger.open_registry()?.write(|store| {
+        let (figures, trend, known, unmatched) = ledger.open_registry()?.write(|store| {
             ledger.join(store)?;
             let (figures, known) = (ledger.figures(), store.requirement_hashes()?);
             figures.record(store, now)?;
             let mut unknown = requirements.all().iter().filter(|requirement| !known.contains_key(&requirement.id));
             unknown.try_for_each(|requirement| store.put_requirement(&requirement.id, requirement.text_hash()))?;
-            Ok((figures, Trend::read(store, ledger.project_id(), self.trend_days, now)?, known))
+            Ok((
+                figures,
+                Trend::read(store, ledger.project_id(), self.trend_days, now)?,
+                known,
+                store.unmatched_cases()?,
+            ))
         })?;
 
         let matrix = Matrix::of(&ledger, context);
         let labels = |wanted: &dyn Fn(&Entry) -> bool| {
             ledger.entries.iter().filter(|entry| wanted(entry)).map(Entry::label).collect::<Vec<_>>()
         };
+        let has_baseline = ledger.project.root.join(BASELINE_FILE).exists();
+        let mut proofs = ProofTotals::of(&ledger);
+        let failed = unmatched.iter().filter(|stored| stored.case.outcome.is_failure());
+        let mut unmatched_failures: Vec<String> = failed.map(|stored| stored.case.label()).collect();
+        let unproven = proofs.as_ref().map_or(0, |proofs| proofs.unproven);
         let mut health = Health::of(&figures, &matrix, initialized, ledger.project_id());
         let mut gaps = Gaps {
-            recommendations: recommendations(&figures, &matrix),
+            recommendations: recommendations(&figures, &matrix, unmatched_failures.len(), unproven, has_baseline),
             failed_tests: labels(&|entry| entry.outcome().is_some_and(|outcome| outcome.is_failure())),
             gap_tests: labels(&Entry::is_blocked),
-            uncovered_requirements: matrix.ids_with(Status::Uncovered),
+            uncovered_requirements: matrix.uncovered_requirements.clone(),
             reopened_count: matrix.summary.by_status[&Status::Failing],
             project_id: ledger.project_id(),
         };
         let mut delta = Delta::of(&requirements, &known, &ledger);
         let mut flaky_tests = labels(&|entry| entry.standing.as_ref().is_some_and(|standing| standing.flaky));
-        let mut proofs = ProofTotals::of(&ledger);
         let unproven_page = proofs.as_mut().and_then(|proofs| self.paging.cut(&mut proofs.unproven_tests));
         let lists = [
             ("at_risk_requirements", &mut health.at_risk_requirements),
@@ -165,6 +184,7 @@ impl Operation for ProjectStatus {
             ("changed_requirements", &mut delta.changed_requirements),
             ("unchanged_requirements", &mut delta.unchanged_requirements),
             ("flaky_tests", &mut flaky_tests),
+            ("unmatched_failures", &mut unmatched_failures),
         ];
         let pages = lists.map(|(name, list)| (name, self.paging.cut(list)));
         let pages = Page::by_list(pages.into_iter().chain([("unproven_tests", unproven_page)]));
@@ -174,13 +194,16 @@ impl Operation for ProjectStatus {
             gap_analysis: self.check_gaps.then_some(gaps),
             delta,
             flaky_tests,
+            unmatched_failures,
             proofs,
             mutation: KnownMutants::of(&ledger.project, context, |_| true, self.paging),
             weakest_section: figures.weakest_section(),
             weakest_section_avg: figures.weakest_section().map(|section| figures.share(section)),
+            weakest_share_in_contracts: figures.weakest_section().and_then(|it| figures.share_in_contracts(it)),
+            has_baseline,
             trend: self.compute_trend.then_some(trend),
             pages,
-            requirements_verdict: matrix.verdict(),
+            requirements_verdict: matrix.verdict,
             is_incomplete: figures.total == 0 || !ledger.unread.is_empty(),
         })
     }
@@ -200,6 +223,8 @@ impl Health {
             passing: figures.count(Status::Verified),
             failing: figures.count(Status::Failing),
             gap_tests: figures.count(Status::Blocked),
+            lacking_only_contract: figures.lacking_only_contract,
+            passed_on_todays_code: figures.passed,
             stale: figures.count(Status::Stale),
             not_run: figures.count(Status::NotRun),
             at_risk_requirements: Status::ALL
@@ -214,13 +239,41 @@ impl Health {
     }
 }
 
-fn recommendations(figures: &Figures, matrix: &Matrix) -> Vec<String> {
-    let unproven = figures.count(Status::Stale) + figures.count(Status::NotRun);
+fn recommendations(
+    figures: &Figures,
+    matrix: &Matrix,
+    unmatched: usize,
+    unproven: usize,
+    has_baseline: bool,
+) -> Vec<String> {
+    let how = match has_baseline {
+        true => ": `utf check` says how, or for one that the baseline waives, `utf report`",
+        false => ": checking the tests says how",
+    };
+    let without_result = figures.count(Status::Stale) + figures.count(Status::NotRun);
     let advice = [
+        (
+            unmatched,
+            "Mend",
+            "unmatched failure",
+            " of the latest run: a file that does not load leaves its tests stale",
+        ),
         (figures.count(Status::Failing), "Mend", "failing test", ""),
-        (figures.blocked, "Mend", "blocked test", ": checking the tests says how"),
+        (figures.count(Status::Blocked) - figures.lacking_only_contract, "Mend", "blocked test", how),
+        (unproven, "Tighten the assertions of", "unproven test", ""),
         (matrix.summary.not_covered, "Write tests for", "uncovered requirement", ""),
-        (unproven, "Run", "test", " with no result on today's code, and import the JUnit XML"),
+        (
+            without_result,
+            "Run",
+            "test",
+            " with no result on today's code (`utf run`), or import the JUnit XML of a run",
+        ),
+        (
+            figures.lacking_only_contract,
+            "Write a contract for",
+            "test",
+            " without one, a few at a time: an editor's quick fix drafts it",
+        ),
     ];
     advice
         .into_iter()
@@ -258,85 +311,12 @@ impl Delta {
 }
 
 impl Outcome for StatusReport {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
-        let line = |out: &mut dyn Write, label: &str, text: &str| writeln!(out, "{STRONG}{label:<16}{STRONG:#} {text}");
-        let list = |out: &mut dyn Write, label: &str, ids: &[String]| {
-            let more = if ids.len() > SHOWN { format!(" and {} more", ids.len() - SHOWN) } else { String::new() };
-            if ids.is_empty() {
-                Ok(())
-            } else {
-                line(out, label, &printable(&(ids[..ids.len().min(SHOWN)].join(", ") + &more)))
-            }
-        };
-        if let Some(Health {
-            status,
-            health_score,
-            total_tests,
-            passing,
-            failing,
-            gap_tests,
-            stale,
-            not_run,
-            at_risk_requirements,
-            ..
-        }) = &self.coverage_health
-        {
-            let style = match *status {
-                "healthy" => GOOD,
-                "critical" => BAD,
-                _ => UNSURE,
-            };
-            line(out, "Health", &format!("{style}{}{style:#} ({health_score:.2})", status.replace('_', " ")))?;
-            line(
-                out,
-                "Tests",
-                &format!(
-                    "{passing} of {total_tests} verified: {failing} failing, {gap_tests} blocked, {stale} stale, {not_run} not run."
-                ),
-            )?;
-            line(out, "Requirements", &self.requirements_verdict)?;
-            list(out, "At risk", at_risk_requirements)?;
-        }
-        list(out, "New", &self.delta.new_requirements)?;
-        list(out, "Changed", &self.delta.changed_requirements)?;
-        list(out, "Flaky", &self.flaky_tests)?;
-        if let Some(proofs) = &self.proofs {
-            line(out, "Proofs", &proofs.sentence())?;
-            list(out, "Unproven", &proofs.unproven_tests)?;
-        }
-        if let Some(known) = &self.mutation {
-            line(out, "Mutants", &known.summary)?;
-            let mut places: Vec<_> =
-                known.score.survivors.iter().map(|it| format!("{}:{}", it.file, it.line)).collect();
-            places.dedup();
-            list(out, "Survivors", &places)?;
-        }
-        if let Some((section, share)) =
-            self.weakest_section.zip(self.weakest_section_avg).filter(|(_, share)| *share < 1.0)
-        {
-            line(
-                out,
-                "Weakest section",
-                &format!("{}, which earns {:.0}% of its weight", section.label(), share * 100.0),
-            )?;
-        }
-        if let Some(trend) = self.trend.as_ref().filter(|trend| !trend.snapshots.is_empty()) {
-            line(
-                out,
-                "Trend",
-                &format!(
-                    "{} over {}, from {}",
-                    trend.trend,
-                    counted(trend.period_days as usize, "day"),
-                    counted(trend.snapshots.len(), "snapshot")
-                ),
-            )?;
-            trend
-                .drift_alerts
-                .iter()
-                .try_for_each(|alert| line(out, "Drift", &format!("{UNSURE}{alert}{UNSURE:#}")))?;
-        }
-        self.gap_analysis.iter().flat_map(|gaps| &gaps.recommendations).try_for_each(|advice| line(out, "Next", advice))
+        render::text(self, out)
     }
 
     fn exit(&self) -> Exit {
