@@ -1,6 +1,8 @@
 //! Drives the real `utf` binary.
 
 mod affected;
+#[cfg(unix)]
+mod awkward;
 mod baseline;
 mod buffer;
 mod cache;
@@ -14,6 +16,7 @@ mod design_tables;
 mod docs;
 mod files;
 mod formats;
+mod fuzzed;
 mod generate;
 mod github;
 mod import;

@@ -11,6 +11,19 @@ from typing import IO, Any
 from harness.process import BenchError
 
 
+def send(to_server: IO[bytes], message: Mapping[str, object]) -> None:
+    body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+    to_server.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+    to_server.flush()
+
+
+def receive(from_server: IO[bytes]) -> bytes:
+    headers = dict(line.split(b": ") for line in iter(lambda: from_server.readline().strip(), b""))
+    if not headers:
+        raise BenchError("the language server ended")
+    return from_server.read(int(headers[b"Content-Length"]))
+
+
 class Editor:
     """It has one Python file open."""
 
@@ -19,10 +32,13 @@ class Editor:
         self._document: dict[str, Any] = {"uri": file.as_uri(), "version": 1}
         self.diagnostics = 0
         folders = [{"uri": root.as_uri(), "name": root.name}]
-        self._send({"id": 1, "method": "initialize", "params": {"capabilities": {}, "workspaceFolders": folders}})
-        while "result" not in json.loads(self._receive()):
+        send(
+            self._to_server,
+            {"id": 1, "method": "initialize", "params": {"capabilities": {}, "workspaceFolders": folders}},
+        )
+        while "result" not in json.loads(receive(self._from_server)):
             pass
-        self._send({"method": "initialized", "params": {}})
+        send(self._to_server, {"method": "initialized", "params": {}})
         item = {**self._document, "languageId": "python", "text": file.read_text(encoding="utf-8")}
         self._time({"method": "textDocument/didOpen", "params": {"textDocument": item}})
 
@@ -36,25 +52,14 @@ class Editor:
 
     def _time(self, message: Mapping[str, object]) -> float:
         started = time.perf_counter()
-        self._send(message)
+        send(self._to_server, message)
         while True:
-            body = self._receive()
+            body = receive(self._from_server)
             seconds = time.perf_counter() - started
             params = json.loads(body).get("params", {})
             if "diagnostics" in params and params.get("version") == self._document["version"]:
                 self.diagnostics = len(params["diagnostics"])
                 return seconds
-
-    def _send(self, message: Mapping[str, object]) -> None:
-        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self._to_server.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        self._to_server.flush()
-
-    def _receive(self) -> bytes:
-        headers = dict(line.split(b": ") for line in iter(lambda: self._from_server.readline().strip(), b""))
-        if not headers:
-            raise BenchError("the language server ended")
-        return self._from_server.read(int(headers[b"Content-Length"]))
 
 
 @contextmanager

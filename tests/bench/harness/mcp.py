@@ -1,4 +1,4 @@
-"""A bare MCP client, which measures the server that it talks to. Linux only, since it reads /proc."""
+"""A bare MCP client, which measures the server that it talks to."""
 
 import json
 import os
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from harness import usage
 from harness.process import BenchError
 
 
@@ -32,11 +33,10 @@ class Server:
         return dict(self.request("tools/call", name=tool, arguments=arguments)["structuredContent"])
 
     def cpu_seconds(self) -> float:
-        user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        return usage.cpu_seconds(self.pid)
 
     def peak_megabytes(self) -> float:
-        return int(Path(f"/proc/{self.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1000
+        return usage.megabytes(self.pid, "VmHWM")
 
 
 @contextmanager

@@ -95,10 +95,7 @@ impl RequirementFiles {
         })
     }
 
-    pub(crate) fn of_texts(
-        texts: impl IntoIterator<Item = (Result<Arc<str>>, String)>,
-        pattern: &RequirementPattern,
-    ) -> Self {
+    pub fn of_texts(texts: impl IntoIterator<Item = (Result<Arc<str>>, String)>, pattern: &RequirementPattern) -> Self {
         let (mut read, mut requirements, mut tentative) = (Self::default(), Requirements::default(), Vec::new());
         for (text, path) in texts {
             let mut file = RequirementFile { path, lines: None, findings: Vec::new() };
