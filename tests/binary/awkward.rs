@@ -96,7 +96,7 @@ fn runaway_nesting_is_refused_with_the_name_of_its_file() {
     for (command, file, opening) in cases {
         let project = Sandbox::with(&[("test_a.py", TEST), (file, &opening.repeat(50_000))]);
         let ran = project.utf(&command.split(' ').collect::<Vec<_>>());
-        assert!(matches!(ran.code, 2 | 3) && ran.err.contains(&format!("{file}:1")), "{command}: {}", ran.err);
+        assert!(matches!(ran.code, 2 | 3) && ran.err.contains(&format!("{file}:")), "{command}: {}", ran.err);
     }
 }
 

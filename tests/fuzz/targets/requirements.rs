@@ -8,7 +8,10 @@ use super::{require_sound, slice, with_crlf};
 pub fn read(input: &str) {
     let Some((path, text)) = input.split_once('\n').filter(|(path, _)| has_known_format(path)) else { return };
     let defined = definitions(path, text);
-    if let Some(crlf) = with_crlf(text) {
+    // pulldown-cmark leaves a space for a CRLF at either end of inline code, and none for a line feed.
+    let may_break_code =
+        text.lines().any(|line| line.trim_start_matches([' ', '\t', '>']).starts_with('`') || line.ends_with('`'));
+    if let Some(crlf) = with_crlf(text).filter(|_| !may_break_code) {
         assert_eq!(defined, definitions(path, &crlf), "CRLF changes the requirements");
     }
 }
@@ -26,9 +29,7 @@ fn definitions(path: &str, text: &str) -> Option<Vec<(u32, String, String)>> {
         // An ID that is spelt with escapes or markup has no span.
         let written = slice(text, requirement.span);
         assert!(written.is_empty() || written == requirement.id, "{requirement:?} points at {written:?}");
-        // pulldown-cmark leaves a space for a CRLF at either end of inline code, and none for a line feed.
-        let wording = if text.contains('`') { requirement.text.replace(' ', "") } else { requirement.text.clone() };
-        (requirement.place.line, requirement.id.clone(), wording)
+        (requirement.place.line, requirement.id.clone(), requirement.text.clone())
     });
     (!read.requirements.is_incomplete).then(|| defined.collect())
 }
