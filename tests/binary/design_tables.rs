@@ -155,3 +155,46 @@ rules:
     assert_eq!(result["is_complete"], true);
     assert_eq!(result["rows"][1]["actions"], json!({"ship": false, "light": "off"}));
 }
+
+#[test]
+fn output_that_is_cut_says_so() {
+    let model = "{a: [1, 2, 3], b: [1, 2]}";
+    let project = Sandbox::with(&[
+        ("loans.yaml", LOANS),
+        ("model.yaml", model),
+        ("suite.csv", "a,b\n1,1\n"),
+        ("ranges.yaml", "{a: [0, 9], b: [0, 9]}"),
+        ("criteria.md", "- AC-1: One.\n- AC-2: Two.\n"),
+    ]);
+    for (command, said) in [
+        ("pairwise model.yaml", "1 of 6 in `combinations`; `--offset 1` gives the next"),
+        ("pairwise model.yaml --format csv", "1 of 6 in `combinations`"),
+        ("audit model.yaml suite.csv", "1 of 5 in `missing_targets`"),
+        ("bva ranges.yaml --format csv --offset 1", "1 of 2 in `ranges`\n"),
+        ("decision-table loans.yaml", "1 of 6 in `rows`"),
+        ("package criteria.md", "1 of 2 in `test_cases`"),
+    ] {
+        let warning = project.design(&format!("{command} --limit 1")).err;
+        assert!(warning.contains(said), "{command}: {warning}");
+    }
+    assert_eq!(project.design("pairwise model.yaml --limit 6").err, "");
+}
+
+#[test]
+fn our_own_keys_are_read_in_any_letter_case_and_a_semicolon_is_pointed_out() {
+    for (command, text) in [
+        ("decision-table", LOANS),
+        ("bva", "n: {min: 1, max: 5, inclusive_max: false}"),
+        ("pairwise", "parameters: {a: [1, 2], b: [x, y]}\nconstraints: [{a: 1, b: x}]"),
+        ("pairwise", "a: [1, 2]\nb: [x, y]\nconstraints: [{a: 1, b: x}]"),
+    ] {
+        let keys = ["parameters", "constraints", "conditions", "actions", "rules", "min", "inclusive_max"];
+        let loud = keys.iter().fold(text.to_owned(), |text, key| text.replace(key, &key.to_uppercase()));
+        let project = Sandbox::with(&[("plain.yaml", text), ("loud.yaml", &loud)]);
+        let [plain, loud] = ["plain", "loud"].map(|name| project.design(&format!("{command} {name}.yaml")));
+        assert_eq!((loud.out, loud.err), (plain.out, String::new()));
+    }
+    let project = Sandbox::with(&[("a.yaml", "a: [1; 2]\nb: [x, y]"), ("b.yaml", "n: {min: 1, MIN: 2, max: 5}")]);
+    assert!(project.design("pairwise a.yaml").out.contains("only commas separate values"));
+    assert!(project.design("bva b.yaml").err.contains("given twice"));
+}
