@@ -53,8 +53,8 @@ class Editor:
     def request(self, method: str, **params: object) -> Any:
         """Asks about the open file, and gives the result."""
         document = {"uri": self._document["uri"]}
-        self._send({"id": 2, "method": method, "params": {"textDocument": document, **params}})
-        while "method" in (answer := json.loads(self._receive())):
+        send(self._to_server, {"id": 2, "method": method, "params": {"textDocument": document, **params}})
+        while "method" in (answer := json.loads(receive(self._from_server))):
             pass
         if "error" in answer:
             raise BenchError(f"{method} failed: {answer['error']}")
