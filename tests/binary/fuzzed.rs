@@ -20,3 +20,13 @@ fn the_invariants_hold_of_the_examples() {
         }
     }
 }
+
+#[test]
+fn what_fuzzing_found_stays_mended() {
+    let kept = Sandbox::copy_of("fuzz/regressions");
+    for file in kept.files() {
+        let (target, _) = file.split_once('/').expect("a target's folder");
+        let input = std::fs::read(kept.root.join(&file)).unwrap();
+        assert!(holds(target, &String::from_utf8_lossy(&input)), "{file} fails again");
+    }
+}

@@ -18,8 +18,8 @@ from harness.workspace import Workspace
 _EDITS, _ROUNDS, _MOST_GROWTH = 100_000, 50, 5
 _TABLE = Table(
     "Soak",
-    "One `utf lsp` takes seeded typing, deleting, pasting, saving, opening and closing in the examples and the small "
-    "labelled fixtures, in six languages, with hovers, lenses, completions and code actions between. After each of "
+    "One `utf lsp` takes seeded typing, deleting, pasting, saving, opening and closing in the examples, the small "
+    "labelled fixtures and two files of 30 KB, in six languages, with hovers, lenses, completions and code actions between. After each of "
     f"{_ROUNDS} rounds, and again after the `git checkout` that follows it, the diagnostics of every open file must "
     "equal the findings of a fresh `utf check` on the same texts; at the end, those of every file. The branches differ "
     "in their tests, requirements and settings. Memory is the median resident size over a fifth of the rounds.",
@@ -69,6 +69,10 @@ def _write_project(root: Path) -> None:
     for file in _files(root):
         if (root / file).stat().st_size > 3000:
             (root / file).unlink()
+    # A large file is answered in another way, from an excerpt.
+    for path in (root / "shop/tests/test_cart.py", *root.glob("shop-vitest/*/*.test.ts")):
+        text = path.read_text()
+        path.with_name(f"test_large.{path.name}").write_text(text * (1 + 30_000 // len(text)))
     settings = root / ".utf/utf-config.yaml"
     settings.parent.mkdir()
     settings.write_text("traceability:\n  sources: [shop/requirements.md]\n")

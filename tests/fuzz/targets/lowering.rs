@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use utf_engine::{
-    Census, Collects, Contribution, Dialect, File, FreeIds, Guess, Judgement, Mender, NoLibrary, Options, Outline,
-    ParseMemory, PytestNames, Rule, Selection, Surroundings, judge,
+    Census, Collects, Contribution, Dialect, EditMemory, File, FreeIds, Guess, Judgement, Mender, NoLibrary, Options,
+    Outline, PytestNames, Rule, Selection, Surroundings, hash_text, judge,
 };
 use utf_model::TestKey;
 
@@ -16,15 +16,12 @@ pub fn read(input: &str) {
     let Some(dialect) = Dialect::of_path(Path::new(path)) else { return };
     let (pytest, options) = (PytestNames::default(), Options::default());
     let file = File { path, dialect, text, collects: Collects::All, pytest: &pytest, options: &options };
-    let mut memory = ParseMemory::default();
-    let Some(before) = Checked::new(file, Some(&mut memory)) else { return };
+    let Some(before) = Checked::new(file, None) else { return };
     before.require_sound_fixes();
+    retype(file);
 
     let fixed = before.fixed();
     let Some(after) = Checked::new(File { text: &fixed, ..file }, None) else { return };
-    if let Some(retyped) = Checked::new(after.file, Some(&mut memory)) {
-        assert_eq!(format!("{:?}", retyped.judgement), format!("{:?}", after.judgement), "an earlier parse shows");
-    }
     // How the parser recovers from an error depends even on the length of a comment.
     if before.is_broken() {
         return;
@@ -39,6 +36,27 @@ pub fn read(input: &str) {
     }
 }
 
+/// Deletes a few letters or types them, in a file that is large enough to be answered from an excerpt.
+fn retype(file: File<'_>) {
+    let (text, chance) = (file.text, hash_text(file.text) as usize);
+    let start = text.floor_char_boundary(chance % (text.len() + 1));
+    let end = text.ceil_char_boundary(start + 1 + (chance >> 16) % 8);
+    let padding = " ".repeat(32 << 10);
+    let mut versions = [[text, &padding].concat(), [&text[..start], &text[end..], &padding].concat()];
+    versions.rotate_left((chance >> 24) % 2);
+    let [old, new] = versions.each_ref().map(|text| File { text, ..file });
+
+    let mut memory = EditMemory::default();
+    Checked::new(old, Some(&mut memory));
+    let mut shown = Checked::new(new, Some(&mut memory));
+    if memory.is_provisional() {
+        memory.settle();
+        shown = Checked::new(new, Some(&mut memory));
+    }
+    let judgement = |checked: Option<Checked<'_>>| checked.map(|checked| format!("{:?}", checked.judgement));
+    assert_eq!(judgement(shown), judgement(Checked::new(new, None)), "an earlier text shows");
+}
+
 struct Checked<'a> {
     file: File<'a>,
     outline: Arc<Outline>,
@@ -48,7 +66,7 @@ struct Checked<'a> {
 
 impl<'a> Checked<'a> {
     /// Gives nothing for a file that is over a limit.
-    fn new(file: File<'a>, memory: Option<&mut ParseMemory>) -> Option<Self> {
+    fn new(file: File<'a>, memory: Option<&mut EditMemory>) -> Option<Self> {
         let outline = Arc::new(Outline::of(&file, memory).ok()?);
         for test in &outline.tests {
             slice(file.text, test.span);
