@@ -39,6 +39,10 @@ pub fn read(input: &str) {
 /// Deletes a few letters or types them, in a file that is large enough to be answered from an excerpt.
 fn retype(file: File<'_>) {
     let (text, chance) = (file.text, hash_text(file.text) as usize);
+    // It takes ten times as long as all the rest.
+    if !(chance >> 28).is_multiple_of(8) {
+        return;
+    }
     let start = text.floor_char_boundary(chance % (text.len() + 1));
     let end = text.ceil_char_boundary(start + 1 + (chance >> 16) % 8);
     let padding = " ".repeat(32 << 10);
