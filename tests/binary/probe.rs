@@ -271,6 +271,10 @@ steps:
         let (ran, code) = (probe(&project, &["export", "login.yaml", test]), project.read(test));
         assert!(["hush", "987654"].iter().all(|secret| !code.contains(secret) && !ran.out.contains(secret)), "{code}");
         assert!(code.contains("\"/latest?api_key=\" + ") && code.contains("[\"PROBE_AUTHORIZATION\"]"), "{code}");
-        assert!(ran.out.contains("set PROBE_X_SHOP_PASS"), "{}", ran.out);
+        assert!(
+            ran.out.contains("login.yaml:5: `x-shop-pass` is not copied into the test; set PROBE_X_SHOP_PASS"),
+            "{}",
+            ran.out
+        );
     }
 }

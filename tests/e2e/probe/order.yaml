@@ -29,6 +29,7 @@ steps:
       - $.state in ["open", "paid"]
       - $.visit matches ^first
       - $.discount absent
+      - $.items[*].cost absent
       - header.x-count >= 2
       - header.server exists
       - body contains open

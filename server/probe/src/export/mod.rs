@@ -40,13 +40,15 @@ pub fn export(scenario: &Scenario, purpose: &Purpose<'_>, language: Language) ->
     let stand_ins = StandIns::of(scenario)?;
     let (steps, secrets) =
         (Steps { writer, say: writer.phrases(), language, stand_ins: &stand_ins }, &stand_ins.secrets);
-    let body: Vec<String> = (0..scenario.steps.len()).map(|at| steps.step(scenario, at)).collect::<Result<_>>()?;
     let base = steps.text(scenario.base_url.as_deref().unwrap_or_default().trim_end_matches('/'), Setting::Url);
+    let (mut body, mut notes) = (Vec::new(), stand_ins.notes("base_url"));
+    for (at, step) in scenario.steps.iter().enumerate() {
+        body.push(steps.step(scenario, at)?);
+        notes.extend(stand_ins.notes(&step.place));
+        notes.extend(step.spec.stress.then(|| format!("{}: layer 4 is not exported", step.place)));
+    }
     let section = |section| one_line(&contract::section(section, scenario, purpose, secrets));
     let block = |indent: &str| block_comment(language, indent, "\n", purpose.id, &section);
     let (code, needs) = writer.file(&secrets.hidden_in(&scenario.name), &base, &block, &body.join("\n\n"));
-
-    let stressed = scenario.steps.iter().filter(|step| step.spec.stress);
-    let notes = stressed.map(|step| format!("{}: layer 4 is not exported", step.place)).chain(stand_ins.notes());
-    Ok(Exported { code, needs, notes: notes.collect() })
+    Ok(Exported { code, needs, notes })
 }

@@ -23,8 +23,10 @@ const SHORTEST_IN_WORD: usize = 8;
 
 pub struct StandIns {
     pub secrets: Secrets,
-    /// Each variable, with the text that it must hold and the name that this stood under.
-    variables: RefCell<BTreeMap<String, (String, String)>>,
+    /// Each variable, with the text that it must hold.
+    variables: RefCell<BTreeMap<String, String>>,
+    /// Those that have not been told of yet, each with the name that its text stood under.
+    untold: RefCell<Vec<(String, String)>>,
 }
 
 pub enum Piece<'t> {
@@ -60,7 +62,7 @@ impl StandIns {
             }
         }
         secrets.forget(|value| percent_decode_str(&value.replace("$${", "")).decode_utf8_lossy().contains("${"));
-        Ok(Self { secrets, variables: RefCell::default() })
+        Ok(Self { secrets, variables: RefCell::default(), untold: RefCell::default() })
     }
 
     pub fn pieces<'t>(&self, text: &'t str, setting: Setting) -> Vec<Piece<'t>> {
@@ -79,20 +81,22 @@ impl StandIns {
 
     fn variable(&self, name: &str, value: String) -> String {
         let mut variables = self.variables.borrow_mut();
-        let known = variables.iter().find(|(_, (own, _))| *own == value).map(|(variable, _)| variable.clone());
+        let known = variables.iter().find(|(_, own)| **own == value).map(|(variable, _)| variable.clone());
         let variable = known.unwrap_or_else(|| {
             let stem = ["probe"].into_iter().chain(words(name)).collect::<Vec<_>>().join("_").to_ascii_uppercase();
             let mut numbered = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
-            numbered.find(|variable| !variables.contains_key(variable)).unwrap_or_default()
+            let new = numbered.find(|variable| !variables.contains_key(variable)).unwrap_or_default();
+            variables.insert(new.clone(), value);
+            self.untold.borrow_mut().push((new.clone(), name.to_owned()));
+            new
         });
-        variables.entry(variable.clone()).or_insert((value, name.to_owned()));
         format!("env.{variable}")
     }
 
-    pub fn notes(self) -> impl Iterator<Item = String> {
-        self.variables.into_inner().into_iter().map(|(variable, (_, name))| {
-            format!("the scenario spells out `{name}`, which the test reads from the environment: set {variable} to it")
-        })
+    /// On the variables that are new since the last call, whose secrets stand at `place`.
+    pub fn notes(&self, place: &str) -> Vec<String> {
+        let note = |(variable, name)| format!("{place}: `{name}` is not copied into the test; set {variable} to it");
+        self.untold.take().into_iter().map(note).collect()
     }
 }
 

@@ -15,11 +15,13 @@ const MOST_LAYERS: usize = 4;
 /// Anything shorter would match ordinary text.
 pub const SHORTEST: usize = 4;
 const SHORTEST_BASE64: usize = 6;
+/// Only so much of a spelling is searched for, since a field named `signature` may hold a whole picture.
+const LONGEST_START: usize = 128;
 
 pub struct Finder {
-    spellings: AhoCorasick,
-    /// For each spelling, the index of its value.
-    owners: Vec<usize>,
+    starts: AhoCorasick,
+    /// Each with the index of its value.
+    spellings: Vec<(usize, Vec<u8>)>,
 }
 
 /// A place in the text, and the index of the value that stands there.
@@ -28,11 +30,12 @@ pub type Echo = (Range<usize>, usize);
 impl Finder {
     pub fn of<'v>(values: impl Iterator<Item = &'v str>) -> Self {
         let owned = |(index, value)| spellings(value).into_iter().map(move |spelling| (index, spelling));
-        let (owners, all): (Vec<usize>, Vec<Vec<u8>>) = values.enumerate().flat_map(owned).unzip();
+        let spellings: Vec<(usize, Vec<u8>)> = values.enumerate().flat_map(owned).collect();
+        let starts = spellings.iter().map(|(_, spelling)| &spelling[..spelling.len().min(LONGEST_START)]);
         let mut builder = AhoCorasick::builder();
         // This kind is the quickest to build, and it is built again for each new secret.
         builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::NoncontiguousNFA));
-        Self { spellings: builder.build(all).expect("bodies are far below its limits"), owners }
+        Self { starts: builder.build(starts).expect("they are far below its limits"), spellings }
     }
 
     /// In order. Those that overlap are joined, and count as the first.
@@ -51,8 +54,14 @@ impl Finder {
     }
 
     fn in_layer(&self, text: &[u8], depth: usize) -> Vec<Echo> {
-        let echo = |found: aho_corasick::Match| (found.range(), self.owners[found.pattern().as_usize()]);
-        let mut found: Vec<Echo> = self.spellings.find_overlapping_iter(text).map(echo).collect();
+        let mut found: Vec<Echo> = Vec::new();
+        for start in self.starts.find_overlapping_iter(text) {
+            let ((owner, spelling), at) = (&self.spellings[start.pattern().as_usize()], start.start());
+            if found.last().is_none_or(|(last, _)| at <= last.start || start.end() > last.end) {
+                let same = spelling.iter().zip(&text[at..]).take_while(|(own, given)| own.eq_ignore_ascii_case(given));
+                found.push((at..at + same.count(), *owner));
+            }
+        }
         if let Some(inner) = (depth < MOST_LAYERS).then(|| Unescaped::of(text)).flatten() {
             let below = self.in_layer(&inner.text, depth + 1);
             found.extend(below.into_iter().map(|(place, owner)| (inner.source_of(place), owner)));
@@ -165,6 +174,14 @@ mod tests {
             "3C6126623E2027C3A92FF09F988022",
         ] {
             assert_eq!(found("<a&b> 'é/😀\"", &format!("&lt;é %41 {echo} \\n é")), [echo]);
+        }
+    }
+
+    #[test]
+    fn a_long_value_is_found_as_far_as_it_is_echoed() {
+        let value = format!("{}<z", "a".repeat(100_000));
+        for echo in [value.replace('<', "&lt;"), value[..500].to_owned()] {
+            assert_eq!(found(&value, &format!("({echo})")), [echo]);
         }
     }
 
