@@ -79,7 +79,7 @@ fn scenario_counts_limit_each_kind() {
     sandbox.write(".utf/rules/few.yaml", "scenario_counts: {happy_path: 0, negative: 1, boundary: 0, edge_case: 0}\n");
     let ran = generate(&sandbox, &["shop/orders.py"]);
     assert_eq!(ran.err, "");
-    assert_eq!(ran.column("blocked_tests", "name").len(), 2);
+    assert_eq!(ran.column("blocked_tests", "name").len(), 3);
     assert!(ran.json()["gaps"].to_string().contains("scenario_counts.boundary leaves out"));
 }
 
@@ -134,8 +134,11 @@ fn coverage_names_what_no_test_reaches_and_gives_no_percentage() {
     let test = "from shop.orders import Order, shipping\n\ndef test_add():\n    # Not shipping.\n    assert Order(None).add('a') is None\n";
     sandbox.write("tests/test_mine.py", test);
     let analyse = || sandbox.utf(&["coverage", "shop/orders.py", "--format", "json"]);
-    assert_eq!(analyse().json()["uncovered_symbols"], json!(["shipping", "Order.place"]));
-    assert_eq!(analyse().column("unreached", "error"), ["null", "ValueError", "null", "OrderError"]);
+    assert_eq!(analyse().json()["uncovered_symbols"], json!(["shipping", "Order.place", "reserve"]));
+    assert_eq!(
+        analyse().column("unreached", "error"),
+        ["null", "ValueError", "null", "OrderError", "null", "AssertionError"]
+    );
     assert!(analyse().json()["estimated_coverage"]["line_pct"].is_null());
     generate(&sandbox, &["shop/orders.py"]);
     assert_eq!(analyse().column("unreached", "symbol"), [""; 0]);
