@@ -17,7 +17,7 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 use utf_engine::rules::unreadable_file;
 use utf_engine::{
-    Collects, Dialect, File, Finding, Language, Library, Outline, ParseMemory, Requirements, is_support_name,
+    Collects, Dialect, EditMemory, File, Finding, Language, Library, Outline, Requirements, is_support_name,
 };
 use utf_model::Span;
 
@@ -183,7 +183,12 @@ impl Project {
                 let path = self.root.join(path);
                 crate::operation::confine(&path, self.allowed.as_deref()).map_err(std::io::Error::other)?;
                 self.witness.before_reading(&path);
-                Ok(TextFile::read(&path)?.text.into())
+                match TextFile::read(&path) {
+                    Err(_) if path.to_string_lossy().contains(char::REPLACEMENT_CHARACTER) && !path.exists() => {
+                        Err(std::io::Error::other("its name is not valid UTF-8"))
+                    }
+                    file => Ok(file?.text.into()),
+                }
             }
         }
     }
@@ -244,7 +249,7 @@ impl Project {
     }
 
     /// With the memory of the file's last parse, a small edit is cheap.
-    pub fn read_with(&self, path: &str, memory: Option<&mut ParseMemory>) -> Reading {
+    pub fn read_with(&self, path: &str, memory: Option<&mut EditMemory>) -> Reading {
         self.readings.get(path, || {
             let text = self.text(path).map_err(|error| unreadable(&error))?;
             let cache = self.cache.as_ref().filter(|_| memory.is_none() && self.overlay(path).is_none());
