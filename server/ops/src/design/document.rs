@@ -5,21 +5,15 @@ use std::rc::Rc;
 use anyhow::{Context as _, Result, anyhow};
 use jsonc_parser::ast::Value as Json;
 use jsonc_parser::common::Ranged;
-use jsonc_parser::{ParseOptions, parse_to_ast};
 use line_index::LineIndex;
 use serde_json::Value;
 use serde_saphyr::Spanned;
 use utf_design::input::{Content, Node, Place};
 
-use crate::yaml::Yaml;
+use crate::yaml::{Yaml, parse_json};
 
-/// Comments and trailing commas are let through, and nothing whose meaning is in doubt.
 pub(super) fn json(text: &str, name: &str) -> Result<Node> {
-    let options =
-        ParseOptions { allow_missing_commas: false, allow_non_finite_numbers: false, ..ParseOptions::default() };
-    let parsed = parse_to_ast(text, &Default::default(), &options).map_err(|error| {
-        anyhow!("{name}:{}:{}: not valid JSON: {}", error.line_display(), error.column_display(), error.kind())
-    })?;
+    let parsed = parse_json(text, name, &Default::default())?;
     from_json(&parsed.value.with_context(|| format!("{name} is empty"))?, &name.into(), &LineIndex::new(text))
 }
 
