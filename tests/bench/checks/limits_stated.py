@@ -17,7 +17,7 @@ _QUICK_SECONDS = 2
 _TABLE = Table(
     "Stated limits",
     f"Input that is over a limit, with memory capped at {capped.MEGABYTES} MB (`RLIMIT_DATA`). A file that is too "
-    "large has 4 GB, and a download or an answer never ends; a stand-in on loopback sends those. utf must fail within "
+    "large has gigabytes, and a download or an answer never ends; a stand-in on loopback sends those. utf must fail within "
     f"{_QUICK_SECONDS} s of CPU, and its message must give the limit.",
     ("Limit", "Inputs", "Slowest, s", "Peak MB", "Faults"),
 )
@@ -74,6 +74,26 @@ _LIMITS: dict[str, tuple[str, list[Trial]]] = {
         "256",
         [Trial("suites", "import $FILE", "results.xml", lambda: "<testsuite>" * 1_000_000)],
     ),
+    "YAML or JSON 64 levels deep": (
+        "64",
+        [
+            Trial("settings", "check", ".utf/utf-config.yaml", lambda: "- " * 1_000_000),
+            Trial("requirements", "trace", "docs/requirements/r.json", lambda: '{"a":' * 100 + "1" + "}" * 100),
+        ],
+    ),
+    "YAML or JSON of a million parts": (
+        "million|1,?000,?000",
+        [Trial("requirements", "trace", "docs/requirements/r.yaml", lambda: "- a\n" * 1_100_000)],
+    ),
+    "A Gherkin file of 20,000 lines": (
+        "20,?000",
+        [
+            Trial(
+                "steps", "trace", "docs/requirements/r.feature", lambda: "Feature: a\nScenario: b\n" + "* c\n" * 99_999
+            )
+        ],
+    ),
+    "An MCP line of 16 MB": ("16 MB", [Trial("standard input", "mcp", content=2 << 30, is_piped=True)]),
     "A log or coverage file of 256 MB": (
         "256 MB",
         [
@@ -141,7 +161,8 @@ def run() -> Iterator[Row]:
 
 
 def _fault(end: capped.Ended, message: str) -> str | None:
-    if not end.crash and (end.code == 0 or not re.search(message, " ".join(end.said.split()))):
+    is_refused = end.code != 0 or '"error":' in end.out
+    if not end.crash and (not is_refused or not re.search(message, " ".join(end.said.split()))):
         return f"exit {end.code}: {end.gist}"
     return end.crash or (f"{end.seconds:.1f} s" if end.seconds > _QUICK_SECONDS else None)
 

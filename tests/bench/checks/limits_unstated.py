@@ -94,8 +94,8 @@ _REQUIREMENTS: dict[str, Shapes] = {
         "one wide row": lambda: "," * _MANY + "\n" + lines("REQ-§,a\n", _MANY),
     },
     "r.feature": {
-        "many tags": lambda: "Feature: a\n" + lines("@REQ-§\nScenario: a\nGiven b\n", 50_000),
-        "one tag many times": lambda: "Feature: a\n" + "@REQ-1\nScenario: a\nGiven b\n" * 50_000,
+        "many tags": lambda: "Feature: a\n" + lines("@REQ-§\nScenario: a\nGiven b\n", 6_000),
+        "one tag many times": lambda: "Feature: a\n" + "@REQ-1\nScenario: a\nGiven b\n" * 6_000,
     },
     "r.yaml": _YAML,
     "r.json": {"one line": lambda: "[" + lines('{"id": "REQ-§", "title": "a"}', 40_000, ",") + "]"},

@@ -65,7 +65,9 @@ pub(super) fn insert_block(form: &Form<'_>, test: &Declaration, id: &str, draft:
         let remark = form
             .comments_in(Span::new(opening, next_line))
             .first()
-            .filter(|remark| !text[remark.range()].starts_with("/*"));
+            .filter(|remark| !text[remark.range()].starts_with("/*"))
+            // In JavaScript a bare carriage return ends the remark, and code may follow it.
+            .filter(|remark| text[remark.end()..next_line].trim().is_empty());
         let rest = &text[opening..remark.map_or(next_line, |remark| remark.start())];
         let has_lines = body.span().end() > next_line || (form.language == Language::Python && body.first().is_some());
         if rest.trim().is_empty() && has_lines && text[..next_line].ends_with('\n') {
