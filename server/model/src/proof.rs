@@ -83,7 +83,7 @@ pub struct Proof {
     pub declaration: u64,
     /// Each file that it may have reached or been helped by, with a hash.
     pub rests_on: Vec<(String, u64)>,
-    /// The other files that those and the test import. Their constants and types count, though no function of theirs ran.
+    /// What those and the test import or read besides: constants, types and data count, though no function of theirs ran.
     #[serde(default)]
     pub imported: Vec<(String, u64)>,
     /// Empty where lines were not measured.

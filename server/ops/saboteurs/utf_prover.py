@@ -1,4 +1,7 @@
-"""A pytest plugin that makes imports load the copy of the project, and tells which of its code each test runs."""
+"""A pytest plugin that makes imports load the copy of the project, and tells which of its code each test runs.
+
+PYTEST_DONT_REWRITE: it has no assertion, and rewriting it would slow every start.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ import utf_sabotage
 if TYPE_CHECKING:
     from collections.abc import Generator, Iterator
     from importlib.machinery import ModuleSpec
-    from types import FrameType
+    from types import CodeType, FrameType
 
 ORIGINAL = os.environ["UTF_ORIGINAL"]
 COPY = os.environ["UTF_COPY"]
@@ -27,6 +30,8 @@ WANTS_LINES = "UTF_TRACE_LINES" in os.environ
 
 
 def in_copy(path: str) -> str:
+    if path.startswith(COPY + os.sep):
+        return path
     real = os.path.realpath(path)
     twin = COPY + real[len(ORIGINAL) :]
     return twin if (real + os.sep).startswith(ORIGINAL + os.sep) and Path(twin).exists() else path
@@ -81,10 +86,29 @@ class Tracer:
     def __init__(self, path: str) -> None:
         self.path = path
         self.tests: dict[str, dict[str, set[int]]] = {}
+        # For each test, the functions that it entered, in order, with whether only its fixtures did.
+        self.calls: dict[str, dict[CodeType, bool]] = {}
+        self.opened: dict[str, set[str]] = defaultdict(set)
+        self.test, self.is_around = "", True
+        sys.addaudithook(self.on_audit)
+
+    def on_audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event in ("open", "sqlite3.connect") and isinstance(arguments[0], (str, os.PathLike)):
+            path = str(arguments[0])
+            # Made absolute only later, since a test may have replaced anything that could be called here.
+            if not path.endswith((".py", ".pyc")) and "\0" not in path:
+                self.opened[self.test].add(path)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_call(self) -> Generator[None, Any, None]:
+        self.is_around = False
+        yield
+        self.is_around = True
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
-        lines = self.tests.setdefault(key_of(item), defaultdict(set))
+        self.test = key_of(item)
+        lines, calls = self.tests.setdefault(self.test, defaultdict(set)), self.calls.setdefault(self.test, {})
 
         def on_line(frame: FrameType, _event: str, _argument: Any) -> Any:
             lines[frame.f_code.co_filename].add(frame.f_lineno or 0)
@@ -94,6 +118,7 @@ class Tracer:
             if not frame.f_code.co_filename.startswith(COPY):
                 return None
             lines[frame.f_code.co_filename].add(0)
+            calls[frame.f_code] = self.is_around and calls.get(frame.f_code, True)
             return on_line if WANTS_LINES else None
 
         earlier = sys.gettrace()
@@ -111,8 +136,17 @@ class Tracer:
             except (OSError, SyntaxError, ValueError):
                 continue  # A template gives its name to the code that is made of it.
         tests = {test: {path: sorted(hit) for path, hit in files.items()} for test, files in self.tests.items()}
+        calls = {
+            test: [(it.co_filename, it.co_firstlineno) for it in sorted(met, key=met.__getitem__) if "<" not in it.co_name]
+            for test, met in self.calls.items()
+        }
+        opened = {
+            test: [path for path in map(os.path.realpath, list(paths)) if path.startswith(COPY + os.sep)]
+            for test, paths in list(self.opened.items())
+        }
+        written = {"tests": tests, "statements": statements, "calls": calls, "opened": opened}
         with Path(self.path).open("ab", buffering=0) as trace:
-            trace.write(json.dumps({"tests": tests, "statements": statements}).encode() + b"\n")
+            trace.write(json.dumps(written).encode() + b"\n")
 
 
 def pytest_configure(config: pytest.Config) -> None:

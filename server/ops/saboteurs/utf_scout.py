@@ -1,4 +1,7 @@
-"""A pytest plugin that tries many sabotages in one run, each in a fork that has all imports behind it."""
+"""A pytest plugin that tries many sabotages in one run, each in a fork that has all imports behind it.
+
+PYTEST_DONT_REWRITE: it has no assertion, and rewriting it would slow every start.
+"""
 
 from __future__ import annotations
 
@@ -13,8 +16,10 @@ import pytest
 import utf_sabotage
 from utf_prover import key_of
 
-# A test that fails at random seldom does so this many more times in a row.
-REPEATS = 3
+# A test that fails at random seldom passes with no sabotage and fails with it so many times in turn.
+TURNS = 3
+TURNS_IF_CHANCY = 10
+PASSED = ("passed", "")
 
 
 class Witness:
@@ -70,23 +75,39 @@ class Scout:
         fates = {fate for fate, _, _ in reports} - {"skipped"}
         return "passed" if fates == {"passed"} else "crashed", ""
 
+    def verdicts(self, site: int, tests: set[int]) -> dict[int, tuple[str, str]]:
+        return {test: self.verdict(reports) for test, reports in self.run_in_fork(site, tests).items()}
+
+    def try_site(self, site: int, tests: set[int]) -> dict[int, tuple[str, str]]:
+        """A test that does not pass in a fork with no sabotage is unsteady, and is left to whole runs."""
+        fates = self.verdicts(site, tests)
+        failed = {test for test, (fate, _) in fates.items() if fate != "passed"}
+        chancy = set(self.plan["chancy"])
+        for turn in range(TURNS_IF_CHANCY):
+            if not (failed if turn < TURNS else failed & chancy):
+                break
+            control = self.verdicts(0, tests)
+            for test in (test for test in failed if control.get(test) != PASSED):
+                fates[test] = ("flaky" if turn and test in control else "unsteady", "")
+            failed = {test for test in failed if fates[test][0] == "caught"}
+            again = self.verdicts(site, tests) if failed else {}
+            for test in failed:
+                fate, message = again.get(test, ("crashed", ""))
+                if fate != "caught":
+                    fates[test] = ("flaky" if fate == "passed" else "unsteady", "")
+                elif message != fates[test][1]:
+                    chancy.add(test)
+            failed = {test for test in failed if fates[test][0] == "caught"}
+        return fates
+
     def run(self, log: Any) -> None:
-        """A test that does not pass in a fork with no sabotage is left to whole runs."""
         done: set[int] = set()
         for site, concerned in self.plan["rounds"]:
             tests = set(concerned) - done
-            fates = {test: self.verdict(it) for test, it in self.run_in_fork(site, tests).items()} if tests else {}
-            failed = {test for test, (fate, _) in fates.items() if fate != "passed"}
-            control = self.run_in_fork(0, tests) if failed else {}
-            unsteady = {test for test in failed if self.verdict(control.get(test, []))[0] != "passed"}
-            caught = {test for test in failed - unsteady if fates[test][0] == "caught"}
-            done |= unsteady | caught
-            for _ in range(REPEATS if caught else 0):
-                again = self.run_in_fork(site, tests)
-                passed = (test for test in caught if self.verdict(again.get(test, []))[0] == "passed")
-                fates.update(dict.fromkeys(passed, ("flaky", "")))
-            for test in fates.keys() - unsteady:
-                log.write(json.dumps([test, site, *fates[test]]).encode() + b"\n")
+            for test, (fate, message) in self.try_site(site, tests).items() if tests else ():
+                log.write(json.dumps([test, site, fate, message]).encode() + b"\n")
+                if fate not in ("passed", "crashed"):
+                    done.add(test)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use tempfile::TempDir;
+use utf_runner::TempFolder;
 
-const PREFIX: &str = "utf-scratch-";
-const LOCK: &str = "utf-scratch.lock";
 const PACKAGES: &str = "node_modules";
 const LEFT_OUT: [&str; 9] =
     [".git", ".hg", ".utf", ".gradle", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache"];
@@ -19,27 +17,20 @@ pub struct Scratch {
     pub root: PathBuf,
     /// For files that are not part of the copy.
     pub beside: PathBuf,
-    _lock: File,
-    _folder: TempDir,
+    _folder: TempFolder,
 }
 
 impl Scratch {
     pub fn copy_of(original: &Path) -> Result<Self> {
-        remove_abandoned();
-        let folder = TempDir::with_prefix(PREFIX).context("cannot make a temporary folder")?;
-        let beside = dunce::canonicalize(folder.path())?;
-        // It gets its name only once it is held.
-        let lock = File::create(beside.join("lock"))?;
-        lock.lock()?;
-        fs::rename(beside.join("lock"), beside.join(LOCK))?;
-
+        let folder = TempFolder::new("scratch")?;
+        let beside = folder.path().to_owned();
         let root = beside.join("copy").join(original.file_name().unwrap_or("project".as_ref()));
         let copier = Copier { original, copy: &root };
         copier.folder(original, &root)?;
         if let Some(packages) = original.ancestors().skip(1).map(|it| it.join(PACKAGES)).find(|it| it.is_dir()) {
             copier.packages(&packages, &beside.join(PACKAGES))?;
         }
-        Ok(Self { root, beside, _lock: lock, _folder: folder })
+        Ok(Self { root, beside, _folder: folder })
     }
 
     /// Replaces what is there, and never writes through a link.
@@ -53,16 +44,6 @@ impl Scratch {
             permissions.map(|permissions| fs::set_permissions(&path, permissions)).transpose()?;
         }
         Ok(())
-    }
-}
-
-/// The copies of runs that were killed.
-fn remove_abandoned() {
-    let entries = fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten();
-    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)) {
-        if File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok()) {
-            fs::remove_dir_all(entry.path()).ok();
-        }
     }
 }
 
@@ -84,9 +65,7 @@ impl Copier<'_> {
                 () if kind.is_symlink() => self.link(&from, &to),
                 () if kind.is_dir() && (is_made(&from) || self.copy.starts_with(&from)) => Ok(()),
                 () if kind.is_dir() => return self.folder(&from, &to),
-                // pytest's own bytecode holds the original's path.
-                () if kind.is_file() && !entry.file_name().to_string_lossy().contains("-pytest-") => file(&from, &to),
-                () if kind.is_file() && from.extension().is_none_or(|ending| ending != "pyc") => file(&from, &to),
+                () if kind.is_file() && !is_pytests_bytecode(&entry.file_name().to_string_lossy()) => file(&from, &to),
                 () => Ok(()),
             };
             match copied {
@@ -125,6 +104,11 @@ impl Copier<'_> {
             std::os::windows::fs::symlink_file(target, to)
         };
     }
+}
+
+/// It holds the original's path.
+fn is_pytests_bytecode(name: &str) -> bool {
+    name.contains("-pytest-") && name.ends_with(".pyc")
 }
 
 /// With its time, which keeps Python's bytecode valid.

@@ -100,7 +100,10 @@ module.exports = class Reporter {
     finish({ ...wholeFile(file), outcome: "errored", failure: { kind, message, trace } });
   }
 
-  onRunComplete() {
+  /** @param {unknown} _ @param {{ numTotalTestSuites: number, testResults: unknown[] }} results */
+  onRunComplete(_, { numTotalTestSuites, testResults }) {
+    // With `bail`, the files after a failure are never started.
+    if (testResults.length < numTotalTestSuites) send("stopped_early");
     send("end");
   }
 };

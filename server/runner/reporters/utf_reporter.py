@@ -1,4 +1,7 @@
-"""A pytest plugin that picks the chosen tests, and tells utf of each as it starts and ends."""
+"""A pytest plugin that picks the chosen tests, and tells utf of each as it starts and ends.
+
+PYTEST_DONT_REWRITE: it has no assertion, and rewriting it would slow every start.
+"""
 
 from __future__ import annotations
 
@@ -24,11 +27,30 @@ def pytest_configure(config: pytest.Config) -> None:
     # One file that does not load must not stop the others.
     config.option.continue_on_collection_errors = True
     config.pluginmanager.register(Explainer())
+    if any("[" in argument.partition("::")[0] for argument in config.args):
+        config.pluginmanager.register(Bracketed(config))
     # pytest-xdist's workers pick tests as well, but only their controller reports.
     if SELECTION in os.environ:
         config.pluginmanager.register(Picker(**json.loads(Path(os.environ[SELECTION]).read_bytes())))
     if EVENTS in os.environ and not hasattr(config, "workerinput"):
         config.pluginmanager.register(Reporter(config, os.environ.pop(EVENTS)))
+
+
+class Bracketed:
+    """pytest takes a `[` in a path for the start of parameters. So it gets a folder above, and ignores the rest of that."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        here = config.invocation_params.dir
+        self.wanted = [Path(os.path.normpath(here / argument.partition("::")[0])) for argument in config.args]
+        paths = [Path(os.path.relpath(path, here)) for path in self.wanted]
+        plain = [next(it for it in (path, *path.parents) if "[" not in str(it)) for path in paths]
+        outermost = (path for path in plain if not any(parent in plain for parent in path.parents))
+        config.args[:] = map(str, dict.fromkeys(outermost))
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        lineage = (collection_path, *collection_path.parents)
+        is_on_the_way = any(path in lineage or collection_path in path.parents for path in self.wanted)
+        return None if is_on_the_way or collection_path.name == "__init__.py" else True
 
 
 class Picker:
@@ -39,7 +61,8 @@ class Picker:
 
     def is_chosen(self, item: pytest.Item) -> bool:
         path, inner = str(item.path), item.nodeid.partition("::")[2]
-        if self.pattern and not (self.pattern.search(inner) or self.pattern.search(inner.replace("::", " "))):
+        titles = (form for title in (inner, inner.partition("[")[0]) for form in (title, title.replace("::", " ")))
+        if self.pattern and not any(map(self.pattern.search, titles)):
             return False
         if path not in self.cases or inner in self.cases[path]:
             return True
@@ -94,6 +117,7 @@ class Reporter:
         self.running: dict[str, dict[str, Any]] = {}
         self.collecting: set[str] = set()
         self.failed_once: set[str] = set()
+        self.finished = 0
 
     def send(self, event: str, **fields: object) -> None:
         # JSON readers refuse half of a surrogate pair, so encoding replaces it.
@@ -171,10 +195,12 @@ class Reporter:
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         case = self.running.pop(nodeid, None)
         if case is not None:
+            self.finished += 1
             self.send("finish", **{"outcome": "skipped", **case})
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
-        if session.shouldfail or session.shouldstop:
+        # `-x` may also stop the collection, so that the tests in later files are never counted.
+        if self.finished < session.testscollected or (not self.finished and (session.shouldfail or session.shouldstop)):
             self.send("stopped_early")
         if exitstatus not in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR):
             self.send("end")

@@ -30,7 +30,7 @@ export default class Reporter {
   /** @type {Set<string>} */
   reported = new Set();
 
-  /** @param {{ projects: Project[] }} vitest */
+  /** @param {{ projects: Project[], config: { bail?: number } }} vitest */
   onInit(vitest) {
     this.vitest = vitest;
   }
@@ -79,6 +79,8 @@ export default class Reporter {
       const kind = /worker/i.test(error.message ?? "") ? "crashed" : "runner_error";
       send("problem", { kind, message: `Outside any test: ${error.stack ?? error.message}` });
     }
+    const failed = files.flatMap(within).filter((task) => isTest(task) && task.result?.state === "fail");
+    if (failed.length >= (this.vitest?.config.bail || Infinity)) send("stopped_early");
     send("end");
   }
 

@@ -83,6 +83,8 @@ pub enum ProblemKind {
     ToolMissing,
     // Something was asked for that does not exist, or has no runner.
     NotFound,
+    // Something was asked for that exists, and its runner passed over it.
+    NotRun,
     LoadError,
     BuildFailed,
     Crashed,

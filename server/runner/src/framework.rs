@@ -60,8 +60,19 @@ impl Framework {
         ["pytest", "vitest", "jest", "playwright", "maven", "gradle", "go", "ctest"][self as usize]
     }
 
+    /// The names of the languages whose tests it runs.
+    pub fn languages(self) -> &'static [&'static str] {
+        match self {
+            Self::Pytest => &["python"],
+            Self::Vitest | Self::Jest | Self::Playwright => &["javascript", "typescript"],
+            Self::Maven | Self::Gradle => &["java"],
+            Self::Go => &["go"],
+            Self::Ctest => &["cpp"],
+        }
+    }
+
     pub fn is_script(self) -> bool {
-        matches!(self, Self::Vitest | Self::Jest | Self::Playwright)
+        self.languages().contains(&"javascript")
     }
 
     /// Whether it takes folders and a pattern for names. The others must be given each test.
@@ -126,7 +137,6 @@ impl Runner {
         let says = |texts| self.config_file.as_ref().is_some_and(|name| holds_any(&self.folder.join(name), texts));
         let is_named = |runner: &Self, start| runner.config_file.as_ref().is_some_and(|name| name.starts_with(start));
         match self.framework {
-            Framework::Pytest | Framework::Playwright | Framework::Go => false,
             Framework::Vitest => is_named(self, "vitest.workspace") || says(&["projects:", "workspace:"]),
             Framework::Jest => says(&["projects:", "\"projects\""]),
             Framework::Maven => {
@@ -136,6 +146,7 @@ impl Runner {
             }
             Framework::Gradle => is_named(self, "settings") && !is_named(inner, "settings"),
             Framework::Ctest => says(&["add_subdirectory"]),
+            _ => false,
         }
     }
 

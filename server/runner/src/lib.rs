@@ -10,13 +10,15 @@ pub mod log;
 mod request;
 mod session;
 mod supervisor;
+mod temporary;
 
-pub use adapters::Tool;
+pub use adapters::{Tool, go_functions};
 pub use execution::{CaseResult, Execution, Failure, FailureKind, Problem, ProblemKind};
 pub use framework::{Framework, Runner};
 pub use junit::{JunitError, JunitReport, SUITE_FAILURE, read_junit};
 pub use request::{Chosen, ChosenTest, Request, Watcher};
 pub use supervisor::{Ending, Family, Observer, Transcript, guard_if_asked, supervise, without_colours};
+pub use temporary::TempFolder;
 
 /// At most so many bytes of a text, with an ellipsis if there was more.
 pub fn shortened(text: &str, bytes: usize) -> String {

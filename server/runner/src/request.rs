@@ -13,7 +13,7 @@ pub struct Request {
     /// A regular expression that each case's name must hold. Only for [`crate::Framework::matches_names`].
     pub name_pattern: Option<String>,
     pub deadline: Instant,
-    /// For every command.
+    /// For every command. A `PYTHONPATH` is added to the user's own.
     pub environment: Vec<(OsString, OsString)>,
     /// Further options for the command that runs the tests. Never a caller's own text.
     pub options: Vec<OsString>,

@@ -6,16 +6,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use tempfile::TempDir;
 
 use crate::supervisor::{Ending, Family, Observer, Transcript, supervise};
-use crate::{CaseResult, Execution, Failure, FailureKind, Problem, ProblemKind, Request, Runner, Watcher};
+use crate::{CaseResult, Execution, Failure, FailureKind, Problem, ProblemKind, Request, Runner, TempFolder, Watcher};
 
 pub(crate) struct Session<'a> {
     pub runner: &'a Runner,
     pub request: &'a Request,
     pub tally: Tally<'a>,
-    scratch: TempDir,
+    scratch: TempFolder,
 }
 
 /// Makes cases of what one command prints or writes.
@@ -107,8 +106,7 @@ impl<'a> Session<'a> {
             places: HashMap::new(),
             earlier_faults: 0,
         };
-        let scratch = TempDir::with_prefix("utf-run-").context("cannot make a temporary folder")?;
-        Ok(Self { runner, request, tally, scratch })
+        Ok(Self { runner, request, tally, scratch: TempFolder::new("run")? })
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
@@ -119,9 +117,15 @@ impl<'a> Session<'a> {
 
     /// Writes a file that lasts as long as the session.
     pub fn scratch_file(&self, name: &str, content: &str) -> Result<PathBuf> {
-        let path = dunce::canonicalize(self.scratch.path())?.join(name);
+        let path = self.scratch.path().join(name);
         std::fs::write(&path, content).with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
+    }
+
+    /// Makes a build folder, out of git's sight.
+    pub fn make_build_folder(folder: &Path) -> Result<()> {
+        let make = || std::fs::create_dir_all(folder).and_then(|()| std::fs::write(folder.join(".gitignore"), "*\n"));
+        make().with_context(|| format!("cannot create {}", folder.display()))
     }
 
     /// A path as the runner takes it, which cannot be read as an option.
@@ -169,8 +173,9 @@ impl<'a> Session<'a> {
 
     /// Says how to get what a build could not download.
     pub fn blame_offline(&mut self, sign: &str, remedy: &str) {
+        let is_of_build = |kind| matches!(kind, ProblemKind::BuildFailed | ProblemKind::RunnerError);
         let problems = self.tally.execution.problems.iter_mut();
-        for problem in problems.filter(|it| it.kind == ProblemKind::BuildFailed && it.message.contains(sign)) {
+        for problem in problems.filter(|it| is_of_build(it.kind) && it.message.contains(sign)) {
             let advice = format!("utf downloads nothing; run `{remedy}` once, or set execution.allow_downloads");
             problem.kind = ProblemKind::ToolMissing;
             problem.message = format!("the build lacks a dependency, and {advice}\n{}", problem.message);

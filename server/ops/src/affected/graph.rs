@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use utf_engine::{Collects, Language, Library, Outline};
 
-use super::names::{Names, module_path};
+use super::names::{Names, module_path, strings_in};
 use super::roles::{configures, file_name, language_of};
 use crate::ledger::dependencies::Dependencies;
 use crate::matching::paths::lies_in;
@@ -33,8 +33,6 @@ pub struct Graph<'a> {
     packages: FxHashMap<String, (&'a str, Value)>,
 }
 
-static QUOTED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"["'`]([^"'`\s]{1,200})["'`]|//go:embed (\S+)"#).expect("a valid pattern"));
 static LOADS_BY_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let python = r#"(import_module|__import__)\(\s*([^"'\s]|["'][^"']*["']\s*[+%.])|pkgutil\.(walk|iter)_|runpy\."#;
     let script =
@@ -86,14 +84,13 @@ impl<'a> Graph<'a> {
         let imported = outline.iter().flat_map(|outline| self.imported_by(outline, language));
         let mut links: Vec<(Link, String)> = imported.map(|target| (Link::Imports, target)).collect();
 
-        let quoted = QUOTED.captures_iter(&text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()));
         let is_import = |string: &&str| {
             let is_followed = |outline: &Outline| !self.project.module(outline, string).is_empty();
             outline.as_deref().is_some_and(|outline| {
                 outline.imports.iter().any(|import| import.module == *string) && is_followed(outline)
             })
         };
-        let strings: FxHashSet<&str> = quoted.collect();
+        let strings = strings_in(&text);
         let listed = strings.iter().flat_map(|string| self.names.of_folder(string));
         links.extend(listed.map(|data| (Link::MayLoad, data.to_owned())));
         let named = strings.into_iter().filter(|string| !is_import(string));

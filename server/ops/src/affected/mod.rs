@@ -19,6 +19,8 @@ use crate::run::{RunTests, Runners, Summary};
 use crate::style::{FAINT, printable};
 use crate::{Context, Effect, Exit, Operation, Outcome, Page, Paging};
 use changes::Changes;
+pub(crate) use names::{Names, strings_in};
+pub(crate) use roles::is_litter;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -84,6 +86,7 @@ impl Operation for RunAffected {
         // When it is all of them, the runners' own search may find tests that utf does not.
         if selected < chosen.test_files || is_empty {
             selection.paths = reasons.iter().map(|(file, _)| file.clone()).collect();
+            selection.are_paths_derived = true;
         }
         let hint = is_empty.then_some(match base {
             _ if !changes.changed.is_empty() => "No test is affected by these changes.",

@@ -1,7 +1,10 @@
 //! Finds files by the ends of their paths, for what no resolver can follow: aliases, other modules of a monorepo,
 //! deleted files, and names in strings.
 
-use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
 use utf_engine::Language;
 
 use super::roles::{file_name, language_of};
@@ -16,6 +19,13 @@ pub struct Names<'a> {
     files: FxHashMap<&'a str, Vec<&'a str>>,
     /// Data, under its folder's name.
     folders: FxHashMap<&'a str, Vec<&'a str>>,
+}
+
+/// Those that may be paths or modules.
+pub fn strings_in(code: &str) -> FxHashSet<&str> {
+    static QUOTED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"["'`]([^"'`\s]{1,200})["'`]|//go:embed (\S+)"#).expect("a valid pattern"));
+    QUOTED.captures_iter(code).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str())).collect()
 }
 
 /// A path as an import would write it: without its ending, and without `index` or `__init__`.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use utf_engine::source::Module;
 use utf_engine::words::counted;
 
-use super::{Analysis, Measured, Thresholds, Unreached};
+use super::analysis::{Analysis, Measured, Thresholds, Unreached, missed};
 use crate::measured::{Evidence, FileFigures, Ran, Totals};
 use crate::settings::CoverageSettings;
 use crate::style::{GOOD, UNSURE};
@@ -21,19 +21,8 @@ impl Analysis {
             .map(|route| (route.title(), route.line, route.span, &[][..]));
         for (symbol, line, body, errors) in symbols.chain(routes) {
             let Some(has_run) = ran.function(line, body, module.language) else { continue };
-            let place = |line, error, condition| Unreached {
-                file: file.clone(),
-                line,
-                symbol: symbol.clone(),
-                error,
-                condition,
-                measured: true,
-            };
-            self.unreached.extend((!has_run).then(|| place(line, None, None)));
-            let missed = errors.iter().filter(|error| !has_run || ran.has_missed(error.line));
-            self.unreached
-                .extend(missed.map(|error| place(error.line, Some(error.title().to_owned()), error.condition.clone())));
-            if has_run { &mut self.covered_paths } else { &mut self.uncovered_symbols }.push(symbol);
+            let errors = errors.iter().filter(|error| !has_run || ran.has_missed(error.line));
+            self.note(Unreached::at(file, line, symbol, true), has_run, errors.map(missed));
         }
     }
 

@@ -17,6 +17,15 @@ pub struct Class<'a> {
     pub tests: Vec<Declared<'a>>,
 }
 
+/// Whether a Python or Java file is worth parsing for the tests that it only inherits.
+pub fn may_inherit(project: &Project, path: &str) -> bool {
+    let derives = |text: Arc<str>| text.contains("extends") || text.contains("implements");
+    match language_of(path) {
+        Some(Language::Java) => project.is_support(path) && project.text(path).is_ok_and(derives),
+        language => language == Some(Language::Python) && project.collects(path) != Collects::Nothing,
+    }
+}
+
 pub fn offered<'a>(project: &Project, tests: &[Declared<'a>]) -> Vec<Class<'a>> {
     let tests = || tests.iter().filter(|test| matches!(test.outline.language(), Language::Python | Language::Java));
     let languages: FxHashSet<Language> = tests().map(|test| test.outline.language()).collect();
@@ -27,14 +36,8 @@ pub fn offered<'a>(project: &Project, tests: &[Declared<'a>]) -> Vec<Class<'a>> 
         tests().map(|test| ((&*test.outline.path, test.test.name_span.start), *test)).collect();
     let declaring: FxHashSet<&str> = tests().map(|test| &*test.outline.path).collect();
 
-    let may_inherit = |path: &str| match language_of(path).filter(|language| languages.contains(language)) {
-        Some(Language::Java) => {
-            let derives = |text: Arc<str>| text.contains("extends") || text.contains("implements");
-            project.is_support(path) && project.text(path).is_ok_and(derives)
-        }
-        Some(_) => project.collects(path) != Collects::Nothing,
-        None => false,
-    };
+    let may_inherit =
+        |path: &str| language_of(path).is_some_and(|it| languages.contains(&it)) && may_inherit(project, path);
     let listed = project.list(std::slice::from_ref(&project.root)).files;
     let heirs = listed.par_iter().map(String::as_str).filter(|path| !declaring.contains(path) && may_inherit(path));
     let files = declaring.par_iter().copied().chain(heirs).filter_map(|path| project.outline(path));

@@ -22,6 +22,7 @@ use utf_engine::{Dialect, Language, Naming, Outline, Test, position};
 use utf_model::Case;
 
 use crate::project::Project;
+pub(crate) use classes::may_inherit;
 use paths::Root;
 pub use report::Matches;
 use script::Templates;
@@ -134,7 +135,7 @@ impl<'a> Matcher<'a> {
     }
 }
 
-fn language_of(path: &str) -> Option<Language> {
+pub(crate) fn language_of(path: &str) -> Option<Language> {
     Dialect::of_path(Path::new(path)).map(Dialect::language)
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
-use utf_runner::coverage::{NotCoverage, Report};
+use utf_runner::coverage::{NotCoverage, Report, files_under};
 
 use super::placing::{Measured, Placer};
 use crate::Context;
@@ -22,20 +22,12 @@ pub fn may_be_report(name: &str) -> bool {
     ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
-pub fn read_report(path: &Path) -> Result<Report> {
+fn read_report(path: &Path) -> Result<Report> {
     ensure!(path.is_file(), "it is not a regular file");
     ensure!(path.metadata()?.len() <= MOST_REPORT_BYTES, "it is over the limit of {} MB", MOST_REPORT_BYTES >> 20);
     let mut bytes = Vec::new();
     std::fs::File::open(path)?.take(MOST_REPORT_BYTES).read_to_end(&mut bytes)?;
     utf_runner::coverage::read(&bytes)
-}
-
-/// Reports are build output, so being ignored or hidden does not leave them out.
-pub fn files_under(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let mut walk = ignore::WalkBuilder::new(path);
-    walk.standard_filters(false).sort_by_file_name(Ord::cmp);
-    let entries = walk.filter_entry(|entry| entry.file_name() != "node_modules" && entry.file_name() != ".git").build();
-    entries.flatten().map(ignore::DirEntry::into_path).filter(|file| file.is_file())
 }
 
 /// Files, folders and globs make one measurement. One that cannot be read is a note, unless none can.

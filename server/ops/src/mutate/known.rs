@@ -3,11 +3,11 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
-use utf_engine::hash_text;
 use utf_engine::words::counted;
 use utf_model::Mutant;
 use utf_store::Registry;
 
+use super::basis::Basis;
 use super::score::Score;
 use crate::project::Project;
 use crate::{Context, Page, Paging};
@@ -18,7 +18,7 @@ pub struct KnownMutants {
     /// Of the files that are as they were when they were mutated.
     #[serde(flatten)]
     pub score: Score,
-    /// Changed since, and so not counted.
+    /// They or their tests have changed since, so they are not counted.
     pub stale_files: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<Page>,
@@ -31,10 +31,11 @@ impl KnownMutants {
         let path = Some(project.registry_path()).filter(|path| path.exists() && context.confine(path).is_ok())?;
         let stored = Registry::look_at(&path).ok()?.read(|store| store.mutants()).ok()?;
         let (mut files, mut mutants, mut stale_files) = (0, Vec::new(), Vec::new());
+        let basis = std::cell::LazyCell::new(|| Basis::new(project));
         for (file, hash, own) in stored {
             let shown = context.shown(&file);
-            match wanted(&shown).then(|| project.text(&file)) {
-                Some(Ok(text)) if hash_text(&text) == hash => {
+            match wanted(&shown).then(|| basis.of(&file)) {
+                Some(Ok(now)) if now == hash => {
                     files += 1;
                     mutants.extend(own.into_iter().map(|mutant| Mutant { file: shown.clone(), ..mutant }));
                 }
@@ -44,14 +45,18 @@ impl KnownMutants {
         }
         let mut score = Score::of(mutants, project.settings.values.coverage.mutation_score_target);
         let fresh = (files > 0).then(|| format!("{} mutated. {}", counted(files, "file"), score.sentence()));
-        let stale = (!stale_files.is_empty())
-            .then(|| format!("{} changed after `utf mutate` ran.", counted(stale_files.len(), "file")));
+        let stale = (!stale_files.is_empty()).then(|| {
+            format!(
+                "Stale for {}: the code or its tests changed after `utf mutate` ran.",
+                counted(stale_files.len(), "file")
+            )
+        });
         let summary = fresh.into_iter().chain(stale).reduce(|first, second| format!("{first} {second}"))?;
         Some(Self { summary, page: paging.cut(&mut score.survivors), score, stale_files })
     }
 }
 
-/// Each file comes with the hash of the text that was mutated.
+/// Each file comes with the hash of its [`Basis`] when it was mutated.
 pub(super) fn record<'a>(
     project: &Project,
     mut files: impl Iterator<Item = (&'a String, u64)>,

@@ -1,5 +1,6 @@
 //! `utf mutate`: each language's own mutation tool, run in a copy of the project, with one shape of result.
 
+mod basis;
 mod known;
 mod result;
 mod score;
@@ -11,9 +12,9 @@ use std::time::Instant;
 use anyhow::{Context as _, Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use utf_engine::{Collects, hash_text};
+use utf_engine::Collects;
 use utf_model::Mutant;
-use utf_runner::{Chosen, Request, Runner, Watcher};
+use utf_runner::{Chosen, Request, Runner};
 
 pub use known::KnownMutants;
 pub use result::MutationReport;
@@ -21,7 +22,7 @@ pub use result::MutationReport;
 use crate::generate::sources::production_files;
 use crate::operation::one_or_many;
 use crate::project::{Project, relative};
-use crate::run::{Runners, time_limit};
+use crate::run::{Cancellation, Runners, inside_project, time_limit};
 use crate::scratch::Scratch;
 use crate::{Context, Effect, Operation, Paging, Progress};
 use result::Gates;
@@ -96,11 +97,7 @@ impl Mutate {
         context: &Context<'_>,
         errors: &mut Vec<String>,
     ) -> Result<BTreeMap<&'r Runner, Job>> {
-        let inside = |given: &PathBuf| {
-            let path = context.existing(given)?;
-            ensure!(path.starts_with(&project.root), "{} is outside the project", given.display());
-            Ok(path)
-        };
+        let inside = |given: &PathBuf| inside_project(given, context);
         let paths = self.source_file.iter().map(inside).collect::<Result<Vec<_>>>()?;
         let sources = if paths.is_empty() { Vec::new() } else { production_files(project, &paths)? };
         ensure!(!sources.is_empty(), "there is no source file to mutate; name the code under test");
@@ -153,8 +150,8 @@ impl Job {
         progress: &dyn Progress,
     ) -> Result<Option<Vec<Mutant>>> {
         runner.framework.mutation_tool()?;
-        let hash =
-            |file: &String| anyhow::Ok(hash_text(&project.text(file).with_context(|| format!("cannot read {file}"))?));
+        let basis = basis::Basis::new(project);
+        let hash = |file: &String| basis.of(file).with_context(|| format!("cannot read {file}"));
         let hashes = self.sources.iter().map(hash).collect::<Result<Vec<_>>>()?;
         let scratch = Scratch::copy_of(&project.root)?;
         // A tool may rewrite a source where it lies, which for a link is somewhere else.
@@ -189,13 +186,5 @@ impl Job {
             progress.warn(&format!("the mutants were not recorded: {error:#}"));
         }
         Ok(Some(mutants))
-    }
-}
-
-struct Cancellation<'a>(&'a dyn Progress);
-
-impl Watcher for Cancellation<'_> {
-    fn is_cancelled(&self) -> bool {
-        self.0.is_cancelled()
     }
 }

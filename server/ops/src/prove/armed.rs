@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use rayon::prelude::*;
 use regex::Regex;
@@ -10,6 +10,7 @@ use utf_engine::source::{Function, Instrumented, MOST_SITES, Site, instrument};
 use utf_engine::{Dialect, Language, hash_text};
 use utf_model::Sabotage;
 
+use super::chance;
 use crate::project::{Project, folder_of, join};
 
 /// What switches one sabotage on. None has the number 0.
@@ -28,6 +29,17 @@ pub struct ArmedFile {
     original: Arc<str>,
     hash: u64,
     spared: Vec<u32>,
+    chancy_lines: OnceLock<Vec<u32>>,
+}
+
+impl ArmedFile {
+    /// Whether a function calls what is left to chance.
+    pub fn has_chance(&self, function: &Function) -> bool {
+        let lines = self.chancy_lines.get_or_init(|| {
+            (1..).zip(self.original.lines()).filter(|(_, line)| chance::is_in(line)).map(|(number, _)| number).collect()
+        });
+        lines.iter().any(|line| function.lines.contains(line))
+    }
 }
 
 impl Armed {
@@ -52,6 +64,7 @@ impl Armed {
                 hash: hash_text(&original),
                 original,
                 spared: Vec::new(),
+                chancy_lines: OnceLock::new(),
             })
         };
         Self { files: sources.into_par_iter().enumerate().filter_map(arm).collect() }
@@ -71,8 +84,20 @@ impl Armed {
 
     /// Of a file's text before it was armed.
     pub fn hash_of(&self, path: &str) -> Option<u64> {
-        let at = self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
-        Some(self.files[at].hash)
+        Some(self.file(path)?.hash)
+    }
+
+    fn file(&self, path: &str) -> Option<&ArmedFile> {
+        Some(&self.files[self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?])
+    }
+
+    /// Those of the function that begins nearest to a line, which may be that of its decorator.
+    pub fn sites_at(&self, path: &str, line: u32) -> Vec<SiteId> {
+        let Some(ArmedFile { code, first_site, .. }) = self.file(path) else { return Vec::new() };
+        let distance = |function: &usize| code.functions[*function].lines.start().abs_diff(line);
+        let function =
+            (0..code.functions.len()).filter(|it| *code.functions[*it].lines.end() >= line).min_by_key(distance);
+        (*first_site..).zip(&code.sites).filter(|(_, site)| Some(site.function) == function).map(|(id, _)| id).collect()
     }
 
     /// What a copy must hold, by its path. A compiled language needs the runtime beside its sources.

@@ -13,7 +13,8 @@ use super::rig::{Fate, Mode, Ran, Rig};
 use super::scout::Scouting;
 use super::trace::Trace;
 use crate::ledger::Bases;
-use crate::run::{language_of, reads};
+use crate::matching::language_of;
+use crate::run::reads;
 
 pub const OUT_OF_TIME: &str = "the time was up before it had a verdict";
 const MOST_BUILDS: usize = 8;
@@ -48,24 +49,30 @@ pub enum Precision {
 }
 
 impl Baseline {
-    pub fn of(rig: &mut Rig<'_>, tests: &[usize], bases: &Bases<'_>) -> Result<Self> {
+    /// Arms the rig.
+    pub fn of_first_run(rig: &mut Rig<'_>, tests: &[usize], bases: &Bases<'_>) -> Result<Self> {
         let mut baseline = Self::default();
         let is_python = rig.runner.framework == Framework::Pytest;
         rig.progress.stage("Running the tests", 0);
         let first = if is_python { baseline.trace_and_arm(rig, tests, bases)? } else { arm_and_build(rig, tests)? };
         baseline.first_time = first.iter().map(|ran| ran.took).sum();
-        let passing = baseline.keep_passing(tests, &first, "it fails already");
+        baseline.keep_passing(tests, &first, "it fails already");
+        Ok(baseline)
+    }
 
+    /// For those that passed the first.
+    pub fn add_second_run(&mut self, rig: &Rig<'_>, passing: &[usize]) -> Result<()> {
+        let is_python = rig.runner.framework == Framework::Pytest;
         let file_of = |test: &usize| &rig.ledger.entries[*test].key.file;
         let batches: Vec<&[usize]> = passing.chunk_by(|a, b| is_python || file_of(a) == file_of(b)).collect();
         let runs = rig.side_by_side(&batches, |lane, batch| run_all(rig, lane, batch, Mode::Reach))?;
         for (batch, runs) in batches.into_iter().zip(runs) {
-            let passing = baseline.keep_passing(batch, &runs, "it is flaky: it passed once and then failed");
+            let passing = self.keep_passing(batch, &runs, "it is flaky: it passed once and then failed");
             for ran in &runs {
-                baseline.usual_time = baseline.usual_time.max(ran.took);
+                self.usual_time = self.usual_time.max(ran.took);
                 if is_python {
-                    baseline.scouting.cases.extend(ran.cases.clone());
-                    baseline.scouting.run_by_import.extend(visits(ran).filter(|it| it.1.is_empty()).map(|it| it.0));
+                    self.scouting.cases.extend(ran.cases.clone());
+                    self.scouting.run_by_import.extend(visits(ran).filter(|it| it.1.is_empty()).map(|it| it.0));
                 }
                 let mut own = if is_python { sites_by_test(ran) } else { BTreeMap::new() };
                 for test in passing.iter().filter(|test| ran.fates.contains_key(test)) {
@@ -76,14 +83,14 @@ impl Baseline {
                         }
                         _ => Reach { precision: Precision::OfFile, ..Reach::alone(ran) },
                     };
-                    baseline.reaches.insert(*test, reach);
+                    self.reaches.insert(*test, reach);
                 }
             }
             if passing == batch {
-                baseline.sound_batches.insert(passing);
+                self.sound_batches.insert(passing);
             }
         }
-        Ok(baseline)
+        Ok(())
     }
 
     /// Python loses its bytecode for each file that is instrumented, so only those that are needed are.
@@ -93,6 +100,7 @@ impl Baseline {
             run_all(rig, 0, tests, Mode::Trace { lines: entries().any(|entry| entry.test().contract.is_some()) })?;
         for ran in &runs {
             self.trace.add(ran, &rig.lane(0)?.root);
+            self.scouting.cases.extend(ran.cases.clone());
         }
         let mut files: BTreeSet<String> = tests.iter().flat_map(|test| self.trace.files_of(*test)).cloned().collect();
         files.extend(entries().flat_map(|entry| bases.direct(&entry.key.file).to_vec()));

@@ -9,6 +9,7 @@ use utf_engine::{Collects, Library, Outline, Test, hash_text};
 use utf_model::{Proof, ProofVerdict, TestKey};
 use utf_store::Registry;
 
+use super::data;
 use crate::ledger::{Bases, Entry, Ledger};
 use crate::project::{Memo, Project, hash_of};
 
@@ -47,7 +48,7 @@ pub struct Proofs<'p> {
 
 pub struct Known {
     pub proof: Arc<Proof>,
-    /// Neither the test nor the code that it reaches has changed.
+    /// Neither the test nor the code and data that it reaches have changed.
     pub is_fresh: bool,
 }
 
@@ -87,6 +88,7 @@ impl<'p> Proofs<'p> {
     pub(super) fn hash_of(&self, library: &dyn Library, file: &str) -> u64 {
         self.hashes.get(file, || match library.is_support(file) && self.project.collects(file) != Collects::Nothing {
             true => library.outline(file).map_or(0, |outline| outline.shared_code_hash),
+            false if data::is_data(file) => data::hash(self.project, file),
             false => self.project.text(file).map_or(0, |text| hash_text(&text)),
         })
     }

@@ -5,7 +5,10 @@
 
 mod armed;
 mod baseline;
+mod chance;
 mod claims;
+mod data;
+mod grounds;
 mod known;
 mod result;
 mod rig;
@@ -31,7 +34,7 @@ pub use result::{ProofReport, ProofRow};
 
 use crate::ledger::{Bases, Ledger};
 use crate::matching::Matcher;
-use crate::run::{Runners, time_limit};
+use crate::run::{Runners, inside_project, time_limit};
 use crate::{Context, Effect, Operation, Paging};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -63,7 +66,8 @@ impl Operation for Prove {
     fn run(self, context: &Context<'_>) -> Result<ProofReport> {
         let start = Instant::now();
         ensure!(self.jobs != Some(0), "the number of jobs is at least 1");
-        let paths = select::paths(&self.paths, context)?;
+        let mut paths = self.paths.iter().map(|path| inside_project(path, context)).collect::<Result<Vec<_>>>()?;
+        paths.extend(self.paths.is_empty().then(|| context.root.clone()));
         let ledger = Ledger::of(context, paths.clone())?;
         let project = &*ledger.project;
         let deadline = start + time_limit(None, self.timeout_seconds, project)?;

@@ -10,6 +10,7 @@ use utf_engine::words::counted;
 use utf_model::{Evidence, ProofVerdict};
 
 use crate::ledger::{Entry, rounded};
+use crate::run::title;
 use crate::style::{BAD, FAINT, GOOD, UNSURE, printable};
 use crate::{Context, Exit, Outcome, Page, Paging};
 
@@ -94,7 +95,7 @@ impl Outcome for ProofReport {
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         for ProofRow { name, file, line, suite, evidence, .. } in &self.tests {
             let style = [GOOD, BAD, UNSURE][evidence.verdict as usize];
-            let title = printable(&[&suite[..], std::slice::from_ref(name)].concat().join(" > "));
+            let title = printable(&title(suite, name, " > "));
             writeln!(
                 out,
                 "{style}{}{style:#} {title} {FAINT}{}:{line}{FAINT:#}",

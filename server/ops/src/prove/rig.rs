@@ -9,8 +9,9 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
+use jiff::Timestamp;
 use utf_model::{Case, TestOutcome};
-use utf_runner::{CaseResult, Chosen, Failure, FailureKind, Framework, ProblemKind, Request, Runner, Watcher};
+use utf_runner::{CaseResult, Chosen, Failure, FailureKind, Framework, ProblemKind, Request, Runner};
 
 use super::armed::{Armed, SiteId};
 use super::scout::PLAN_FILE;
@@ -18,7 +19,7 @@ use crate::Progress;
 use crate::ledger::Ledger;
 use crate::matching::Matcher;
 use crate::project::relative;
-use crate::run::chosen_test;
+use crate::run::{Cancellation, chosen_test};
 use crate::scratch::Scratch;
 
 const RUNTIMES: [(&str, &str); 4] = [
@@ -36,6 +37,8 @@ pub struct Rig<'a> {
     pub runner: &'a Runner,
     pub progress: &'a dyn Progress,
     pub deadline: Instant,
+    /// No copy is older.
+    pub started_at: Timestamp,
     pub armed: Armed,
     matcher: &'a Matcher<'a>,
     /// A copy for each run at a time, made when it is first needed.
@@ -97,7 +100,8 @@ impl<'a> Rig<'a> {
         let is_heavy =
             matches!(runner.framework, Framework::Maven | Framework::Gradle | Framework::Ctest | Framework::Playwright);
         let lanes = (0..if is_heavy { 1 } else { jobs.min(256) }).map(|_| OnceLock::new()).collect();
-        Self { ledger, runner, progress, deadline, armed: Armed::default(), matcher, lanes, runs: AtomicUsize::new(0) }
+        let (armed, runs, started_at) = (Armed::default(), AtomicUsize::new(0), Timestamp::now());
+        Self { ledger, runner, progress, deadline, started_at, armed, matcher, lanes, runs }
     }
 
     pub fn lane_count(&self) -> usize {
@@ -190,7 +194,8 @@ impl<'a> Rig<'a> {
         let inner = relative(&self.runner.folder, &project.root);
         let folder = if inner.is_empty() { scratch.root.clone() } else { scratch.root.join(&inner) };
         self.runs.fetch_add(1, Ordering::Relaxed);
-        let execution = Runner { folder, excluded: Vec::new(), ..self.runner.clone() }.run(&request, self)?;
+        let execution = Runner { folder, excluded: Vec::new(), ..self.runner.clone() }
+            .run(&request, &Cancellation(self.progress))?;
         if let Some(missing) = execution.problems.iter().find(|problem| problem.kind == ProblemKind::ToolMissing) {
             bail!("{}", missing.message);
         }
@@ -270,9 +275,7 @@ impl<'a> Rig<'a> {
             Mode::Sabotage(site) => vec![("UTF_SABOTAGE", site.to_string().into())],
         };
         if self.runner.framework == Framework::Pytest {
-            let given = std::env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
-            let paths = given.iter().flat_map(std::env::split_paths).chain([scratch.beside.clone()]);
-            variables.push(("PYTHONPATH", std::env::join_paths(paths)?));
+            variables.push(("PYTHONPATH", scratch.beside.clone().into()));
             variables.push(("UTF_ORIGINAL", self.ledger.project.root.clone().into()));
             variables.push(("UTF_COPY", scratch.root.clone().into()));
         } else if self.runner.framework.is_script() {
@@ -306,10 +309,4 @@ fn is_crash_in_promise(message: &str) -> bool {
             .is_some_and(|(_, rest)| rest.starts_with("TypeError") || rest.starts_with("ReferenceError"))
     };
     has_after("Rejected to value: [") || has_after("promise rejected \"")
-}
-
-impl Watcher for Rig<'_> {
-    fn is_cancelled(&self) -> bool {
-        self.progress.is_cancelled()
-    }
 }

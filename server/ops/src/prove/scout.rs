@@ -25,14 +25,17 @@ pub struct Scouting {
 
 impl Scouting {
     pub fn run(&self, rig: &Rig<'_>, trials: &mut BTreeMap<usize, Trial>, usual_time: Duration) -> Result<()> {
-        let has_sites = |(test, trial): (&usize, &Trial)| trial.ranked_sites().next().map(|_| *test);
+        let has_sites = |(test, trial): (&usize, &Trial)| {
+            trial.ranked_sites().next().filter(|_| trial.evidence.is_none()).map(|_| *test)
+        };
         let tests: Vec<usize> = trials.iter().filter_map(has_sites).filter(|_| !self.cases.is_empty()).collect();
         let parts: Vec<&[usize]> = tests.chunks(tests.len().div_ceil(rig.lane_count()).max(TESTS_FOR_A_LANE)).collect();
         let logs = rig.side_by_side(&parts, |lane, tests| {
             let scratch = rig.lane(lane)?;
             let sources: Vec<_> = rig.armed.files.iter().map(|file| scratch.root.join(&file.path)).collect();
             let (rounds, seconds) = (self.rounds(tests, trials), 2 * usual_time.as_secs() + 2);
-            let plan = json!({"cases": self.cases, "sources": sources, "rounds": rounds, "seconds": seconds});
+            let chancy: Vec<_> = tests.iter().filter(|test| trials[test].is_chancy).collect();
+            let plan = json!({"cases": self.cases, "sources": sources, "rounds": rounds, "seconds": seconds, "chancy": chancy});
             std::fs::write(scratch.beside.join(PLAN_FILE), plan.to_string())?;
             Ok(rig.run(lane, tests, Mode::Scout, rig.time_left())?.log)
         })?;
@@ -41,6 +44,7 @@ impl Scouting {
             match trials.get_mut(&test) {
                 Some(trial) if fate == "caught" => trial.prove_by(site, &failure, &rig.armed),
                 Some(trial) if fate == "flaky" => trial.call_flaky(),
+                Some(trial) if fate == "unsteady" => trial.is_chancy = true,
                 Some(trial) => trial.record(site, fate == "passed"),
                 None => {}
             }

@@ -4,18 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::Result;
-use utf_engine::Library;
 use utf_model::{Proof, ProofVerdict};
 
-use super::Proofs;
 use super::armed::SiteId;
 use super::baseline::{Baseline, OUT_OF_TIME, Reach, complaint};
+use super::chance::{self, SharedCode};
+use super::grounds::Grounds;
 use super::rig::{Fate, Mode, Ran, Rig};
 use super::trial::{Step, Trial};
+use super::{Proofs, data};
+use crate::affected::Names;
 use crate::ledger::{Bases, Entry};
+use crate::project::Memo;
 
 /// Most tests are proven by then. Those that are not get several lanes at once.
 const TRIES_ONE_BY_ONE: usize = 2;
+/// A test that is left to chance, or whose failures differ, must pass and fail so many times in turn.
+const TURNS_IF_CHANCY: usize = 6;
 const UNSTEADY: &str = "it is flaky, or needs other tests to run first: it also fails with no sabotage";
 
 struct Job {
@@ -24,13 +29,23 @@ struct Job {
     tests: Vec<usize>,
 }
 
-/// The runs of one job. The last two are made only after an assertion has failed.
+/// The runs of one job. The later ones are made only after an assertion has failed.
 struct Runs {
     ran: Ran,
     /// With no sabotage.
-    control: Option<Ran>,
+    controls: Vec<Ran>,
     /// With the same sabotage.
-    again: Option<Ran>,
+    repeats: Vec<Ran>,
+}
+
+impl Runs {
+    /// Whether an assertion has failed under the sabotage each time, and never without it.
+    fn is_caught(&self, test: usize) -> bool {
+        let is_asserted = |ran: &Ran| matches!(ran.fates.get(&test), Some(Fate::Asserted(_)));
+        is_asserted(&self.ran)
+            && self.repeats.iter().all(is_asserted)
+            && self.controls.iter().all(|control| control.fates.get(&test) == Some(&Fate::Passed))
+    }
 }
 
 struct Search<'r, 'a> {
@@ -49,46 +64,52 @@ pub fn prove(
     proofs: &Proofs<'_>,
     bases: &Bases<'_>,
 ) -> Result<BTreeMap<usize, Proof>> {
-    let Baseline { mut refused, mut reaches, sound_batches, trace, scouting, first_time, usual_time } =
-        Baseline::of(rig, tests, bases)?;
-    let (rig, project) = (&*rig, &*rig.ledger.project);
-    let entries: Vec<&Entry> = tests.iter().map(|test| &rig.ledger.entries[*test]).collect();
-    let codes = rig.ledger.with_contents(&entries, |_, content| content.bare_code)?;
-    let trial = |((test, entry), code): ((&usize, &&Entry), &String)| {
-        Some((*test, Trial::new(&entry.key.file, code, reaches.remove(test)?, &rig.armed)))
-    };
-    let mut trials = tests.iter().zip(&entries).zip(&codes).filter_map(trial).collect();
+    let mut baseline = Baseline::of_first_run(rig, tests, bases)?;
+    let rig = &*rig;
+    let mut trials = trials(rig, tests.iter().copied().filter(|test| !baseline.refused.contains_key(test)).collect())?;
+
+    // Most tests catch one of their first sabotages, and so never need the run that tells all that they reach.
+    for (test, trial) in &mut trials {
+        let sites = baseline.trace.calls_of(*test).flat_map(|(file, line)| rig.armed.sites_at(file, *line));
+        trial.guess_reach(sites.collect(), &rig.armed);
+    }
+    baseline.scouting.run(rig, &mut trials, baseline.first_time)?;
+
+    let open: Vec<usize> = trials.iter().filter(|(_, trial)| trial.evidence.is_none()).map(|(test, _)| *test).collect();
+    baseline.add_second_run(rig, &open)?;
+    let Baseline { mut refused, reaches, sound_batches, trace, scouting, first_time, usual_time } = baseline;
+    trials.retain(|test, _| !refused.contains_key(test));
+    for (test, reach) in reaches {
+        if let Some(trial) = trials.get_mut(&test) {
+            trial.forget_guesses();
+            trial.set_reach(reach, &rig.armed);
+        }
+    }
     scouting.run(rig, &mut trials, usual_time)?;
     let mut search =
         Search { rig, trials, sound_batches, first_time, patience: 3 * usual_time + Duration::from_secs(5) };
     search.run()?;
 
-    let proof = |(test, entry): (&usize, &&Entry)| {
+    let data = data::files(&rig.ledger.project);
+    let grounds =
+        Grounds { rig, trace: &trace, bases, proofs, names: Names::new(&data), data_by_file: Memo::default() };
+    let proof = |test: &usize| {
         let trial = search.trials.remove(test);
         let unfinished = |trial: &Trial| trial.so_far(ProofVerdict::Inconclusive, OUT_OF_TIME.to_owned(), &rig.armed);
         let evidence = trial.as_ref().map(|trial| trial.evidence.clone().unwrap_or_else(|| unfinished(trial)));
-        let mut files = trial.map(|trial| trial.files).unwrap_or_default();
-        files.extend(trace.files_of(*test).cloned());
-        files.extend(bases.direct(&entry.key.file).iter().filter(|file| project.is_support(file)).cloned());
-        files.remove(&entry.key.file);
-        let importers = files.iter().chain([&entry.key.file]);
-        let mut imported: BTreeSet<String> = importers.flat_map(|file| bases.direct(file).to_vec()).collect();
-        imported.retain(|file| !files.contains(file) && *file != entry.key.file);
-        // A source counts as it was when it was copied, since it may have been edited meanwhile.
-        let with_hash = |file: String| {
-            let hash = rig.armed.hash_of(&file).unwrap_or_else(|| proofs.hash_of(project, &file));
-            (file, hash)
-        };
-        let proof = Proof {
-            evidence: evidence.or_else(|| refused.remove(test))?,
-            declaration: Bases::of_declaration(&entry.outline, entry.test()),
-            rests_on: files.into_iter().map(with_hash).collect(),
-            imported: imported.into_iter().map(with_hash).collect(),
-            coverage: trace.coverage_of(*test).filter(|covered| rig.armed.hash_of(&covered.file).is_some()).collect(),
-        };
-        Some((*test, proof))
+        let files = trial.map(|trial| trial.files).unwrap_or_default();
+        Some((*test, grounds.proof(*test, evidence.or_else(|| refused.remove(test))?, files)))
     };
-    Ok(tests.iter().zip(&entries).filter_map(proof).collect())
+    Ok(tests.iter().filter_map(proof).collect())
+}
+
+fn trials(rig: &Rig<'_>, tests: Vec<usize>) -> Result<BTreeMap<usize, Trial>> {
+    let entries: Vec<&Entry> = tests.iter().map(|test| &rig.ledger.entries[*test]).collect();
+    let (codes, shared) = (rig.ledger.with_contents(&entries, |_, content| content.bare_code)?, SharedCode::default());
+    let trial = |(entry, code): (&&Entry, &String)| {
+        Trial::new(&entry.key.file, code, chance::is_in(code) || shared.has_chance(entry, &rig.ledger.project))
+    };
+    Ok(tests.into_iter().zip(entries.iter().zip(&codes).map(trial)).collect())
 }
 
 impl Search<'_, '_> {
@@ -145,17 +166,28 @@ impl Search<'_, '_> {
         let limit = self.patience + if self.rig.is_warm(lane) { Duration::ZERO } else { self.first_time };
         let mode = job.site.map_or(Mode::Reach, Mode::Sabotage);
         let ran = self.rig.run(lane, &job.tests, mode, limit)?;
-        let has_catch = job.site.is_some() && ran.fates.values().any(|fate| matches!(fate, Fate::Asserted(_)));
-        let needs_control = has_catch && !self.sound_batches.contains(&job.tests);
-        let control = needs_control.then(|| self.rig.run(lane, &job.tests, Mode::Plain, self.rig.time_left()));
-        let again = has_catch.then(|| self.rig.run(lane, &job.tests, mode, limit));
-        Ok(Runs { ran, control: control.transpose()?, again: again.transpose()? })
+        let mut runs = Runs { ran, controls: Vec::new(), repeats: Vec::new() };
+        for turn in (0..TURNS_IF_CHANCY).filter(|_| job.site.is_some()) {
+            let is_chancy = |test: &usize| {
+                self.trials[test].is_chancy
+                    || runs.repeats.iter().any(|it| it.fates.get(test) != runs.ran.fates.get(test))
+            };
+            if !job.tests.iter().any(|test| runs.is_caught(*test) && (turn == 0 || is_chancy(test))) {
+                break;
+            }
+            if turn > 0 || !self.sound_batches.contains(&job.tests) {
+                runs.controls.push(self.rig.run(lane, &job.tests, Mode::Plain, self.rig.time_left())?);
+            }
+            runs.repeats.push(self.rig.run(lane, &job.tests, mode, limit)?);
+        }
+        Ok(runs)
     }
 
     fn take_in(&mut self, job: &Job, runs: &Runs) {
-        let (ran, control) = (&runs.ran, runs.control.as_ref());
+        let ran = &runs.ran;
         let (armed, is_cut_off) = (&self.rig.armed, ran.timed_out && self.rig.time_left().is_zero());
-        if control.is_some_and(|control| job.tests.iter().all(|test| control.fates.get(test) == Some(&Fate::Passed))) {
+        let is_sound = |control: &Ran| job.tests.iter().all(|test| control.fates.get(test) == Some(&Fate::Passed));
+        if !runs.controls.is_empty() && runs.controls.iter().all(is_sound) {
             self.sound_batches.insert(job.tests.clone());
         }
         for test in &job.tests {
@@ -166,15 +198,15 @@ impl Search<'_, '_> {
                 continue;
             };
             match ran.fates.get(test) {
-                Some(Fate::Asserted(failure)) => {
-                    match control.and_then(|control| complaint(control, *test, UNSTEADY)) {
+                Some(Fate::Asserted(failure)) if runs.is_caught(*test) => trial.prove_by(site, failure, armed),
+                Some(Fate::Asserted(_)) => {
+                    match runs.controls.iter().find_map(|control| complaint(control, *test, UNSTEADY)) {
                         Some(evidence) => trial.evidence = Some(evidence),
-                        None => match runs.again.as_ref().and_then(|again| again.fates.get(test)) {
-                            Some(Fate::Asserted(_)) => trial.prove_by(site, failure, armed),
-                            Some(Fate::Passed) => trial.call_flaky(),
-                            _ if self.rig.time_left().is_zero() => {}
-                            _ => trial.record(site, false),
-                        },
+                        None if runs.repeats.iter().any(|it| it.fates.get(test) == Some(&Fate::Passed)) => {
+                            trial.call_flaky()
+                        }
+                        None if self.rig.time_left().is_zero() => {}
+                        None => trial.record(site, false),
                     }
                 }
                 Some(Fate::Passed) => trial.record(site, true),

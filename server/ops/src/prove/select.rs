@@ -1,35 +1,26 @@
 //! Which tests to prove. A test is its position among the ledger's entries.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use utf_engine::{Collects, Dialect, Library};
 
 use super::{Proofs, Prove};
-use crate::Context;
 use crate::git::Git;
 use crate::ledger::{Bases, Entry, Ledger};
-use crate::run::Shard;
+use crate::project::folder_of;
+use crate::run::{Shard, title};
 use crate::text_file::TextFile;
-
-pub fn paths(given: &[PathBuf], context: &Context<'_>) -> Result<Vec<PathBuf>> {
-    let mut paths: Vec<PathBuf> = given.iter().map(|path| context.existing(path)).collect::<Result<_>>()?;
-    for path in &paths {
-        ensure!(path.starts_with(&context.root), "{} is outside the project", path.display());
-    }
-    paths.extend(given.is_empty().then(|| context.root.clone()));
-    Ok(paths)
-}
 
 pub fn tests(wanted: &Prove, ledger: &Ledger) -> Result<Vec<usize>> {
     let pattern = wanted.test_name_pattern.as_deref().map(Regex::new).transpose();
     let pattern = pattern.context("the pattern for names is not valid")?;
     let is_named = |entry: &Entry| {
-        let name = [&entry.key.suite[..], std::slice::from_ref(&entry.key.name)].concat().join(" ");
+        let name = title(&entry.key.suite, &entry.key.name, " ");
         wanted.only.as_ref().is_none_or(|only| *only == entry.key)
             && pattern.as_ref().is_none_or(|pattern| pattern.is_match(&name) || pattern.is_match(&entry.key.name))
     };
@@ -54,7 +45,10 @@ fn keep_affected(tests: &mut Vec<usize>, revision: &str, ledger: &Ledger) -> Res
     let commit = git.fork_point(revision)?;
     let committed: FxHashSet<String> = git.files_at(&commit)?.into_iter().collect();
     let mut old_texts = FxHashMap::default();
-    for file in git.changed_since(&commit)?.into_iter().filter(|file| Dialect::of_path(Path::new(file)).is_some()) {
+    let (sources, data): (Vec<String>, Vec<String>) =
+        git.changed_since(&commit)?.into_iter().partition(|file| Dialect::of_path(Path::new(file)).is_some());
+    let data: FxHashSet<String> = data.into_iter().flat_map(|file| [format!("{}/", folder_of(&file)), file]).collect();
+    for file in sources {
         let bytes = committed.contains(&file).then(|| git.content(&commit, &file)).transpose()?;
         old_texts.insert(file, bytes.and_then(|bytes| TextFile::decode(&bytes).ok()).map(|it| Arc::from(it.text)));
     }
@@ -73,9 +67,10 @@ fn keep_affected(tests: &mut Vec<usize>, revision: &str, ledger: &Ledger) -> Res
         has_changed(&entry.key.file)
             || !earlier.outline(&entry.key.file).is_some_and(is_as_before)
             || bases.closure(&entry.key.file).files.iter().any(has_changed)
-            || proofs
-                .of_entry(entry)
-                .is_some_and(|known| known.proof.rests_on.iter().any(|(file, _)| has_changed(file)))
+            || proofs.of_entry(entry).is_some_and(|known| {
+                let mut files = known.proof.rests_on.iter().chain(&known.proof.imported);
+                files.any(|(file, _)| has_changed(file) || data.contains(file))
+            })
     });
     Ok(())
 }

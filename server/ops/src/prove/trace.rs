@@ -17,6 +17,10 @@ type Statement = (u32, u32, String);
 pub struct Trace {
     lines: BTreeMap<usize, BTreeMap<String, BTreeSet<u32>>>,
     statements: BTreeMap<String, Vec<Statement>>,
+    /// The file and first line of each function that a test ran: what it calls, and then what its fixtures do.
+    calls: BTreeMap<usize, Vec<(String, u32)>>,
+    /// Under no test are the files that were opened on import.
+    opened: BTreeMap<Option<usize>, BTreeSet<String>>,
 }
 
 /// What one process wrote.
@@ -24,6 +28,8 @@ pub struct Trace {
 struct Written {
     tests: BTreeMap<String, BTreeMap<String, Vec<u32>>>,
     statements: BTreeMap<String, Vec<Statement>>,
+    calls: BTreeMap<String, Vec<(String, u32)>>,
+    opened: BTreeMap<String, Vec<String>>,
 }
 
 impl Trace {
@@ -37,11 +43,25 @@ impl Trace {
                 let known = self.lines.entry(test).or_default();
                 files.into_iter().for_each(|(path, lines)| known.entry(name(path)).or_default().extend(lines));
             }
+            for (test, calls) in written.calls.into_iter().filter_map(|(case, it)| Some((*ran.cases.get(&case)?, it))) {
+                self.calls.entry(test).or_default().extend(calls.into_iter().map(|(path, line)| (name(path), line)));
+            }
+            for (case, paths) in written.opened {
+                self.opened.entry(ran.cases.get(&case).copied()).or_default().extend(paths.into_iter().map(name));
+            }
         }
     }
 
     pub fn files_of(&self, test: usize) -> impl Iterator<Item = &String> {
         self.lines.get(&test).into_iter().flat_map(BTreeMap::keys)
+    }
+
+    pub fn calls_of(&self, test: usize) -> impl Iterator<Item = &(String, u32)> {
+        self.calls.get(&test).into_iter().flatten()
+    }
+
+    pub fn opened_by(&self, test: usize) -> impl Iterator<Item = &String> {
+        [Some(test), None].into_iter().filter_map(|test| self.opened.get(&test)).flatten()
     }
 
     pub fn coverage_of(&self, test: usize) -> impl Iterator<Item = FileCoverage> {

@@ -13,6 +13,10 @@ use super::armed::{Armed, ArmedFile, SiteId};
 use super::baseline::{Precision, Reach};
 
 const MOST_MISSES_KEPT: usize = 20;
+/// How many sabotages are tried before it is known which ones a test reaches.
+const MOST_GUESSES: usize = 4;
+/// How often more a test that is left to chance must pass through its nearest sabotage to be unproven.
+const RECHECKS: usize = 6;
 
 pub struct Trial {
     /// The words in the test's code.
@@ -29,6 +33,9 @@ pub struct Trial {
     pub alone: BTreeSet<SiteId>,
     /// The sources that it may reach.
     pub files: BTreeSet<String>,
+    /// It, or a function that it calls, may act otherwise from one run to the next.
+    pub is_chancy: bool,
+    rechecked: usize,
     pub evidence: Option<Evidence>,
 }
 
@@ -39,20 +46,31 @@ pub enum Step {
 }
 
 impl Trial {
-    pub fn new(file: &str, code: &str, reach: Reach, armed: &Armed) -> Self {
-        let mut trial = Self {
+    pub fn new(file: &str, code: &str, is_chancy: bool) -> Self {
+        Self {
             mentions: tokens(code).map(str::to_owned).collect(),
             file_name: stem(file),
             sites: Vec::new(),
             near_count: 0,
-            precision: reach.precision,
+            precision: Precision::OfFile,
             tried: BTreeMap::new(),
             alone: BTreeSet::new(),
             files: BTreeSet::new(),
+            is_chancy,
+            rechecked: 0,
             evidence: None,
-        };
-        trial.set_reach(reach, armed);
-        trial
+        }
+    }
+
+    /// From the sites of the functions that it ran, which may not all come into play. Only a catch counts then.
+    pub fn guess_reach(&mut self, sites: Vec<SiteId>, armed: &Armed) {
+        self.set_reach(Reach { sites, precision: Precision::OfFile }, armed);
+        self.sites.truncate(MOST_GUESSES);
+        self.near_count = self.sites.len();
+    }
+
+    pub fn forget_guesses(&mut self) {
+        self.tried.clear();
     }
 
     pub fn set_reach(&mut self, reach: Reach, armed: &Armed) {
@@ -67,6 +85,7 @@ impl Trial {
             let turn = if is_far { (order, site.kind as usize) } else { (site.kind as usize, order) };
             ranked.push((is_far, function.is_constructor, is_off_topic, turn, id));
             self.files.insert(file.path.clone());
+            self.is_chancy |= !is_far && file.has_chance(function);
         }
         ranked.sort_unstable();
         ranked.dedup();
@@ -94,21 +113,35 @@ impl Trial {
     /// In order. None is left once all has been tried.
     pub fn steps(&self) -> impl Iterator<Item = Step> {
         let is_unsure = self.precision != Precision::Alone && self.untried().next().is_none();
-        self.untried().map(|(_, site)| Step::Sabotage(site)).chain(is_unsure.then_some(Step::Reach))
+        let sites = self.untried().map(|(_, site)| site).chain(self.to_recheck());
+        sites.map(Step::Sabotage).chain(is_unsure.then_some(Step::Reach))
+    }
+
+    fn to_recheck(&self) -> Option<SiteId> {
+        let is_due = self.is_chancy && self.rechecked < RECHECKS && self.precision == Precision::Alone;
+        let missed = || self.sites.iter().copied().find(|site| self.tried.get(site) == Some(&true));
+        (is_due && self.untried().next().is_none()).then(missed)?
     }
 
     /// Whether it would join a run that another test has asked for.
     pub fn wants(&self, site: SiteId) -> bool {
         let has_near_left = self.untried().next().is_some_and(|(place, _)| place < self.near_count);
         let is_due = |(place, other)| other == site && (place < self.near_count || !has_near_left);
-        !self.alone.contains(&site) && self.untried().any(is_due)
+        !self.alone.contains(&site) && (self.untried().any(is_due) || self.to_recheck() == Some(site))
     }
 
     pub fn record(&mut self, site: SiteId, has_passed: bool) {
-        self.tried.insert(site, has_passed);
+        match self.tried.insert(site, has_passed) {
+            Some(true) if has_passed => self.rechecked += 1,
+            Some(true) => self.call_flaky(),
+            _ => {}
+        }
     }
 
     pub fn prove_by(&mut self, site: SiteId, failure: &str, armed: &Armed) {
+        if self.tried.get(&site) == Some(&true) {
+            return self.call_flaky();
+        }
         let Some(caught) = armed.sabotage(site) else { return };
         let reason = format!("an assertion fails when {caught}");
         let failure = Some(utf_runner::shortened(failure, 300));

@@ -9,7 +9,7 @@ use utf_engine::words::counted;
 use utf_runner::{Framework, Runner};
 
 use super::Runners;
-use super::plan::NO_RUNNER;
+use super::plan::no_runner;
 use crate::style::{BAD, STRONG, printable};
 use crate::{Context, Effect, Exit, Operation, Outcome, Page, Paging};
 
@@ -23,7 +23,7 @@ pub struct Discover {
 pub struct Discovered {
     pub frameworks: Vec<Found>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub message: Option<&'static str>,
+    pub message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<Page>,
 }
@@ -53,7 +53,7 @@ impl Operation for Discover {
         let project = context.open_project()?;
         let runners = Runners::of(&project);
         let mut all: Vec<&Runner> = runners.all.iter().collect();
-        let message = all.is_empty().then_some(NO_RUNNER);
+        let message = all.is_empty().then(no_runner);
         let page = self.paging.cut(&mut all);
         let shown = |path: &std::path::Path| Some(context.shown(&project.name_of(path))).filter(|it| !it.is_empty());
         let found = |runner: &Runner| {

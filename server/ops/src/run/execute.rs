@@ -48,7 +48,11 @@ impl Plan {
                 environment: job.environment.clone(),
                 options: job.options.clone(),
                 allows_downloads: self.allows_downloads,
-                build_folder: self.root.join(".utf/build").join(format!("cmake-{}", folder.replace('/', "-"))),
+                build_folder: self.root.join(".utf/build").join(format!(
+                    "{}-{}",
+                    framework.name(),
+                    folder.replace('/', "-")
+                )),
             };
             let execution = if start.elapsed() < limit {
                 job.runner.run(&request, &watcher)?
@@ -57,14 +61,9 @@ impl Plan {
             };
             parts.push(Part { framework: Some(framework), folder: Some(folder), execution, ..Part::default() });
         }
-        if !self.problems.is_empty() {
-            parts.push(Part {
-                execution: Execution { problems: self.problems.clone(), ..Execution::default() },
-                ..Part::default()
-            });
-        }
+        parts.extend(Part::of_problems(self.problems.clone()));
         let selection = self.selection.clone();
-        Ok(Finished { parts, selection, started_at, duration: start.elapsed(), is_shard: false, is_elsewhere: false })
+        Ok(Finished { parts, selection, started_at, duration: start.elapsed(), ..Finished::default() })
     }
 
     /// Reads the project's tests while they run, unless that was done before. Fails if nothing could be started.
@@ -98,6 +97,15 @@ impl Plan {
             bail!("{}", problems.map(|problem| problem.message.as_str()).collect::<Vec<_>>().join("; "));
         }
         Ok((finished, ledger.map_err(|_| anyhow!("utf failed to read the tests, which is a fault to report"))??))
+    }
+}
+
+/// For runs whose cases are not told of.
+pub(crate) struct Cancellation<'a>(pub &'a dyn Progress);
+
+impl Watcher for Cancellation<'_> {
+    fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled()
     }
 }
 

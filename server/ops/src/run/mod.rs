@@ -19,8 +19,9 @@ mod shard;
 mod source;
 mod stored;
 mod summary;
+mod unheard;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use schemars::JsonSchema;
@@ -29,15 +30,16 @@ use utf_model::TestKey;
 
 pub use detail::GetTestDetail;
 pub use discover::Discover;
+pub(crate) use execute::Cancellation;
 pub use execute::time_limit;
 pub use failures::GetFailures;
 pub use list::ListRuns;
-pub(crate) use plan::chosen_test;
 pub use plan::{Job, Plan, Selection};
+pub(crate) use plan::{chosen_test, title};
 pub use record::{Finished, Part};
 pub use rerun::RerunFailed;
 pub use runners::Runners;
-pub(crate) use runners::{language_of, reads};
+pub(crate) use runners::reads;
 pub(crate) use shard::Shard;
 pub(crate) use stored::SUMMARY;
 pub use stored::{CaseRecord, StoredRun};
@@ -135,8 +137,7 @@ impl RunTests {
         let (found, missing) = context.each_existing(&given)?;
         let mut paths = Vec::new();
         for path in &found {
-            ensure!(path.starts_with(&context.root), "{} is outside the project", path.display());
-            paths.push(crate::project::relative(path, &context.root));
+            paths.push(crate::project::relative(&inside_project(path, context)?, &context.root));
         }
         paths.extend((given.is_empty() && self.tests.is_empty()).then(String::new));
         Ok(Selection {
@@ -147,6 +148,13 @@ impl RunTests {
             ..Selection::default()
         })
     }
+}
+
+/// The absolute path of something that exists under the root.
+pub(crate) fn inside_project(given: &Path, context: &Context<'_>) -> Result<PathBuf> {
+    let path = context.existing(given)?;
+    ensure!(path.starts_with(&context.root), "{} is outside the project", given.display());
+    Ok(path)
 }
 
 fn keep_citing(requirements: &[String], selection: &mut Selection, ledger: &Ledger) -> Result<()> {

@@ -7,17 +7,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
-use utf_engine::{Collects, Library, Outline};
+use utf_engine::words::listed;
+use utf_engine::{Collects, Library, Outline, offered_by};
 use utf_model::TestKey;
 use utf_runner::{Chosen, ChosenTest, Framework, Problem, ProblemKind, Runner};
 
 use super::Runners;
 use super::runners::absolute;
 use crate::Progress;
+use crate::matching::may_inherit;
 use crate::project::Project;
 
-pub(super) const NO_RUNNER: &str =
-    "found no configuration for pytest, Jest, Vitest, Playwright, Maven, Gradle, Go or CMake, and no Python test";
+pub(super) fn no_runner() -> String {
+    format!("found no configuration for {}, and no Python test", listed(Framework::ALL.map(Framework::name), "or"))
+}
 
 /// Paths are from the root. With neither paths nor tests, nothing runs.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -25,6 +28,8 @@ pub(super) const NO_RUNNER: &str =
 pub struct Selection {
     /// Whole files and folders. The empty path is the project.
     pub paths: Vec<String>,
+    /// It was utf that picked the paths, so a runner's configuration may well leave some out.
+    pub are_paths_derived: bool,
     pub tests: Vec<TestKey>,
     /// A regular expression that narrows both.
     pub name_pattern: Option<String>,
@@ -63,12 +68,16 @@ impl Selection {
     pub fn covers(&self, file: &str) -> bool {
         self.paths.iter().any(|path| Path::new(file).starts_with(path))
     }
+
+    pub fn wants(&self, runner: &Runner) -> bool {
+        self.framework.is_none_or(|wanted| wanted == runner.framework)
+    }
 }
 
 impl Plan {
     pub fn of(project: &Project, mut selection: Selection, progress: &dyn Progress) -> Result<Self> {
         let runners = Runners::of(project);
-        let is_wanted = |runner: &&Runner| selection.framework.is_none_or(|wanted| wanted == runner.framework);
+        let is_wanted = |runner: &&Runner| selection.wants(runner);
         if let Some(framework) = selection.framework {
             let is_used = runners.all.iter().any(|runner| is_wanted(&runner));
             ensure!(is_used, "this project does not use {}; `discover` lists its runners", framework.name());
@@ -93,13 +102,14 @@ impl Plan {
             .filter(|file| !is_in_folder(file) && may_hold_tests(project, file))
             .for_each(|file| planner.add_file(file));
         selection.tests.iter().filter(|key| !selection.covers(&key.file)).for_each(|key| planner.add_test(key));
+        planner.add_java_heirs();
 
         let Planner { parts, mut ownerless, .. } = planner;
         let left_out =
             runners.test_files.iter().filter(|file| is_in_folder(file) && runners.owner(file, None).is_none());
         let left_out: Vec<String> = left_out.filter(|file| declares_tests(project, file)).cloned().collect();
         match unrunnable(&left_out) {
-            Some(message) if parts.is_empty() => bail!("{message}: {NO_RUNNER}"),
+            Some(message) if parts.is_empty() => bail!("{message}: {}", no_runner()),
             Some(message) => progress.warn(&message),
             None => {}
         }
@@ -176,7 +186,7 @@ impl<'a> Planner<'a> {
     fn owner(&mut self, file: &str) -> Option<&'a Runner> {
         let owner = self.runners.owner(file, self.selection.framework);
         self.ownerless.extend(owner.is_none().then(|| file.to_owned()));
-        owner.filter(|runner| self.selection.framework.is_none_or(|wanted| wanted == runner.framework))
+        owner.filter(|runner| self.selection.wants(runner))
     }
 
     fn add_file(&mut self, file: &str) {
@@ -184,8 +194,14 @@ impl<'a> Planner<'a> {
         let outline = (!runner.framework.matches_names()).then(|| self.project.outline(file)).flatten();
         let tests =
             outline.iter().flat_map(|outline| (0..outline.tests.len()).map(|index| chosen_test(outline, index)));
-        let tests: Vec<ChosenTest> = tests.filter(|test| self.is_named(runner, test)).collect();
         let is_whole = runner.framework.matches_names() || self.pattern.is_none();
+        let mut tests: Vec<ChosenTest> = tests.collect();
+        if runner.framework == Framework::Go && !is_whole {
+            let mut others = utf_runner::go_functions(&self.project.root.join(file));
+            others.retain(|name| name != "TestMain" && tests.iter().all(|test| test.name != *name));
+            tests.extend(others.into_iter().map(|name| ChosenTest { name, ..ChosenTest::default() }));
+        }
+        tests.retain(|test| self.is_named(runner, test));
         if is_whole || !tests.is_empty() {
             let chosen = self.chosen(runner, self.project.root.join(file));
             (chosen.is_whole, chosen.tests) = (is_whole, tests);
@@ -209,12 +225,46 @@ impl<'a> Planner<'a> {
         }
     }
 
+    /// Maven and Gradle know an inherited test only by the name of each class that inherits it.
+    fn add_java_heirs(&mut self) {
+        let (project, selection) = (self.project, self.selection);
+        let is_everything = self.pattern.is_none() && selection.covers("");
+        if is_everything || !self.runners.all.iter().any(|runner| runner.framework.languages() == ["java"]) {
+            return;
+        }
+        let mut files = project.list(std::slice::from_ref(&project.root)).files;
+        files.retain(|file| file.ends_with(".java") && may_inherit(project, file));
+        for heir in files.iter().filter_map(|file| project.outline(file)) {
+            let owner = self.runners.owner(&heir.path, selection.framework);
+            let Some(runner) = owner.filter(|runner| selection.wants(runner)) else { continue };
+            for class in offered_by(&heir, project) {
+                for (base, index) in class.tests {
+                    let (key, own) = (base.key(&base.tests[index]), chosen_test(&base, index));
+                    let inherited =
+                        ChosenTest { package: heir.package.clone(), suite: class.class.clone(), ..own.clone() };
+                    let is_chosen =
+                        selection.covers(&key.file) || selection.covers(&heir.path) || selection.tests.contains(&key);
+                    let is_named = self.is_named(runner, &own) || self.is_named(runner, &inherited);
+                    if is_chosen && is_named && (key.file != heir.path || key.suite != class.class) {
+                        self.chosen(runner, project.root.join(&heir.path)).tests.push(inherited);
+                    }
+                }
+            }
+        }
+    }
+
     /// A runner that can match names does so itself, and sees those of parameter cases too.
     fn is_named(&self, runner: &Runner, test: &ChosenTest) -> bool {
-        let name = |separator| [&test.suite[..], std::slice::from_ref(&test.name)].concat().join(separator);
-        let fits = |pattern: &Regex| [" ", "."].into_iter().any(|separator| pattern.is_match(&name(separator)));
+        let fits = |pattern: &Regex| {
+            [" ", "."].into_iter().any(|separator| pattern.is_match(&title(&test.suite, &test.name, separator)))
+        };
         runner.framework.matches_names() || self.pattern.as_ref().is_none_or(fits)
     }
+}
+
+/// A test's name after those of its suites.
+pub(crate) fn title(suite: &[String], name: &str, separator: &str) -> String {
+    suite.iter().map(String::as_str).chain([name]).collect::<Vec<_>>().join(separator)
 }
 
 pub(crate) fn chosen_test(outline: &Outline, index: usize) -> ChosenTest {

@@ -7,10 +7,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 use utf_engine::contract::Section;
 use utf_model::Case;
-use utf_runner::{CaseResult, Execution, FailureKind, Framework};
+use utf_runner::{CaseResult, Execution, FailureKind, Framework, Problem};
 
 use super::source::Sources;
 use super::stored::{Details, PartRecord};
+use super::unheard::Unheard;
 use super::{CaseRecord, Selection, StoredRun, Summary};
 use crate::Context;
 use crate::change_times::ChangeTimes;
@@ -29,6 +30,8 @@ pub struct Finished {
     pub is_shard: bool,
     /// It ran on code that may not be this checkout's. It can be looked into, and moves no test's standing.
     pub is_elsewhere: bool,
+    /// Of the selection, only the cases that had failed were to run.
+    pub is_of_failures: bool,
 }
 
 /// What one runner did.
@@ -42,6 +45,27 @@ pub struct Part {
     pub unnamed: utf_runner::log::Counts,
 }
 
+impl Part {
+    /// It ended at a failure, a crash or a hang, so it may have tests that have no result.
+    pub(super) fn is_cut_short(&self) -> bool {
+        self.execution.stopped_early || self.execution.timed_out || self.has(FailureKind::Crash)
+    }
+
+    pub(super) fn has_unloaded_file(&self) -> bool {
+        self.has(FailureKind::LoadError)
+    }
+
+    fn has(&self, kind: FailureKind) -> bool {
+        self.execution.cases.iter().filter_map(|case| case.failure.as_ref()).any(|failure| failure.kind == kind)
+    }
+
+    /// What went wrong before or after any runner ran.
+    pub(super) fn of_problems(problems: Vec<Problem>) -> Option<Self> {
+        (!problems.is_empty())
+            .then(|| Self { execution: Execution { problems, ..Execution::default() }, ..Self::default() })
+    }
+}
+
 impl Finished {
     /// `ledger` is that of the whole project.
     pub fn record(mut self, ledger: &mut Ledger, context: &Context<'_>) -> Result<StoredRun> {
@@ -51,9 +75,13 @@ impl Finished {
             let failed = result.failure.as_ref().zip(*position);
             result.case.failed_at = failed.and_then(|(failure, at)| sources.failed_at(failure, &ledger.entries[at]));
         }
+        let unheard = (!self.is_elsewhere && !self.is_of_failures).then(|| Unheard::of(&self, &positions, ledger));
+        let not_run = unheard.as_ref().and_then(Unheard::in_short);
+        let problems = unheard.map(|unheard| unheard.problems(&self.parts)).unwrap_or_default();
+        self.parts.extend(Part::of_problems(problems));
         let details = self.details(&positions, ledger, sources);
         let mut run = StoredRun {
-            summary: Summary::of(&self, &details, &context.root),
+            summary: Summary { not_run, ..Summary::of(&self, &details, &context.root) },
             details,
             root: context.root.clone(),
             registry: ledger.registry_path(),
@@ -81,7 +109,7 @@ impl Finished {
     }
 
     /// Each with the index of its part.
-    fn results(&self) -> impl Iterator<Item = (usize, &CaseResult)> {
+    pub(super) fn results(&self) -> impl Iterator<Item = (usize, &CaseResult)> {
         let parts = self.parts.iter().enumerate();
         parts.flat_map(|(index, part)| part.execution.cases.iter().map(move |result| (index, result)))
     }
@@ -136,14 +164,14 @@ impl Finished {
                 file,
             }
         };
-        let part = |Part { framework, folder, execution, .. }: &Part| PartRecord {
+        let part = |part @ Part { framework, folder, execution, .. }: &Part| PartRecord {
             framework: *framework,
             folder: folder.clone(),
             problems: execution.problems.clone(),
             commands: execution.commands.clone(),
             output: execution.output.trim_end().to_owned(),
-            needs_all: !execution.problems.is_empty() || (execution.timed_out && !execution.cases.iter().any(has_hung)),
-            is_cut_short: execution.stopped_early || execution.timed_out || execution.cases.iter().any(has_crashed),
+            needs_all: !execution.problems.is_empty() || (execution.timed_out && !part.has(FailureKind::Hang)),
+            is_cut_short: part.is_cut_short(),
         };
         Details {
             selection: self.selection.clone(),
@@ -151,12 +179,4 @@ impl Finished {
             cases: self.results().zip(positions).map(record).collect(),
         }
     }
-}
-
-fn has_hung(result: &CaseResult) -> bool {
-    result.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Hang)
-}
-
-fn has_crashed(result: &CaseResult) -> bool {
-    result.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Crash)
 }

@@ -1,4 +1,4 @@
-//! `rerun_failed`: just the cases that failed, with the runners that ran them.
+//! `rerun_failed`: the cases that failed, with the runners that ran them, and then what a stop kept from running.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use utf_runner::{Chosen, Problem, ProblemKind};
 
 use super::runners::absolute;
 use super::stored::PartRecord;
-use super::{CaseRecord, Finished, Job, Plan, Runners, Selection, StoredRun, Summary, time_limit};
+use super::{CaseRecord, Finished, Job, Part, Plan, Runners, Selection, StoredRun, Summary, time_limit};
 use crate::project::Project;
 use crate::{Context, Effect, Operation, Paging, Silent};
 
@@ -40,18 +40,36 @@ impl Operation for RerunFailed {
         let context = &Context { root: run.root.clone(), ..context.at_root() };
         let project = context.open_project()?;
         let limit = time_limit(self.timeout, self.timeout_seconds, &project)?;
-        let plan = plan(&run, &project)?;
-        let (mut finished, mut ledger) = plan.execute_beside_ledger(limit, None, context)?;
+        let attempt = |needs_all: fn(&PartRecord) -> bool, limit, ledger| {
+            let plan = plan(&run, needs_all, &project)?;
+            let (mut finished, ledger) = plan.execute_beside_ledger(limit, ledger, context)?;
+            finished.is_of_failures = run.cases().iter().any(|case| {
+                let part = &run.details.parts[case.part];
+                case.failure.is_some() && part.folder.is_some() && !needs_all(part)
+            });
+            anyhow::Ok((finished, ledger))
+        };
+        let (mut finished, mut ledger) = attempt(|part| part.needs_all, limit, None)?;
         note_vanished(&run, &mut finished);
-        // What the first run never reached has still not run.
+        // What the first run never reached has still not run. It gets its turn once the failures are mended.
         if run.details.parts.iter().any(|part| part.is_cut_short && !part.needs_all) {
-            finished.parts.iter_mut().for_each(|part| part.execution.stopped_early = true);
+            if finished.parts.iter().all(is_clean) {
+                let left = limit.saturating_sub(finished.duration);
+                (finished, ledger) = attempt(|part| part.needs_all || part.is_cut_short, left, Some(ledger))?;
+            } else {
+                finished.parts.iter_mut().for_each(|part| part.execution.stopped_early = true);
+            }
         }
         Ok(finished.record(&mut ledger, context)?.summary.shown(self.paging))
     }
 }
 
-fn plan(run: &StoredRun, project: &Project) -> Result<Plan> {
+fn is_clean(Part { execution, .. }: &Part) -> bool {
+    !execution.timed_out && execution.problems.is_empty() && execution.cases.iter().all(|case| case.failure.is_none())
+}
+
+/// A part that `needs_all` is run again whole.
+fn plan(run: &StoredRun, needs_all: fn(&PartRecord) -> bool, project: &Project) -> Result<Plan> {
     let failed = || run.cases().iter().filter(|case| case.failure.is_some());
     // Of a run from elsewhere, only the tests that its cases were matched to are known.
     let foreign = || failed().filter(|case| run.details.parts[case.part].folder.is_none());
@@ -75,7 +93,7 @@ fn plan(run: &StoredRun, project: &Project) -> Result<Plan> {
         let PartRecord { framework: Some(framework), folder: Some(folder), .. } = part else { continue };
         let is_it =
             |runner: &utf_runner::Runner| runner.framework == *framework && runner.folder == absolute(project, folder);
-        if part.needs_all {
+        if needs_all(part) {
             let first = Plan::of(project, run.details.selection.clone(), &Silent)?;
             plan.jobs.extend(first.jobs.into_iter().filter(|job| is_it(&job.runner)));
             continue;
@@ -98,7 +116,9 @@ fn plan(run: &StoredRun, project: &Project) -> Result<Plan> {
     }
     ensure!(!plan.jobs.is_empty() || !plan.problems.is_empty(), "nothing that went wrong in that run can be run here");
     // Should this run fail to build too, the next one falls back on the same.
-    plan.selection = Selection { missing: Vec::new(), expects_tests: true, ..run.details.selection.clone() };
+    if foreign().next().is_none() {
+        plan.selection = Selection { missing: Vec::new(), expects_tests: true, ..run.details.selection.clone() };
+    }
     Ok(plan)
 }
 

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use rayon::prelude::*;
-use utf_engine::{Collects, Dialect, Language, Library};
+use utf_engine::{Collects, Language, Library};
 use utf_runner::{Framework, Runner};
 
+use crate::matching::language_of;
 use crate::project::Project;
 
 pub struct Runners<'p> {
@@ -16,18 +17,8 @@ pub struct Runners<'p> {
     pub test_files: Vec<String>,
 }
 
-pub(crate) fn language_of(file: &str) -> Option<Language> {
-    Dialect::of_path(Path::new(file)).map(Dialect::language)
-}
-
 pub(crate) fn reads(framework: Framework, language: Language) -> bool {
-    match framework {
-        Framework::Pytest => language == Language::Python,
-        Framework::Vitest | Framework::Jest | Framework::Playwright => language.is_script(),
-        Framework::Maven | Framework::Gradle => language == Language::Java,
-        Framework::Go => language == Language::Go,
-        Framework::Ctest => language == Language::Cpp,
-    }
+    framework.languages().contains(&language.name())
 }
 
 impl<'p> Runners<'p> {
@@ -127,7 +118,7 @@ impl<'p> Runners<'p> {
 }
 
 /// A project in one of these is something that tests read, or someone else's.
-fn is_data(path: &str) -> bool {
+pub(super) fn is_data(path: &str) -> bool {
     const FOLDERS: [&str; 7] = ["fixtures", "__fixtures__", "testdata", "vendor", "third_party", "_deps", "CMakeFiles"];
     path.split('/').any(|folder| FOLDERS.contains(&folder))
 }

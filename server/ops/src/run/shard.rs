@@ -37,10 +37,8 @@ impl Shard {
         let durations = ledger.read_history(|_, store| store.durations())?;
         let usual = durations.values().sum::<i64>().checked_div(durations.len() as i64).unwrap_or(GUESS_MICROSECONDS);
         let runners = Runners::of(&ledger.project);
-        let has_runner = |file: &&String| {
-            let owner = runners.owner(file, selection.framework);
-            owner.is_some_and(|runner| selection.framework.is_none_or(|wanted| wanted == runner.framework))
-        };
+        let has_runner =
+            |file: &&String| runners.owner(file, selection.framework).is_some_and(|it| selection.wants(it));
         let whole = runners.test_files.iter().filter(|file| selection.covers(file)).filter(has_runner);
         let files = whole.chain(selection.tests.iter().map(|key| &key.file));
         let mut weights: BTreeMap<String, i64> = files.map(|file| (file.clone(), 1)).collect();
@@ -55,7 +53,7 @@ impl Shard {
         if is_anything {
             selection.tests.retain(|key| own.contains(&key.file));
             selection.paths = own.into_iter().filter(|file| selection.covers(file)).collect();
-            selection.expects_tests = false;
+            (selection.expects_tests, selection.are_paths_derived) = (false, true);
         }
         Ok(())
     }

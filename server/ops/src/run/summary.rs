@@ -13,6 +13,7 @@ use utf_runner::{FailureKind, Problem, ProblemKind, shortened};
 use super::per_file::PerFile;
 use super::per_test::TestResult;
 use super::stored::Details;
+use super::unheard::NotRun;
 use super::{CaseRecord, Finished};
 use crate::style::{BAD, GOOD, UNSURE, printable};
 use crate::{Exit, Outcome, Page, Paging};
@@ -60,6 +61,9 @@ pub struct Summary {
     pub hung_tests: Vec<String>,
     /// Some tests may not have run.
     pub partial: bool,
+    /// The chosen tests that got no result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_run: Option<NotRun>,
     /// The first of each kind, in short. `get_failures` has them whole.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Problem>,
@@ -99,7 +103,8 @@ impl Summary {
         let mut problems: Vec<Problem> = Vec::new();
         for problem in executions().flat_map(|execution| execution.problems.iter().cloned()).chain(of_cases) {
             if problems.iter().all(|known| known.kind != problem.kind) {
-                let is_ours = matches!(problem.kind, ProblemKind::ToolMissing | ProblemKind::NotFound);
+                let is_ours =
+                    matches!(problem.kind, ProblemKind::ToolMissing | ProblemKind::NotFound | ProblemKind::NotRun);
                 let said = if is_ours { problem.message.lines().next().unwrap_or_default() } else { &problem.message };
                 let message = gist(said).replace(&format!("{}{}", root.display(), std::path::MAIN_SEPARATOR), "");
                 problems.push(Problem { message: shortened(&message, CAUSE_BYTES), ..problem });
@@ -111,14 +116,17 @@ impl Summary {
         let skipped = count(TestOutcome::Skipped) + unnamed.skipped;
         let outcome = match () {
             () if timed_out => RunOutcome::TimedOut,
-            () if !problems.is_empty() => RunOutcome::Errored,
+            () if problems.iter().any(|problem| problem.kind != ProblemKind::NotRun) => RunOutcome::Errored,
             () if failed > 0 => RunOutcome::Failed,
             () if passed == 0 => RunOutcome::NoTests,
+            () if !problems.is_empty() => RunOutcome::Errored,
             () => RunOutcome::Passed,
         };
         let mut frameworks: Vec<&str> = finished.parts.iter().filter_map(|part| Some(part.framework?.name())).collect();
         frameworks.sort_unstable();
         frameworks.dedup();
+        let is_expected = finished.selection.expects_tests || finished.is_elsewhere;
+        let is_validly_empty = details.cases.is_empty() && problems.is_empty() && !is_expected;
         let codes = || executions().filter_map(|execution| execution.exit_code);
         Self {
             // It begins with a letter, so that no client takes it for a number.
@@ -140,7 +148,7 @@ impl Summary {
             project_dir: root.display().to_string(),
             command: executions().flat_map(|it| &it.commands).last().map(|it| short_command(it)).unwrap_or_default(),
             exit_code: codes().find(|code| *code != 0).or_else(|| codes().next()),
-            is_validly_empty: details.cases.is_empty() && !finished.selection.expects_tests && !finished.is_elsewhere,
+            is_validly_empty,
             ..Self::default()
         }
     }
@@ -183,7 +191,8 @@ impl Summary {
         // That of a run from CI is not known.
         let time =
             if self.duration == 0 { String::new() } else { format!(" in {:.1} s", self.duration as f64 / 1000.0) };
-        writeln!(out, "{style}{word}:{style:#} {passed} passed, {failed} failed, {skipped} skipped{time}.")
+        let not_run = self.not_run.as_ref().map(|tests| format!(", {} not run", tests.count)).unwrap_or_default();
+        writeln!(out, "{style}{word}:{style:#} {passed} passed, {failed} failed, {skipped} skipped{not_run}{time}.")
     }
 }
 
@@ -221,7 +230,9 @@ impl Outcome for Summary {
         if let Some(message) = &self.message {
             return writeln!(out, "{message}");
         }
-        for name in &self.failed_tests {
+        let is_among_problems =
+            |name: &str| self.problems.iter().any(|it| it.message.starts_with(&format!("{name}: ")));
+        for name in self.failed_tests.iter().filter(|name| !is_among_problems(name)) {
             let word = if self.hung_tests.contains(name) { "hung  " } else { "failed" };
             writeln!(out, "{BAD}{word}{BAD:#} {}", printable(name))?;
         }
@@ -236,7 +247,10 @@ impl Outcome for Summary {
             )?;
         }
         let has_cause = self.timed_out || !self.problems.is_empty();
-        if self.partial && !has_cause {
+        if let Some(NotRun { count, first }) = &self.not_run {
+            let others = if *count > 1 { format!(" and {} more", count - 1) } else { String::new() };
+            writeln!(out, "{UNSURE}Not run:{UNSURE:#} {}{others}.", printable(first))?;
+        } else if self.partial && !has_cause {
             writeln!(out, "{UNSURE}Partial:{UNSURE:#} a run stopped early, so some tests may not have run.")?;
         }
         if self.failed > 0 || has_cause {
@@ -253,6 +267,7 @@ impl Outcome for Summary {
             RunOutcome::Passed => Exit::Done,
             RunOutcome::NoTests if self.is_validly_empty => Exit::Done,
             RunOutcome::NoTests | RunOutcome::TimedOut => Exit::Incomplete,
+            RunOutcome::Errored if self.problems.iter().all(|it| it.kind == ProblemKind::NotRun) => Exit::Incomplete,
             RunOutcome::Errored if self.failed == 0 && self.problems.iter().all(is_unable) => Exit::CouldNotRun,
             RunOutcome::Failed | RunOutcome::Errored => Exit::GateFailed,
         }

@@ -61,8 +61,7 @@ fn build(session: &mut Session<'_>) -> Result<Option<PathBuf>> {
     let folder = own_build_folder(source).filter(fits).unwrap_or_else(|| ours.clone());
     let mut steps = Vec::new();
     if folder == ours && !is_build_of(&folder, source) {
-        std::fs::create_dir_all(&folder)?;
-        std::fs::write(folder.join(".gitignore"), "*\n")?;
+        Session::make_build_folder(&folder)?;
         let mut configure = tool_on_path("cmake", REMEDY)?.command(session);
         configure.arg("-S").arg(source).arg("-B").arg(&folder).arg("--no-warn-unused-cli");
         configure.arg(format!("-DFETCHCONTENT_FULLY_DISCONNECTED={}", !request.allows_downloads));

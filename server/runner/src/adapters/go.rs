@@ -68,11 +68,16 @@ fn is_all_chosen(folder: &Path, chosen: &[Chosen]) -> bool {
     test_files.all(|path| chosen.iter().any(|file| file.is_whole && file.path == path))
 }
 
-pub fn functions(file: &Chosen) -> Vec<String> {
+/// All that `go test` runs of a file. Examples and fuzz targets are no tests to `utf check`.
+pub fn go_functions(file: &Path) -> Vec<String> {
     static FUNCTION: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?m)^func ((?:Test|Example|Fuzz)\w*)\(").expect("a valid pattern"));
+    FUNCTION.captures_iter(&text_of(file)).map(|found| found[1].to_owned()).collect()
+}
+
+pub fn functions(file: &Chosen) -> Vec<String> {
     if file.is_whole {
-        FUNCTION.captures_iter(&text_of(&file.path)).map(|found| exactly(&found[1])).collect()
+        go_functions(&file.path).iter().map(|name| exactly(name)).collect()
     } else {
         file.tests.iter().map(|test| exactly(&test.name)).collect()
     }

@@ -1,6 +1,6 @@
 //! Maven's Surefire, which writes a report as each class ends.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,6 +12,7 @@ use regex::Regex;
 use utf_model::{Case, TestOutcome};
 
 use super::java::{self, Wrapper};
+use super::junit_listener::Listener;
 use super::{Tool, on_path};
 use crate::session::{Reader, Session, Tally};
 use crate::{CaseResult, Ending, Failure, FailureKind, Family, ProblemKind, Runner, Transcript, read_junit, supervise};
@@ -51,10 +52,12 @@ pub fn run(session: &mut Session<'_>) -> Result<()> {
     }
     let mut reports = Reports { folders: report_folders(&runner.folder, MODULE_DEPTH), ..Reports::default() };
     reports.seen = reports.files().collect();
+    let listener = Listener::attach(&mut command, session)?;
     let ending = session.execute(command, &mut reports)?;
     for error in reports.read_new(&mut session.tally) {
         session.tally.problem(ProblemKind::RunnerError, &error);
     }
+    keep_unreported(listener.cases(), &mut session.tally);
 
     let errors = reports.errors.text();
     if errors.contains("The forked VM terminated") || errors.contains("error in the forked process") {
@@ -69,6 +72,22 @@ pub fn run(session: &mut Session<'_>) -> Result<()> {
     session.explain(ending, ProblemKind::RunnerError);
     session.blame_offline("in offline mode", "mvn test");
     Ok(())
+}
+
+/// Adds the finished tests of each class that hung or died, and so has no report.
+fn keep_unreported(heard: Vec<Case>, tally: &mut Tally<'_>) {
+    let outermost = |class: &str| class.split('$').next().unwrap_or_default().to_owned();
+    let is_abandoned = |result: &&CaseResult| {
+        result.failure.as_ref().is_some_and(|it| matches!(it.kind, FailureKind::Hang | FailureKind::Crash))
+    };
+    let cases = &tally.execution.cases;
+    let classes: HashSet<String> = cases.iter().filter(is_abandoned).map(|it| outermost(&it.case.classname)).collect();
+    let known: HashSet<String> = cases.iter().map(|result| result.case.label()).collect();
+    for case in
+        heard.into_iter().filter(|it| classes.contains(&outermost(&it.classname)) && !known.contains(&it.label()))
+    {
+        tally.finish(case.label(), result(case));
+    }
 }
 
 fn report_folders(folder: &Path, depth: usize) -> Vec<PathBuf> {

@@ -6,6 +6,7 @@ mod events;
 mod go;
 mod gradle;
 mod java;
+mod junit_listener;
 mod maven;
 mod mutation;
 mod node;
@@ -17,6 +18,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
+
+pub use go::go_functions;
 
 use crate::session::Session;
 use crate::{Execution, Framework, ProblemKind, Request, Runner, Watcher};

@@ -105,9 +105,9 @@ pub fn run(session: &mut Session<'_>) -> Result<()> {
     let tool = tool(runner, managed_environment)?;
     let mut command = tool.command(session);
     let plugin = session.scratch_file("utf_reporter.py", include_str!("../../reporters/utf_reporter.py"))?;
-    let given = request.environment.iter().find(|(name, _)| name == "PYTHONPATH").map(|(_, paths)| paths.clone());
-    let paths = given.or_else(|| std::env::var_os("PYTHONPATH")).filter(|paths| !paths.is_empty());
-    let paths = paths.iter().flat_map(std::env::split_paths).chain(plugin.parent().map(Path::to_owned));
+    let own = std::env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
+    let added = request.environment.iter().filter(|(name, _)| name == "PYTHONPATH").map(|(_, paths)| paths);
+    let paths = own.iter().chain(added).flat_map(std::env::split_paths).chain(plugin.parent().map(Path::to_owned));
     command.env("PYTHONPATH", std::env::join_paths(paths)?);
     command.args(["-p", "utf_reporter"]).args(&request.options);
     command.args(runner.excluded.iter().map(|folder| format!("--ignore={}", folder.display())));

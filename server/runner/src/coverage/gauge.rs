@@ -6,27 +6,19 @@ use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
-use tempfile::TempDir;
 
-use super::Report;
+use super::{Report, files_under};
 use crate::framework::holds_any;
-use crate::{Framework, Request, Runner};
+use crate::{Framework, Request, Runner, TempFolder};
 
 /// The variable that tells a runner's plugins where to write.
 const FOLDER: &str = "UTF_COVERAGE";
 
 pub struct Gauge {
     runner: Runner,
-    scratch: TempDir,
+    scratch: TempFolder,
     /// By the file system's clock, which lags the system's.
     since: SystemTime,
-}
-
-fn files_under(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
-    let mut walk = ignore::WalkBuilder::new(folder);
-    let entries =
-        walk.standard_filters(false).filter_entry(|it| it.file_name() != "node_modules" && it.file_name() != ".git");
-    entries.build().flatten().map(ignore::DirEntry::into_path).filter(|path| is_wanted(path)).collect()
 }
 
 /// Where coverage is to be written, if the request asks for it.
@@ -57,19 +49,15 @@ impl Gauge {
         options: &mut Vec<OsString>,
         environment: &mut Vec<(OsString, OsString)>,
     ) -> Result<Self> {
-        let scratch = TempDir::with_prefix("utf-coverage-").context("cannot make a temporary folder")?;
-        let folder = dunce::canonicalize(scratch.path())?;
+        let scratch = TempFolder::new("coverage")?;
+        let folder = scratch.path().to_owned();
         let (at, write) = (folder.display(), |name, text| std::fs::write(folder.join(name), text));
         let mut set = |name: &str, value: OsString| environment.push((name.into(), value));
         set(FOLDER, folder.clone().into());
         let added: Vec<String> = match runner.framework {
             Framework::Pytest => {
                 write("utf_coverage.py", include_str!("../../reporters/utf_coverage.py"))?;
-                let given = std::env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
-                set(
-                    "PYTHONPATH",
-                    std::env::join_paths(given.iter().flat_map(std::env::split_paths).chain([folder.clone()]))?,
-                );
+                set("PYTHONPATH", folder.clone().into());
                 vec!["-p".into(), "utf_coverage".into()]
             }
             Framework::Jest => {
@@ -92,7 +80,6 @@ impl Gauge {
                     .chain([format!("--coverage.reportsDirectory={at}/report")])
                     .collect()
             }
-            Framework::Playwright => bail!("Playwright has no coverage of its own"),
             // The agent adds to what earlier runs left, so it gets a new file, or else is told not to.
             Framework::Maven => {
                 let has_own_file = holds_any(&runner.folder.join("pom.xml"), &["<destFile>"]);
@@ -110,6 +97,7 @@ impl Gauge {
                 set("GCOV_PREFIX", folder.join("counters").into());
                 Vec::new()
             }
+            other => bail!("{} has no coverage of its own", other.name()),
         };
         options.extend(added.into_iter().map(OsString::from));
         Ok(Self { runner: runner.clone(), since: folder.metadata()?.modified()?, scratch })
@@ -123,11 +111,11 @@ impl Gauge {
             ["coverage.json", "coverage-final.json", "jacoco.xml"].iter().any(|name| path.ends_with(name))
                 || path.extension().is_some_and(|ending| ending == "out")
         };
-        let files = match self.runner.framework {
+        let files: Vec<PathBuf> = match self.runner.framework {
             Framework::Ctest => return Ok(vec![(home.clone(), self.counters()?)]),
             // The plugin takes no folder from the command line.
-            Framework::Maven => files_under(home, |path| path.ends_with("jacoco.xml") && is_new(path)),
-            _ => files_under(scratch, is_report),
+            Framework::Maven => files_under(home).filter(|path| path.ends_with("jacoco.xml") && is_new(path)).collect(),
+            _ => files_under(scratch).filter(|path| is_report(path)).collect(),
         };
         let cause =
             std::fs::read_to_string(scratch.join("failure")).map(|cause| format!(": {cause}")).unwrap_or_default();
@@ -145,7 +133,7 @@ impl Gauge {
     fn counters(&self) -> Result<Report> {
         const AT_ONCE: usize = 100;
         let prefix = self.scratch.path().join("counters");
-        let counters = files_under(&prefix, |path| path.extension().is_some_and(|ending| ending == "gcda"));
+        let counters = Vec::from_iter(files_under(&prefix).filter(|it| it.extension() == Some("gcda".as_ref())));
         ensure!(!counters.is_empty(), "no test program wrote its counters");
         let mut files = Vec::new();
         for some in counters.chunks(AT_ONCE) {

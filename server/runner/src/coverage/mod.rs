@@ -7,6 +7,7 @@ mod xml;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
@@ -57,6 +58,14 @@ impl std::fmt::Display for NotCoverage {
 }
 
 impl std::error::Error for NotCoverage {}
+
+/// Reports are build output, so being ignored or hidden does not leave them out.
+pub fn files_under(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let mut walk = ignore::WalkBuilder::new(path);
+    walk.standard_filters(false).sort_by_file_name(Ord::cmp);
+    let entries = walk.filter_entry(|entry| entry.file_name() != "node_modules" && entry.file_name() != ".git").build();
+    entries.flatten().map(ignore::DirEntry::into_path).filter(|file| file.is_file())
+}
 
 /// The content tells the format, whatever the file is called.
 pub fn read(bytes: &[u8]) -> Result<Report> {

@@ -1,4 +1,4 @@
-//! A second process that ends a run when `utf` itself is stopped, even by a signal that cannot be caught.
+//! A second process that ends a run and clears up after it when `utf` itself is stopped, even by `SIGKILL`.
 //!
 //! It reads a pipe that only `utf` holds open, and so learns of its death by the end of its input.
 
@@ -25,6 +25,7 @@ pub fn guard_if_asked() -> bool {
         family.terminate();
         std::thread::sleep(super::GRACE / 4);
         family.kill();
+        crate::temporary::remove_abandoned(&std::env::temp_dir());
     }
     true
 }
@@ -34,7 +35,9 @@ pub(super) struct Guard(Option<Child>);
 impl Guard {
     pub(super) fn start() -> Self {
         let start = || {
-            let mut command = Command::new(std::env::current_exe().ok()?);
+            // After an upgrade, a server that still runs has no file any more.
+            let program = std::env::current_exe().ok().filter(|program| program.exists());
+            let mut command = Command::new(program.unwrap_or_else(|| "/proc/self/exe".into()));
             command.arg(FLAG).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
             set_apart(&mut command).spawn().ok()
         };

@@ -30,9 +30,7 @@ impl Framework {
             Self::Vitest | Self::Jest => "stryker",
             Self::Maven => "pit",
             Self::Go => "gremlins",
-            Self::Playwright | Self::Gradle | Self::Ctest => {
-                bail!("utf drives no mutation tool for {}; `utf prove` needs none", self.name())
-            }
+            _ => bail!("utf drives no mutation tool for {}; `utf prove` needs none", self.name()),
         })
     }
 }
