@@ -4,6 +4,7 @@
 package sabotaged
 
 import (
+	utferrors "errors"
 	utfmath "math"
 	utfos "os"
 	utfreflect "reflect"
@@ -30,11 +31,15 @@ func utfAt(site int) bool {
 }
 
 // utfChange takes pointers to a function's results. A site counts as run only where it makes a difference.
+// The site after it gives an error where there was none.
 func utfChange(site int, results ...interface{}) {
-	if site != utfActive && utfLog == nil {
+	if site != utfActive && site+1 != utfActive && utfLog == nil {
 		return
 	}
 	for _, result := range results {
+		if err, isError := result.(*error); isError && *err == nil && utfAt(site+1) {
+			*err = utferrors.New("sabotaged")
+		}
 		value := utfreflect.ValueOf(result).Elem()
 		if utfWrong(value, utfDepth, false) && utfAt(site) {
 			utfWrong(value, utfDepth, true)

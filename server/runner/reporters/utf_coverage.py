@@ -19,7 +19,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
     try:
         coverage = importlib.import_module("coverage")
     except ImportError:
-        message = "coverage.py is not installed beside pytest; get it with `python -m pip install coverage`"
+        message = "coverage.py is not installed"
         raise pytest.UsageError(message) from None
     folder = Path(os.environ["UTF_COVERAGE"])
     # Only one measurement can run at a time, so this one stands in for pytest-cov's.

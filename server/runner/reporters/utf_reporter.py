@@ -168,7 +168,9 @@ class Reporter:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         case = self.running.get(report.nodeid) or self.running.setdefault(report.nodeid, self.case(report.nodeid))
         is_subtest = hasattr(report, "context")
-        if not is_subtest:
+        if is_subtest:
+            case["is_idle"] = case.get("is_idle", True) and report.skipped
+        else:
             case["seconds"] = case.get("seconds", 0) + report.duration
         if str(report.outcome) == "rerun":
             self.failed_once.add(report.nodeid)
@@ -186,6 +188,8 @@ class Reporter:
             }
         elif report.skipped and not is_subtest:
             case.update(outcome="skipped", reason=reason(report))
+        elif report.when == "call" and case.get("is_idle"):
+            case.update(outcome="skipped", reason="all its subtests were skipped")
         elif report.when == "call":
             case.update(outcome="passed", flaky=report.nodeid in self.failed_once)
         # When one of pytest-xdist's workers dies, nothing follows.

@@ -19,6 +19,8 @@ pub struct Request {
     pub options: Vec<OsString>,
     /// Whether Maven, Gradle, Go and CMake may fetch what a build lacks.
     pub allows_downloads: bool,
+    /// Nothing has changed since a run that built the project, so Maven goes straight to its tests.
+    pub is_built: bool,
     /// Where a CMake project is built if it has no build folder of its own.
     pub build_folder: PathBuf,
 }

@@ -67,6 +67,11 @@ def remembered() -> None:
         assert utf(command)["mutation"]["survivors"] == survivors
     page = Path(utf("report", code=None)["report_path"]["html"]).read_text()
     assert "price &lt;= 0" in page
+    tests = Path("tests/test_cart.py")
+    before = tests.read_text()
+    for addition, stale in (("# A remark.\n", []), ("def test_more():\n    assert True\n", ["shop/cart.py"]), ("", [])):
+        write(str(tests), before + addition)
+        assert utf("coverage", "shop/cart.py")["mutation"]["stale_files"] == stale
     write("shop/cart.py", Path("shop/cart.py").read_text() + "LIMIT = 1\n")
     known = utf("coverage", "shop/cart.py")["mutation"]
     assert (known["survivors"], known["mutation_score"], known["stale_files"]) == ([], None, ["shop/cart.py"])

@@ -75,7 +75,7 @@ def a_change_makes_verdicts_stale_and_is_found_by_since():
 
 def a_module_that_is_shared_costs_few_runs():
     summary = utf("prove", "--name", "exact", "--no-cache", code=0)["summary"]
-    assert (summary["proven"], summary["runs"]) == (2, 3)
+    assert (summary["proven"], summary["runs"]) == (2, 2)
 
 
 def shards_share_the_tests():
@@ -103,6 +103,38 @@ def one_failure_by_chance_is_no_proof():
     Path("tests/test_chance.py").write_text(f"from shop.fee import fee\n\ndef test_chance():\n{fails_once}")
     (test,) = utf("prove", "tests/test_chance.py", code=3)["tests"]
     assert "flaky" in test["reason"]
+
+
+def a_test_that_is_left_to_chance_gets_no_verdict():
+    """Each acts as chance may: one fails under every sabotage and then for no cause, one passes for a while."""
+    count = "def count(name):\n    with open(name, 'a') as f:\n        f.write('.')\n        return f.tell()\n\n"
+    tests = "".join(
+        f"def test_{name}():\n    fee(random.randint(2, 2))\n    assert count('{name}') not in {failing}\n\n"
+        for name, failing in (("in_step", (2, 4, 6, 8, 10, 11)), ("late", (14,)))
+    )
+    Path("tests/test_luck.py").write_text(f"import random\nfrom shop.fee import fee\n\n{count}{tests}")
+    for name in ("in_step", "late"):
+        (test,) = utf("prove", "tests/test_luck.py", "--name", name, "--jobs", "1", code=3)["tests"]
+        assert "flaky" in test["reason"]
+
+
+def a_function_that_an_import_needs_is_sabotaged_after_it():
+    Path("src/shop/kinds.py").write_text("def is_many(n):\n    return n > 1\n\nassert is_many(2) is True\n")
+    test = "from shop.kinds import is_many\n\ndef test_many():\n    assert is_many(3) is True\n"
+    Path("tests/test_kinds.py").write_text(test)
+    assert utf("prove", "tests/test_kinds.py", code=0)["summary"]["runs"] == 2
+
+
+def changed_data_makes_a_verdict_stale():
+    Path("tests/cases").mkdir()
+    for data, path in (("named.txt", "'tests/named.txt'"), ("made.txt", "'tests/ma' + 'de.txt'"), ("cases/a", None)):
+        Path("tests", data).write_text("6")
+        path = path or "__import__('glob').glob('tests/cases/*')[0]"
+        test = f"from shop.fee import fee\n\ndef test_data():\n    assert fee(2) == int(open({path}).read())\n"
+        Path("tests/test_data.py").write_text(test)
+        assert [utf("prove", "tests/test_data.py", code=0)["summary"]["remembered"] for _ in range(2)] == [0, 1]
+        Path("tests", data).write_text("7")
+        assert utf("prove", "tests/test_data.py", code=3)["tests"][0]["reason"] == "it fails already"
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ SCENARIOS: dict[str, Callable[[], None]] = {}
 PARENTS = int(RUNNER == "go")
 IS_JAVA = RUNNER in ("maven", "gradle")
 IS_BUILT = IS_JAVA or RUNNER in ("go", "ctest")
+DESELECT = "def pytest_collection_modifyitems(items):\n    items[:] = [i for i in items if 'trouble' not in i.nodeid]\n"
 
 
 def scenario(*runners: str) -> Callable[[Callable[[], None]], None]:
@@ -58,6 +59,19 @@ def edited(path: Path, change: Callable[[str], str]) -> Iterator[None]:
         yield
     finally:
         path.write_text(before)
+
+
+@contextmanager
+def added(files: dict[str, str]) -> Iterator[None]:
+    for name, text in files.items():
+        assert not Path(name).exists()
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
+    try:
+        yield
+    finally:
+        for name in files:
+            Path(name).unlink()
 
 
 def left_running() -> list[str]:
@@ -125,11 +139,11 @@ def a_hang_is_named_and_what_finished_is_kept() -> None:
     usual = max(run["duration"] for run in utf(0, "runs", "list")["runs"][:3]) / 1000
     run = utf(3, "run", "--timeout", str(1.5 * usual + 2), trouble="hang", outcome="timed_out", timed_out=True)
     assert [name.lower().endswith("troubled") for name in run["hung_tests"]] == [True]
-    # Surefire reports a class only when all of it has run.
-    earlier = {"pytest": "test_fine", "go": "TestFine", "ctest": "Fine", "maven": "totalIsTheSum"}.get(RUNNER, "fine")
+    earlier = {"pytest": "test_fine", "go": "TestFine", "ctest": "Fine"}.get(RUNNER, "fine")
     utf(0, "runs", "detail", earlier, status="passed")
     wait_until(lambda: not left_running())
-    utf(0, "runs", "rerun", total=1, outcome="passed", partial=True)
+    # Once the test that hung passes, what it kept from running gets its turn.
+    utf(0, "runs", "rerun", total=7 + PARENTS, outcome="passed", partial=False)
 
 
 @scenario()
@@ -154,6 +168,69 @@ def a_name_that_nothing_has_is_no_pass_and_no_option() -> None:
     utf(3, "run", "--name", "--version", outcome="no_tests", total=0)
 
 
+@scenario("pytest", "jest", "vitest", "playwright", "go")
+def a_named_file_that_the_runner_leaves_out_is_no_pass() -> None:
+    cart, trouble = (file_named(rf"(?i).*{word}.*\.(py|js|ts|go)") for word in ("(cart.test|test_cart)", "trouble"))
+    module = "export default" if RUNNER == "vitest" else "module.exports ="
+    with {
+        "pytest": added({"conftest.py": DESELECT}),
+        "jest": added({"jest.config.js": f"{module} {{ testPathIgnorePatterns: ['trouble'] }};"}),
+        "vitest": added({"vitest.config.js": f"{module} {{ test: {{ exclude: ['**/trouble*', 'node_modules'] }} }};"}),
+        "playwright": edited(Path("playwright.config.js"), lambda text: text + "module.exports.testIgnore = /trouble/;"),
+        "go": edited(trouble, lambda text: "//go:build integration\n\n" + text),
+    }[RUNNER]:
+        [problem] = utf(3, "run", str(cart), str(trouble), outcome="errored", passed=4 + PARENTS)["problems"]
+        assert problem["kind"] == "not_run" and problem["message"].startswith(f"{trouble} did not run")
+        assert utf(0, "run", outcome="passed")["not_run"]["count"] == 3
+
+
+@scenario("pytest", "jest", "vitest")
+def a_rerun_after_a_stop_at_the_first_failure_goes_on_to_the_rest() -> None:
+    script = "test('a', () => expect(process.env.TROUBLE).toBe(''));"
+    # Jest starts with what failed last and then with the largest file.
+    files = {
+        "pytest": {
+            "conftest.py": "def pytest_configure(config):\n    config.option.maxfail = 1\n",
+            "tests/test_a.py": "import os\n\ndef test_a():\n    assert not os.environ['TROUBLE']\n",
+        },
+        "jest": {"jest.config.js": "module.exports = { bail: 1, maxWorkers: 1 };", "test/a.test.js": script + " " * 9999},
+        "vitest": {
+            "vitest.config.js": "export default { test: { bail: 1, globals: true, fileParallelism: false } };",
+            "test/a.test.ts": script + " " * 9999,
+        },
+    }[RUNNER]
+    with added(files):
+        utf(1, "run", trouble="stop", failed=1, partial=True)
+        utf(1, "runs", "rerun", trouble="stop", total=1, partial=True)
+        utf(0, "runs", "rerun", passed=7, partial=False)
+
+
+@scenario("pytest")
+def a_path_may_hold_brackets() -> None:
+    test = "import pytest\n\n@pytest.mark.parametrize('n', [1, 2])\ndef test_page(n):\n    assert n\n"
+    with added({"tests/[id]/test_[page].py": test, "tests/[id]/test_other.py": test}):
+        utf(0, "run", "tests/[id]/test_[page].py", "tests/test_trouble.py", total=5)
+        utf(0, "run", "tests/[id]", "--name", "^test_page$", total=4)
+    utf(0, "run", folder=shutil.copytree(".", "../shop[1]", symlinks=True), total=7)
+
+
+@scenario("go")
+def examples_are_found_by_name_and_skipped_subtests_pass_nothing() -> None:
+    example = 'func Example_shown() {\n\tfmt.Println(1)\n\t// Output: 1\n}\n'
+    idle = 'func TestIdle(t *testing.T) { t.Run("a", func(t *testing.T) { t.Skip() }) }\n'
+    with added({"cart/more_test.go": f'package cart\n\nimport "fmt"\nimport "testing"\n\n{example}{idle}'}):
+        utf(0, "run", "--name", "shown|Fine", passed=2, total=2)
+        utf(3, "run", "--name", "Idle", passed=0, skipped=2)
+
+
+@scenario("maven", "gradle")
+def an_inherited_test_runs_in_its_heir() -> None:
+    base = "package shop;\nabstract class Base {\n    @org.junit.jupiter.api.Test\n    void handedDown() {}\n}\n"
+    heir = "package shop;\nclass HeirTest extends Base {}\n"
+    with added({"src/test/java/shop/Base.java": base, "src/test/java/shop/HeirTest.java": heir}):
+        utf(0, "run", "--name", "handedDown", passed=1, total=1)
+
+
 @scenario("pytest", "vitest", "go")
 def shards_hold_each_test_once() -> None:
     totals = [utf(0, "run", "--shard", f"{shard}/3")["total"] for shard in (1, 2, 3)]
@@ -164,14 +241,16 @@ def shards_hold_each_test_once() -> None:
 def nothing_outlives_a_killed_utf() -> None:
     # A background job ignores Ctrl-C, and would hand that down.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    temporary = Path("../temporary").resolve()
+    temporary.mkdir()
     for kill in (signal.SIGINT, signal.SIGKILL):
         Path("hanging").unlink(missing_ok=True)
-        with subprocess.Popen(["utf", "run"], env={**os.environ, "TROUBLE": "hang"}) as run:
+        with subprocess.Popen(["utf", "run"], env={**os.environ, "TROUBLE": "hang", "TMPDIR": str(temporary)}) as run:
             wait_until(Path("hanging").exists)
-            assert len(left_running()) >= 3
+            assert len(left_running()) >= 3 and any(temporary.iterdir())
             run.send_signal(kill)
         assert run.returncode == -kill
-        wait_until(lambda: not left_running())
+        wait_until(lambda: not left_running() and not any(temporary.iterdir()))
 
 
 @scenario("pytest")

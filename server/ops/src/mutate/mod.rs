@@ -172,6 +172,7 @@ impl Job {
             environment: vec![("TMPDIR".into(), temporary.into())],
             options: Vec::new(),
             allows_downloads: project.settings.values.execution.allow_downloads,
+            is_built: false,
             build_folder: scratch.beside.join("build"),
         };
         let sources: Vec<String> =

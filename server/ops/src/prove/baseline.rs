@@ -16,7 +16,8 @@ use crate::ledger::Bases;
 use crate::matching::language_of;
 use crate::run::reads;
 
-pub const OUT_OF_TIME: &str = "the time was up before it had a verdict";
+pub const OUT_OF_TIME: &str =
+    "the time was up before it had a verdict; prove again to go on, or give a longer --timeout";
 const MOST_BUILDS: usize = 8;
 
 #[derive(Default)]
@@ -36,6 +37,8 @@ pub struct Baseline {
 pub struct Reach {
     /// In the order in which they ran.
     pub sites: Vec<SiteId>,
+    /// Those that only an import ran, where that can be told.
+    pub on_import: Vec<SiteId>,
     pub precision: Precision,
 }
 
@@ -72,16 +75,13 @@ impl Baseline {
                 self.usual_time = self.usual_time.max(ran.took);
                 if is_python {
                     self.scouting.cases.extend(ran.cases.clone());
-                    self.scouting.run_by_import.extend(visits(ran).filter(|it| it.1.is_empty()).map(|it| it.0));
                 }
                 let mut own = if is_python { sites_by_test(ran) } else { BTreeMap::new() };
                 for test in passing.iter().filter(|test| ran.fates.contains_key(test)) {
                     let reach = match batch {
-                        [_] => Reach::alone(ran),
-                        _ if is_python => {
-                            Reach { sites: own.remove(test).unwrap_or_default(), precision: Precision::AmongOthers }
-                        }
-                        _ => Reach { precision: Precision::OfFile, ..Reach::alone(ran) },
+                        [_] => Reach::alone(ran, is_python),
+                        _ if is_python => Reach::of(own.remove(test).unwrap_or_default(), Precision::AmongOthers),
+                        _ => Reach { precision: Precision::OfFile, ..Reach::alone(ran, false) },
                     };
                     self.reaches.insert(*test, reach);
                 }
@@ -191,7 +191,15 @@ fn sites_by_test(ran: &Ran) -> BTreeMap<usize, Vec<SiteId>> {
 }
 
 impl Reach {
-    pub fn alone(ran: &Ran) -> Self {
-        Self { sites: visits(ran).map(|(site, _)| site).collect(), precision: Precision::Alone }
+    pub fn of(sites: Vec<SiteId>, precision: Precision) -> Self {
+        Self { sites, on_import: Vec::new(), precision }
+    }
+
+    pub fn alone(ran: &Ran, is_python: bool) -> Self {
+        let is_own = |case: &str| !is_python || !case.is_empty();
+        let sites: Vec<SiteId> = visits(ran).filter(|(_, case)| is_own(case)).map(|(site, _)| site).collect();
+        let own: BTreeSet<&SiteId> = sites.iter().collect();
+        let on_import = visits(ran).map(|(site, _)| site).filter(|site| !own.contains(site)).collect();
+        Self { sites, on_import, precision: Precision::Alone }
     }
 }

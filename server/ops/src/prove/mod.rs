@@ -124,7 +124,8 @@ impl Operation for Prove {
 }
 
 fn store(ledger: &Ledger, proofs: &BTreeMap<usize, Proof>) -> Result<()> {
-    let mut registry = ledger.open_registry()?;
-    registry
-        .write(|store| proofs.iter().try_for_each(|(test, proof)| store.put_proof(&ledger.entries[*test].key, proof)))
+    let mut tried = proofs.iter().filter(|(_, proof)| proof.evidence.reason != baseline::OUT_OF_TIME);
+    ledger
+        .open_registry()?
+        .write(|store| tried.try_for_each(|(test, proof)| store.put_proof(&ledger.entries[*test].key, proof)))
 }

@@ -91,6 +91,11 @@ impl ProofReport {
     }
 }
 
+fn tried(Evidence { missed_count, crashed_count, .. }: &Evidence) -> Option<String> {
+    let count = counted(missed_count + crashed_count, "sabotage");
+    (*crashed_count > 0).then(|| format!("{crashed_count} of {count} only made it crash"))
+}
+
 impl Outcome for ProofReport {
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         for ProofRow { name, file, line, suite, evidence, .. } in &self.tests {
@@ -106,7 +111,7 @@ impl Outcome for ProofReport {
             let details: Vec<String> = match (&evidence.caught, evidence.verdict) {
                 (Some(caught), _) => vec![format!("caught: {caught}")],
                 (_, ProofVerdict::Unproven) => evidence.missed.iter().map(|it| format!("missed: {it}")).collect(),
-                _ => std::iter::once(evidence.reason.clone()).chain(said).collect(),
+                _ => std::iter::once(evidence.reason.clone()).chain(said).chain(tried(evidence)).collect(),
             };
             details.iter().take(MOST_LINES_SHOWN).try_for_each(|detail| writeln!(out, "  {}", printable(detail)))?;
             if evidence.verdict == ProofVerdict::Unproven && evidence.missed_count > MOST_LINES_SHOWN {

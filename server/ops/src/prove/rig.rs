@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -30,7 +30,7 @@ const RUNTIMES: [(&str, &str); 4] = [
 ];
 
 /// Instrumented code keeps to no style.
-const MAVEN_CHECKS: [&str; 7] = ["checkstyle", "spotless.check", "rat", "license", "pmd", "jacoco", "fmt"];
+const MAVEN_CHECKS: [&str; 8] = ["checkstyle", "spotless.check", "rat", "license", "pmd", "jacoco", "fmt", "enforcer"];
 
 pub struct Rig<'a> {
     pub ledger: &'a Ledger,
@@ -44,6 +44,7 @@ pub struct Rig<'a> {
     /// A copy for each run at a time, made when it is first needed.
     lanes: Vec<OnceLock<Result<Scratch, String>>>,
     runs: AtomicUsize,
+    skips_build: AtomicBool,
 }
 
 /// What to run with.
@@ -101,7 +102,18 @@ impl<'a> Rig<'a> {
             matches!(runner.framework, Framework::Maven | Framework::Gradle | Framework::Ctest | Framework::Playwright);
         let lanes = (0..if is_heavy { 1 } else { jobs.min(256) }).map(|_| OnceLock::new()).collect();
         let (armed, runs, started_at) = (Armed::default(), AtomicUsize::new(0), Timestamp::now());
-        Self { ledger, runner, progress, deadline, started_at, armed, matcher, lanes, runs }
+        Self {
+            ledger,
+            runner,
+            progress,
+            deadline,
+            started_at,
+            armed,
+            matcher,
+            lanes,
+            runs,
+            skips_build: AtomicBool::new(false),
+        }
     }
 
     pub fn lane_count(&self) -> usize {
@@ -114,6 +126,17 @@ impl<'a> Rig<'a> {
 
     pub fn time_left(&self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// Maven's phases before the tests take longer than most tests. Some projects' tests cannot do without them.
+    pub fn skip_build_if_able(&self, passing: &[usize]) -> Result<()> {
+        if self.runner.framework == Framework::Maven && !passing.is_empty() {
+            self.skips_build.store(true, Ordering::Relaxed);
+            let ran = self.run(0, passing, Mode::Plain, self.time_left())?;
+            let is_able = passing.iter().all(|test| ran.fates.get(test) == Some(&Fate::Passed));
+            self.skips_build.store(is_able, Ordering::Relaxed);
+        }
+        Ok(())
     }
 
     /// A new copy must first be built.
@@ -189,6 +212,7 @@ impl<'a> Rig<'a> {
             environment: self.environment(scratch, mode, &log)?,
             options: self.options(mode),
             allows_downloads: project.settings.values.execution.allow_downloads,
+            is_built: self.skips_build.load(Ordering::Relaxed),
             build_folder: scratch.beside.join("build"),
         };
         let inner = relative(&self.runner.folder, &project.root);
@@ -278,6 +302,10 @@ impl<'a> Rig<'a> {
             variables.push(("PYTHONPATH", scratch.beside.clone().into()));
             variables.push(("UTF_ORIGINAL", self.ledger.project.root.clone().into()));
             variables.push(("UTF_COPY", scratch.root.clone().into()));
+        } else if self.runner.framework == Framework::Maven {
+            // Maven itself does not run long enough to repay an optimising compiler.
+            let given = std::env::var("MAVEN_OPTS").unwrap_or_default();
+            variables.push(("MAVEN_OPTS", format!("-XX:TieredStopAtLevel=1 {given}").into()));
         } else if self.runner.framework.is_script() {
             let runtime = serde_json::to_string(&scratch.beside.join("sabotage.cjs"))?;
             let given = std::env::var("NODE_OPTIONS").unwrap_or_default();

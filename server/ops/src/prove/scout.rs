@@ -1,7 +1,7 @@
 //! Starting pytest costs far more than most tests do, so one run first tries many sabotages, each in a fork. What it
 //! leaves open, as it does everything where there is no fork, goes to whole runs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -19,8 +19,6 @@ const TESTS_FOR_A_LANE: usize = 40;
 pub struct Scouting {
     /// Each of pytest's cases, with its test.
     pub cases: BTreeMap<String, usize>,
-    /// These run before the fork, so it cannot switch them on.
-    pub run_by_import: BTreeSet<SiteId>,
 }
 
 impl Scouting {
@@ -56,8 +54,7 @@ impl Scouting {
     fn rounds(&self, tests: &[usize], trials: &BTreeMap<usize, Trial>) -> Vec<(SiteId, Vec<usize>)> {
         let mut rounds = BTreeMap::<(bool, SiteId), (usize, Vec<usize>)>::new();
         for test in tests {
-            let sites = trials[test].ranked_sites().filter(|(_, site)| !self.run_by_import.contains(site));
-            for (rank, key) in sites.enumerate() {
+            for (rank, key) in trials[test].ranked_sites().enumerate() {
                 let (earliest, concerned) = rounds.entry(key).or_insert((rank, Vec::new()));
                 *earliest = rank.min(*earliest);
                 concerned.push(*test);

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use utf_model::{Proof, ProofVerdict};
+use utf_runner::Framework;
 
 use super::armed::SiteId;
 use super::baseline::{Baseline, OUT_OF_TIME, Reach, complaint};
@@ -76,6 +77,7 @@ pub fn prove(
     baseline.scouting.run(rig, &mut trials, baseline.first_time)?;
 
     let open: Vec<usize> = trials.iter().filter(|(_, trial)| trial.evidence.is_none()).map(|(test, _)| *test).collect();
+    rig.skip_build_if_able(&open)?;
     baseline.add_second_run(rig, &open)?;
     let Baseline { mut refused, reaches, sound_batches, trace, scouting, first_time, usual_time } = baseline;
     trials.retain(|test, _| !refused.contains_key(test));
@@ -194,7 +196,7 @@ impl Search<'_, '_> {
             let Some(trial) = self.trials.get_mut(test).filter(|trial| trial.evidence.is_none()) else { continue };
             let Some(site) = job.site else {
                 trial.evidence = complaint(ran, *test, UNSTEADY);
-                trial.set_reach(Reach::alone(ran), armed);
+                trial.set_reach(Reach::alone(ran, self.rig.runner.framework == Framework::Pytest), armed);
                 continue;
             };
             match ran.fates.get(test) {

@@ -15,6 +15,8 @@ use super::baseline::{Precision, Reach};
 const MOST_MISSES_KEPT: usize = 20;
 /// How many sabotages are tried before it is known which ones a test reaches.
 const MOST_GUESSES: usize = 4;
+/// An import may run a whole library, and each of its sabotages costs a whole run.
+const MOST_ON_IMPORT: usize = 8;
 /// How often more a test that is left to chance must pass through its nearest sabotage to be unproven.
 const RECHECKS: usize = 6;
 
@@ -26,6 +28,8 @@ pub struct Trial {
     /// Nearest first. The first `near_count` are in functions that the test calls itself.
     sites: Vec<SiteId>,
     near_count: usize,
+    /// The rest ran only on import.
+    own_count: usize,
     precision: Precision,
     /// Whether the test passed through each that was tried.
     tried: BTreeMap<SiteId, bool>,
@@ -52,6 +56,7 @@ impl Trial {
             file_name: stem(file),
             sites: Vec::new(),
             near_count: 0,
+            own_count: 0,
             precision: Precision::OfFile,
             tried: BTreeMap::new(),
             alone: BTreeSet::new(),
@@ -64,9 +69,9 @@ impl Trial {
 
     /// From the sites of the functions that it ran, which may not all come into play. Only a catch counts then.
     pub fn guess_reach(&mut self, sites: Vec<SiteId>, armed: &Armed) {
-        self.set_reach(Reach { sites, precision: Precision::OfFile }, armed);
+        self.set_reach(Reach::of(sites, Precision::OfFile), armed);
         self.sites.truncate(MOST_GUESSES);
-        self.near_count = self.sites.len();
+        (self.near_count, self.own_count) = (self.sites.len(), self.sites.len());
     }
 
     pub fn forget_guesses(&mut self) {
@@ -74,17 +79,33 @@ impl Trial {
     }
 
     pub fn set_reach(&mut self, reach: Reach, armed: &Armed) {
+        let known = |ids: &[SiteId]| Vec::from_iter(ids.iter().filter_map(|id| Some((*id, armed.site(*id)?))));
+        let (own, mut on_import) = (known(&reach.sites), known(&reach.on_import));
+        self.files = own.iter().chain(&on_import).map(|(_, (file, ..))| file.path.clone()).collect();
+        let named = own.iter().map(|(_, (file, function, _))| (&file.path, *function));
+        let named: Vec<_> = named.filter(|(_, function)| self.mentions.contains(&function.name)).collect();
+        let is_off_topic = |file: &ArmedFile| !self.file_name.contains(&stem(&file.path));
+
         let (mut entered, mut ranked) = (FxHashMap::default(), Vec::new());
-        self.files.clear();
-        for (id, (file, function, site)) in reach.sites.iter().filter_map(|id| Some((*id, armed.site(*id)?))) {
+        for (id, (file, function, site)) in &own {
             let count = entered.len();
             let order = *entered.entry((&file.path, site.function)).or_insert(count);
-            let is_far = !self.mentions.contains(&function.name);
-            let is_off_topic = !self.file_name.contains(&stem(&file.path));
-            // Each near function gets its likeliest sabotage before any gets its second.
-            let turn = if is_far { (order, site.kind as usize) } else { (site.kind as usize, order) };
-            ranked.push((is_far, function.is_constructor, is_off_topic, turn, id));
-            self.files.insert(file.path.clone());
+            // A closure does the work of the function that makes it.
+            let is_far = !named.iter().any(|(path, outer)| {
+                let is_inside = function.name.is_empty() && outer.lines.contains(function.lines.start());
+                **path == file.path && (std::ptr::eq(*outer, *function) || is_inside)
+            });
+            // Python tells a test's calls from its set-up. Elsewhere, what ran last is nearest to the assertion.
+            let is_reversed = is_far && file.dialect.language() != Language::Python;
+            // Each function gets its likeliest sabotage before any gets its second.
+            let is_likeliest =
+                site.kind == SabotageKind::WrongValue || (site.kind == SabotageKind::DropBody && !function.gives_value);
+            let turn = (
+                !is_likeliest,
+                site.kind as usize * usize::from(!is_likeliest),
+                if is_reversed { usize::MAX - order } else { order },
+            );
+            ranked.push((is_far, function.is_constructor, is_off_topic(file), turn, *id));
             self.is_chancy |= !is_far && file.has_chance(function);
         }
         ranked.sort_unstable();
@@ -95,11 +116,16 @@ impl Trial {
         if self.precision == Precision::OfFile {
             self.sites.truncate(self.near_count);
         }
+        self.own_count = self.sites.len();
+        on_import.sort_by_key(|(_, (file, function, site))| {
+            (!self.mentions.contains(&function.name), is_off_topic(file), site.kind)
+        });
+        self.sites.extend(on_import.iter().take(MOST_ON_IMPORT).map(|(id, _)| id));
     }
 
-    /// Nearest first, each with whether it is far from the test.
+    /// Those that it runs itself, nearest first, each with whether it is far from the test.
     pub fn ranked_sites(&self) -> impl Iterator<Item = (bool, SiteId)> {
-        self.sites.iter().enumerate().map(|(place, site)| (place >= self.near_count, *site))
+        self.sites[..self.own_count].iter().enumerate().map(|(place, site)| (place >= self.near_count, *site))
     }
 
     pub fn tried_count(&self) -> usize {
@@ -179,9 +205,9 @@ impl Trial {
 
     /// A test is unproven only if it has seen each function that it calls go wrong.
     fn doubt(&self, armed: &Armed) -> Option<String> {
-        let sites = || self.sites.iter().filter_map(|id| Some((*id, armed.site(*id)?)));
+        let sites = || self.sites[..self.own_count].iter().filter_map(|id| Some((*id, armed.site(*id)?)));
         let Some((_, (_, nearest, _))) = sites().next() else {
-            return Some("it reaches none of the project's functions that can be sabotaged".to_owned());
+            return Some("it calls none of the project's functions that can be sabotaged".to_owned());
         };
         let is_ignored = |function: &Function| {
             let mut own = sites()
@@ -194,7 +220,9 @@ impl Trial {
             })
         };
         let called = sites().take(self.near_count).map(|(_, (_, function, _))| function);
-        if let Some(function) = called.filter(|it| !it.is_constructor).chain([nearest]).find(|it| !is_ignored(it)) {
+        if let Some(function) =
+            called.filter(|it| !it.is_constructor && !it.name.is_empty()).chain([nearest]).find(|it| !is_ignored(it))
+        {
             let has_crashed =
                 sites().any(|(id, (_, other, _))| std::ptr::eq(other, function) && self.tried.get(&id) == Some(&false));
             return Some(match has_crashed {

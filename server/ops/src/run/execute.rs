@@ -15,7 +15,9 @@ use crate::style::{BAD, printable};
 use crate::{Context, Progress, Silent};
 
 /// How many failures are told as they happen.
-const MOST_TOLD: usize = 20;
+const MOST_TOLD: usize = 5;
+/// A shorter run's summary comes soon enough.
+const QUIET_START: Duration = Duration::from_secs(10);
 
 /// What the caller gave, else the project's setting.
 pub fn time_limit(milliseconds: Option<f64>, seconds: Option<f64>, project: &Project) -> Result<Duration> {
@@ -36,7 +38,7 @@ impl Plan {
     /// Records nothing.
     pub fn execute(&self, limit: Duration, progress: &dyn Progress) -> Result<Finished> {
         let (started_at, start) = (Timestamp::now(), Instant::now());
-        let watcher = Teller { progress, failures: AtomicUsize::new(0) };
+        let watcher = Teller { progress, start, failures: AtomicUsize::new(0) };
         let mut parts = Vec::new();
         for job in &self.jobs {
             let (framework, folder) = (job.runner.framework, relative(&job.runner.folder, &self.root));
@@ -47,6 +49,7 @@ impl Plan {
                 deadline: start + limit,
                 environment: job.environment.clone(),
                 options: job.options.clone(),
+                is_built: false,
                 allows_downloads: self.allows_downloads,
                 build_folder: self.root.join(".utf/build").join(format!(
                     "{}-{}",
@@ -111,6 +114,7 @@ impl Watcher for Cancellation<'_> {
 
 struct Teller<'a> {
     progress: &'a dyn Progress,
+    start: Instant,
     failures: AtomicUsize,
 }
 
@@ -121,7 +125,8 @@ impl Watcher for Teller<'_> {
 
     fn finished(&self, result: &CaseResult) {
         self.progress.step();
-        if result.failure.is_some() && self.failures.fetch_add(1, Ordering::Relaxed) < MOST_TOLD {
+        let is_news = result.failure.is_some() && self.start.elapsed() > QUIET_START;
+        if is_news && self.failures.fetch_add(1, Ordering::Relaxed) < MOST_TOLD {
             let name = if result.titles.is_empty() { result.case.label() } else { result.titles.join(" > ") };
             self.progress.tell(&format!("{BAD}failed{BAD:#} {}", printable(&name)));
         }

@@ -48,7 +48,11 @@ impl<'a> Unheard<'a> {
             let is_whole = selection.covers(file) && (!is_data(file) || !selection.covers(""));
             let chosen = entries.iter().map(|entry| &entry.key).filter(|key| is_whole || named.contains(key));
             for key in chosen.filter(|key| !ran.contains(key) && fits(key)) {
-                if strays.may_be(key) { drop(heard_files.insert(file.clone())) } else { tests.push(key) }
+                if strays.may_be(key) {
+                    heard_files.insert(file.clone());
+                } else {
+                    tests.push(key);
+                }
             }
         }
         if tests.is_empty() {
@@ -95,12 +99,16 @@ impl<'a> Unheard<'a> {
                 Vec::from_iter((!has_failed).then(|| "a runner stopped before all its tests had run".to_owned()))
             }
             () if parts.iter().any(Part::has_unloaded_file) => Vec::new(),
-            () => {
-                let cause = "its runner's configuration leaves it out, or it has no runner";
-                self.asked.iter().map(|name| format!("{name} did not run: {cause}")).collect()
-            }
+            () => self.asked.iter().map(|name| format!("{name} did not run: {}", cause(name))).collect(),
         };
         messages.into_iter().map(|message| Problem { kind: ProblemKind::NotRun, message }).collect()
+    }
+}
+
+fn cause(name: &str) -> &'static str {
+    match name.contains("_test.go") {
+        true => "a build constraint leaves it out; give tags as in GOFLAGS=-tags=integration",
+        false => "its runner's configuration leaves it out, or it has no runner",
     }
 }
 

@@ -35,6 +35,7 @@ pub fn run(session: &mut Session<'_>) -> Result<()> {
         let ending = session.execute(command, &mut Stream::default())?;
         session.explain(ending, ProblemKind::BuildFailed);
     }
+    crate::skip_idle_parents(session.tally.execution.cases.iter_mut().map(|result| &mut result.case));
     session.blame_offline("GOPROXY=off", "go mod download");
     Ok(())
 }

@@ -125,6 +125,12 @@ pub fn run(session: &mut Session<'_>) -> Result<()> {
     let output = session.tally.output.text();
     if !events.has_begun && output.ends_with("No module named pytest") {
         return Err(absent(runner, &format!("for {}", tool.program.display())));
+    } else if !events.has_begun && output.contains("coverage.py is not installed") {
+        let remedy = install_command(runner, "coverage");
+        return Err(missing(format!(
+            "coverage.py is not installed for {}; get it with `{remedy}`",
+            tool.program.display()
+        )));
     } else if output.contains("ImportError while loading conftest") && !session.tally.is_explained() {
         session.tally.problem(ProblemKind::LoadError, &output);
     }

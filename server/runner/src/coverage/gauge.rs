@@ -35,7 +35,7 @@ pub(crate) fn go_options(request: &Request, command: usize) -> Vec<String> {
 
 pub(crate) fn maven_goals(runner: &Runner, request: &Request) -> Vec<String> {
     if folder_of(request).is_none() {
-        return vec!["test".to_owned()];
+        return vec![if request.is_built { "surefire:test@default-test" } else { "test" }.to_owned()];
     }
     let version = if holds_any(&runner.folder.join("pom.xml"), &["jacoco-maven-plugin"]) { "" } else { ":0.8.13" };
     let goal = |name| format!("org.jacoco:jacoco-maven-plugin{version}:{name}");

@@ -80,7 +80,11 @@ pub fn read(bytes: &[u8]) -> Result<Report> {
         _ if start.starts_with('<') => return xml::read(&text),
         _ if start.starts_with('{') => json::read(&text)?,
         "mode" => text::go_profile(&text)?,
-        head if ["TN", "SF"].contains(&head) || (head.starts_with('#') && text.contains("\nSF:")) => text::lcov(&text)?,
+        head if ["TN", "SF"].contains(&&*head.to_ascii_uppercase())
+            || (head.starts_with('#') && text.contains("\nSF:")) =>
+        {
+            text::lcov(&text)?
+        }
         _ => bail!(NotCoverage),
     };
     Ok(Report { sources: Vec::new(), files })
@@ -97,8 +101,8 @@ impl FileCoverage {
     }
 
     fn add_branches(&mut self, line: u32, covered: u32, total: u32) {
-        // More than a Java method has room for, and a bound on what a few bytes can make us allocate.
-        const MOST: u32 = 20_000;
+        // A bound on what a few bytes can make us allocate.
+        const MOST: u32 = 1_000;
         if total > 0 {
             self.branches.entry(line).or_default().extend((0..total.min(MOST)).map(|branch| branch < covered));
         }

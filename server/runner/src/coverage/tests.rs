@@ -77,3 +77,15 @@ fn other_files_are_told_from_broken_ones() {
     }
     assert_eq!(read(b"SF:a.py\nDA:one,1\n").unwrap_err().to_string(), "line 2: DA is malformed");
 }
+
+#[test]
+fn letter_case_drops_no_line_of_lcov() {
+    let report = recorded("jest/lcov.info");
+    assert_eq!(figures(&only_file(&report.replace("DA:", "da:"))), figures(&only_file(&report)));
+}
+
+#[test]
+fn a_small_profile_that_claims_millions_of_lines_is_refused() {
+    let error = read(b"mode: set\na.go:1.1,999999.1 1 1\nb.go:1.1,999999.1 1 1\n").unwrap_err().to_string();
+    assert!(error.contains("over the limit"), "{error}");
+}

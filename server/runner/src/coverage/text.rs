@@ -22,7 +22,8 @@ pub fn lcov(text: &str) -> Result<Vec<(String, FileCoverage)>> {
     let (mut files, mut open) = (Vec::new(), None::<Record>);
     for (number, line) in (1..).zip(text.lines().map(str::trim)) {
         let (key, value) = line.split_once(':').unwrap_or((line, ""));
-        match (key, &mut open) {
+        let key = key.trim_end().to_ascii_uppercase();
+        match (key.as_str(), &mut open) {
             ("SF", _) => {
                 ensure!(open.is_none(), "line {number}: the record before this one has no end_of_record");
                 open = Some(Record {
@@ -31,9 +32,9 @@ pub fn lcov(text: &str) -> Result<Vec<(String, FileCoverage)>> {
                     declared: HashMap::new(),
                 });
             }
-            ("end_of_record", _) => files.extend(open.take().map(|record| (record.path, record.file))),
+            ("END_OF_RECORD", _) => files.extend(open.take().map(|record| (record.path, record.file))),
             (_, Some(record)) => {
-                record.add(key, value).with_context(|| format!("line {number}: {key} is malformed"))?
+                record.add(&key, value).with_context(|| format!("line {number}: {key} is malformed"))?
             }
             _ => {}
         }
@@ -77,6 +78,8 @@ impl Record {
     }
 }
 
+const MOST_LINES: u32 = 1_000_000;
+
 /// A stretch of Go code that runs as one.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Block {
@@ -95,6 +98,11 @@ pub fn go_profile(text: &str) -> Result<Vec<(String, FileCoverage)>> {
             *blocks.entry(path).or_default().entry(block).or_default() |= is_covered;
         }
     }
+    // A few bytes can claim a million lines, and each costs memory.
+    let size = |block: &Block| u64::from(block.end.0.saturating_sub(block.start.0)) + u64::from(block.statements);
+    let claimed: u64 = blocks.values().flat_map(BTreeMap::keys).map(size).sum();
+    let most = u64::from(MOST_LINES) + text.len() as u64;
+    ensure!(claimed <= most, "its blocks span {claimed} lines and statements, over the limit of {most} for its size");
     let file = |(path, blocks): (&str, BTreeMap<Block, bool>)| {
         let mut file = FileCoverage::new(Format::Go);
         for (block, is_covered) in blocks.into_iter().filter(|(block, _)| block.statements > 0) {
@@ -108,7 +116,6 @@ pub fn go_profile(text: &str) -> Result<Vec<(String, FileCoverage)>> {
 }
 
 fn go_block(line: &str) -> Option<(&str, Block, bool)> {
-    const MOST_LINES: u32 = 1_000_000;
     let (path, numbers) = line.rsplit_once(':')?;
     let [start_line, start_column, end_line, end_column, statements, count] =
         numbers.split(['.', ',', ' ']).collect::<Vec<_>>().try_into().ok()?;

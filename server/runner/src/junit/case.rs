@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use quick_xml::events::BytesStart;
 use utf_model::{Case, TestOutcome};
 
-use super::element::Attributes;
+use super::element::{Attributes, in_small_letters};
 use super::error::Cause;
 
 const MAX_MESSAGE_CHARS: usize = 2000;
@@ -24,11 +24,11 @@ enum Said {
 
 impl Said {
     fn by_element(name: &[u8]) -> Option<Self> {
-        Some(match name {
-            b"flakyFailure" | b"flakyError" | b"rerun" => Self::Flaky,
+        Some(match &*in_small_letters(name) {
+            b"flakyfailure" | b"flakyerror" | b"rerun" => Self::Flaky,
             b"skipped" => Self::Skipped,
-            b"rerunFailure" => Self::RerunFailed,
-            b"rerunError" => Self::RerunErrored,
+            b"rerunfailure" => Self::RerunFailed,
+            b"rerunerror" => Self::RerunErrored,
             b"failure" => Self::Failed,
             b"error" => Self::Errored,
             _ => return None,

@@ -1,5 +1,7 @@
 //! The values in a tag, any of which may be missing.
 
+use std::borrow::Cow;
+
 use quick_xml::events::BytesStart;
 
 use super::error::Cause;
@@ -25,7 +27,7 @@ impl Attributes {
         for attribute in tag.attributes().with_checks(false) {
             let attribute = attribute.map_err(quick_xml::Error::from)?;
             let value = || unescape(&String::from_utf8_lossy(&attribute.value));
-            match attribute.key.as_ref() {
+            match &*in_small_letters(attribute.key.as_ref()) {
                 b"name" => read.name = value(),
                 b"classname" => read.classname = value(),
                 b"file" => read.file = Some(value()).filter(|file| !file.is_empty()),
@@ -42,6 +44,11 @@ impl Attributes {
         }
         Ok(read)
     }
+}
+
+/// A `<Failure>` that went unseen would be a pass.
+pub fn in_small_letters(name: &[u8]) -> Cow<'_, [u8]> {
+    if name.iter().any(u8::is_ascii_uppercase) { name.to_ascii_lowercase().into() } else { name.into() }
 }
 
 /// A reference that XML does not know, such as `&#0;` or `&nbsp;`, stays as it is written and costs no result.

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::MAX_DEPTH;
+use super::{MAX_DEPTH, MAX_SUITE_BYTES};
 
 /// Why a report could not be read, and at which line.
 #[derive(Debug)]
@@ -24,6 +24,7 @@ pub(super) enum Cause {
     NotJunit(String),
     Truncated,
     TooDeep,
+    LongSuiteName,
     UnknownEncoding(String),
     Malformed(quick_xml::Error),
     Unreadable(String),
@@ -52,6 +53,7 @@ impl fmt::Display for JunitError {
             }
             Cause::Truncated => write!(out, "the report is cut short; its runner may have been stopped"),
             Cause::TooDeep => write!(out, "elements nest more than {MAX_DEPTH} deep"),
+            Cause::LongSuiteName => write!(out, "the names of the suites here take more than {MAX_SUITE_BYTES} bytes"),
             Cause::UnknownEncoding(label) => write!(out, "the encoding `{label}` is unknown"),
             Cause::Malformed(error) => write!(out, "the XML is malformed: {error}"),
             Cause::Unreadable(reason) => write!(out, "reading failed: {reason}"),

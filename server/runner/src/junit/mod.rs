@@ -16,13 +16,16 @@ use utf_model::Case;
 pub use error::JunitError;
 
 use case::{OpenCase, Remark};
-use element::Attributes;
 pub(crate) use element::unescape;
+use element::{Attributes, in_small_letters};
 use error::Cause;
 use input::Input;
 
 /// How deep elements may nest.
 const MAX_DEPTH: usize = 256;
+
+/// Each case gets a copy of the names of the suites around it.
+const MAX_SUITE_BYTES: usize = 4_096;
 
 /// The report names of jest-junit and mocha-junit-reporter, which write UTC and do not say so.
 const WRITE_UTC: [&str; 2] = ["jest tests", "Mocha Tests"];
@@ -115,7 +118,7 @@ impl<F: FnMut(Case)> Walk<F> {
             return Err(Cause::TooDeep);
         }
         let name = tag.local_name();
-        let opened = match (name.as_ref(), self.open.last_mut()) {
+        let opened = match (&*in_small_letters(name.as_ref()), self.open.last_mut()) {
             (_, Some(Open::Aside | Open::Remark(_))) => Open::Aside,
             (b"testsuites", _) => {
                 let attributes = self.attributes(tag)?;
@@ -128,9 +131,13 @@ impl<F: FnMut(Case)> Walk<F> {
                 let attributes = self.attributes(tag)?;
                 let ended_by = self.ended_by(&attributes);
                 let Attributes { name, file, hostname, .. } = attributes;
+                let size = |(name, file): (&String, &Option<String>)| name.len() + file.as_ref().map_or(0, String::len);
+                if self.suites().chain([(&name, &file)]).map(size).sum::<usize>() + hostname.len() > MAX_SUITE_BYTES {
+                    return Err(Cause::LongSuiteName);
+                }
                 Open::Suite { name, file, hostname, ended_by }
             }
-            (root, None) => return Err(Cause::NotJunit(String::from_utf8_lossy(root).into_owned())),
+            (_, None) => return Err(Cause::NotJunit(String::from_utf8_lossy(name.as_ref()).into_owned())),
             (b"testcase", _) => {
                 let attributes = self.attributes(tag)?;
                 Open::Case(Box::new(self.new_case(attributes)))

@@ -187,7 +187,8 @@ impl<'f> Writer<'f> {
         self.add_site(SabotageKind::DropBody, place, "skips its body");
         if !names.is_empty() {
             code += &format!(" defer utfChange({}, &{});", self.next_site(), names.join(", &"));
-            self.add_value_sites(place);
+            self.add_site(SabotageKind::WrongValue, place, "returns a wrong value");
+            self.add_site(SabotageKind::WrongValue, place, "returns an error");
         }
         self.edits.push(Edit::insert(body.span().start() + 1, code));
     }
