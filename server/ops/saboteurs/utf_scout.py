@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import signal
 from collections import defaultdict
 from pathlib import Path
@@ -16,10 +17,10 @@ import pytest
 import utf_sabotage
 from utf_prover import key_of
 
-# A test that fails at random seldom passes with no sabotage and fails with it so many times in turn.
-TURNS = 3
-TURNS_IF_CHANCY = 10
-PASSED = ("passed", "")
+# Whether each fork after a failure has the sabotage. Neither chance nor a test that fails every other time keeps step.
+TURNS = (False, True, True, False, False, True)
+TURNS_IF_CHANCY = (*TURNS, *(False, True) * 7)
+ADDRESS = re.compile(r"0x[0-9a-f]+")
 
 
 class Witness:
@@ -83,19 +84,15 @@ class Scout:
         fates = self.verdicts(site, tests)
         failed = {test for test, (fate, _) in fates.items() if fate != "passed"}
         chancy = set(self.plan["chancy"])
-        for turn in range(TURNS_IF_CHANCY):
-            if not (failed if turn < TURNS else failed & chancy):
+        for turn, is_sabotaged in enumerate(TURNS_IF_CHANCY):
+            if not (failed if turn < len(TURNS) else failed & chancy):
                 break
-            control = self.verdicts(0, tests)
-            for test in (test for test in failed if control.get(test) != PASSED):
-                fates[test] = ("flaky" if turn and test in control else "unsteady", "")
-            failed = {test for test in failed if fates[test][0] == "caught"}
-            again = self.verdicts(site, tests) if failed else {}
+            again = self.verdicts(site if is_sabotaged else 0, tests)
             for test in failed:
-                fate, message = again.get(test, ("crashed", ""))
-                if fate != "caught":
-                    fates[test] = ("flaky" if fate == "passed" else "unsteady", "")
-                elif message != fates[test][1]:
+                fate, message = again.get(test, ("lost", ""))
+                if fate != ("caught" if is_sabotaged else "passed"):
+                    fates[test] = ("flaky" if turn and fate in ("passed", "caught") else "unsteady", "")
+                elif is_sabotaged and ADDRESS.sub("", message) != ADDRESS.sub("", fates[test][1]):
                     chancy.add(test)
             failed = {test for test in failed if fates[test][0] == "caught"}
         return fates

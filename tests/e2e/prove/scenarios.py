@@ -106,11 +106,11 @@ def one_failure_by_chance_is_no_proof():
 
 
 def a_test_that_is_left_to_chance_gets_no_verdict():
-    """Each acts as chance may: one fails under every sabotage and then for no cause, one passes for a while."""
+    """Each acts as chance may: one keeps step with the first few sabotaged runs, and one fails only late."""
     count = "def count(name):\n    with open(name, 'a') as f:\n        f.write('.')\n        return f.tell()\n\n"
     tests = "".join(
         f"def test_{name}():\n    fee(random.randint(2, 2))\n    assert count('{name}') not in {failing}\n\n"
-        for name, failing in (("in_step", (2, 4, 6, 8, 10, 11)), ("late", (14,)))
+        for name, failing in (("in_step", (2, 4, 5, 8)), ("late", (14,)))
     )
     Path("tests/test_luck.py").write_text(f"import random\nfrom shop.fee import fee\n\n{count}{tests}")
     for name in ("in_step", "late"):

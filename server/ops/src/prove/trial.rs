@@ -176,7 +176,7 @@ impl Trial {
     }
 
     pub fn call_flaky(&mut self) {
-        self.evidence = Some(Evidence::inconclusive("it is flaky: it both failed and passed under the same sabotage"));
+        self.evidence = Some(Evidence::inconclusive("it is flaky: it both failed and passed on the same code"));
     }
 
     pub fn so_far(&self, verdict: ProofVerdict, reason: String, armed: &Armed) -> Evidence {

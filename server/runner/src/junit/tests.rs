@@ -195,7 +195,7 @@ fn errors_name_the_cause_and_the_line() {
     assert!(error("<testsuite>\n<testcase name=a/></testsuite>").starts_with("line 2: the XML is malformed"));
     assert!(error("<testsuite>\n<testcase na").starts_with("line 2: the report is cut short"));
     assert_eq!(error("<testsuite>".repeat(257)), "line 1: elements nest more than 256 deep");
-    assert!(error(&format!("<testsuite name='{}'/>", "a".repeat(5_000))).ends_with("more than 4096 bytes"));
+    assert!(error(format!("<testsuite name='{}'/>", "a".repeat(5_000))).ends_with("more than 4096 bytes"));
 }
 
 #[test]
