@@ -90,7 +90,10 @@ fn an_earlier_pass_is_not_taken_for_the_result_of_a_test_that_did_not_run() {
     shop.write("events", "{\"event\": \"end\"}\n");
     let (mut editor, uri) = editor_on(&shop, json!({"capabilities": {}}));
     click(&mut editor, &uri, "Run");
-    assert_eq!(editor.shown()["message"], "utf: test_sum has no result: its runner did not run it");
+    assert_eq!(
+        editor.shown()["message"],
+        "utf: test_sum has no result: test_cart.py > test_sum did not run: its runner's configuration leaves it out, or it has no runner"
+    );
 }
 
 #[test]

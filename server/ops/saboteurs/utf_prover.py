@@ -137,7 +137,9 @@ class Tracer:
                 continue  # A template gives its name to the code that is made of it.
         tests = {test: {path: sorted(hit) for path, hit in files.items()} for test, files in self.tests.items()}
         calls = {
-            test: [(it.co_filename, it.co_firstlineno) for it in sorted(met, key=met.__getitem__) if "<" not in it.co_name]
+            test: [
+                (it.co_filename, it.co_firstlineno) for it in sorted(met, key=met.__getitem__) if "<" not in it.co_name
+            ]
             for test, met in self.calls.items()
         }
         opened = {

@@ -612,6 +612,7 @@ class RunTestsResult(TypedDict, total=False):
     timed_out: bool
     hung_tests: list[str]
     partial: bool
+    not_run: dict[str, Any] | None
     problems: list[dict[str, Any]]
     coverage: dict[str, Any] | None
     duration: int
@@ -717,6 +718,7 @@ class RerunFailedResult(TypedDict, total=False):
     timed_out: bool
     hung_tests: list[str]
     partial: bool
+    not_run: dict[str, Any] | None
     problems: list[dict[str, Any]]
     coverage: dict[str, Any] | None
     duration: int
@@ -776,6 +778,7 @@ class RunAffectedResult(TypedDict, total=False):
     timed_out: bool
     hung_tests: list[str]
     partial: bool
+    not_run: dict[str, Any] | None
     problems: list[dict[str, Any]]
     coverage: dict[str, Any] | None
     duration: int
@@ -850,6 +853,7 @@ class ParseLogResult(TypedDict, total=False):
     timed_out: bool
     hung_tests: list[str]
     partial: bool
+    not_run: dict[str, Any] | None
     problems: list[dict[str, Any]]
     coverage: dict[str, Any] | None
     duration: int
@@ -911,6 +915,7 @@ class ParseArtifactResult(TypedDict, total=False):
     timed_out: bool
     hung_tests: list[str]
     partial: bool
+    not_run: dict[str, Any] | None
     problems: list[dict[str, Any]]
     coverage: dict[str, Any] | None
     duration: int

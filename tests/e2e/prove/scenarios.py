@@ -137,5 +137,17 @@ def changed_data_makes_a_verdict_stale():
         assert utf("prove", "tests/test_data.py", code=3)["tests"][0]["reason"] == "it fails already"
 
 
+def embedded_data_makes_a_verdict_stale():
+    Path("fee/due.txt").write_text("6")
+    head = 'package fee\n\nimport (\n\t_ "embed"\n\t"fmt"\n\t"testing"\n)\n\n//go:embed due.txt\nvar due string\n\n'
+    Path("fee/due_test.go").write_text(
+        head + "func TestDue(t *testing.T) { if fmt.Sprint(Fee(2)) != due { t.Fail() } }\n"
+    )
+    utf("prove", "fee/due_test.go", code=0)
+    assert utf("status")["proofs"]["stale"] == 0
+    Path("fee/due.txt").write_text("7")
+    assert utf("status")["proofs"]["stale"] == 1
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]]()

@@ -176,7 +176,9 @@ def a_named_file_that_the_runner_leaves_out_is_no_pass() -> None:
         "pytest": added({"conftest.py": DESELECT}),
         "jest": added({"jest.config.js": f"{module} {{ testPathIgnorePatterns: ['trouble'] }};"}),
         "vitest": added({"vitest.config.js": f"{module} {{ test: {{ exclude: ['**/trouble*', 'node_modules'] }} }};"}),
-        "playwright": edited(Path("playwright.config.js"), lambda text: text + "module.exports.testIgnore = /trouble/;"),
+        "playwright": edited(
+            Path("playwright.config.js"), lambda text: text + "module.exports.testIgnore = /trouble/;"
+        ),
         "go": edited(trouble, lambda text: "//go:build integration\n\n" + text),
     }[RUNNER]:
         [problem] = utf(3, "run", str(cart), str(trouble), outcome="errored", passed=4 + PARENTS)["problems"]
@@ -193,7 +195,10 @@ def a_rerun_after_a_stop_at_the_first_failure_goes_on_to_the_rest() -> None:
             "conftest.py": "def pytest_configure(config):\n    config.option.maxfail = 1\n",
             "tests/test_a.py": "import os\n\ndef test_a():\n    assert not os.environ['TROUBLE']\n",
         },
-        "jest": {"jest.config.js": "module.exports = { bail: 1, maxWorkers: 1 };", "test/a.test.js": script + " " * 9999},
+        "jest": {
+            "jest.config.js": "module.exports = { bail: 1, maxWorkers: 1 };",
+            "test/a.test.js": script + " " * 9999,
+        },
         "vitest": {
             "vitest.config.js": "export default { test: { bail: 1, globals: true, fileParallelism: false } };",
             "test/a.test.ts": script + " " * 9999,
@@ -216,7 +221,7 @@ def a_path_may_hold_brackets() -> None:
 
 @scenario("go")
 def examples_are_found_by_name_and_skipped_subtests_pass_nothing() -> None:
-    example = 'func Example_shown() {\n\tfmt.Println(1)\n\t// Output: 1\n}\n'
+    example = "func Example_shown() {\n\tfmt.Println(1)\n\t// Output: 1\n}\n"
     idle = 'func TestIdle(t *testing.T) { t.Run("a", func(t *testing.T) { t.Skip() }) }\n'
     with added({"cart/more_test.go": f'package cart\n\nimport "fmt"\nimport "testing"\n\n{example}{idle}'}):
         utf(0, "run", "--name", "shown|Fine", passed=2, total=2)

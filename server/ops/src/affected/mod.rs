@@ -122,6 +122,10 @@ impl Operation for RunAffected {
 }
 
 impl Outcome for Affected {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         if let Some(hint) = self.hint {
             return writeln!(out, "{hint}");

@@ -193,6 +193,10 @@ impl Analysis {
 }
 
 impl Outcome for Analysis {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         for Unreached { file, line, symbol, error, condition, measured } in &self.unreached {
             let [reaches, expects] = if *measured { ["ran", "met"] } else { ["reaches", "expects"] };

@@ -97,6 +97,10 @@ fn tried(Evidence { missed_count, crashed_count, .. }: &Evidence) -> Option<Stri
 }
 
 impl Outcome for ProofReport {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         for ProofRow { name, file, line, suite, evidence, .. } in &self.tests {
             let style = [GOOD, BAD, UNSURE][evidence.verdict as usize];
