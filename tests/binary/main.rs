@@ -1,6 +1,8 @@
 //! Drives the real `utf` binary.
 
 mod affected;
+#[cfg(unix)]
+mod awkward;
 mod baseline;
 mod buffer;
 mod cache;
@@ -14,6 +16,7 @@ mod design_tables;
 mod docs;
 mod files;
 mod formats;
+mod fuzzed;
 mod generate;
 mod github;
 mod import;
@@ -45,6 +48,7 @@ mod requirements;
 mod results;
 mod run;
 mod sandbox;
+mod saved_files;
 mod settings;
 mod since;
 mod status;
