@@ -6,6 +6,7 @@ PYTEST_DONT_REWRITE: it has no assertion, and rewriting it would slow every star
 from __future__ import annotations
 
 import ast
+import gc
 import importlib.util
 import json
 import os
@@ -70,6 +71,11 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_call(item: pytest.Item) -> None:
     utf_sabotage.begin(f"call\t{key_of(item)}")
+
+
+def pytest_sessionfinish() -> None:
+    # Going through all that was imported for garbage would take longer than most tests.
+    gc.freeze()
 
 
 def statements_of(node: ast.AST, function: str = "") -> Iterator[tuple[int, int, str]]:

@@ -26,20 +26,16 @@ pub fn may_inherit(project: &Project, path: &str) -> bool {
     }
 }
 
-pub fn offered<'a>(project: &Project, tests: &[Declared<'a>]) -> Vec<Class<'a>> {
+pub fn offered<'a>(project: &Project, tests: &[Declared<'a>], files: &[String]) -> Vec<Class<'a>> {
     let tests = || tests.iter().filter(|test| matches!(test.outline.language(), Language::Python | Language::Java));
     let languages: FxHashSet<Language> = tests().map(|test| test.outline.language()).collect();
-    if languages.is_empty() {
-        return Vec::new();
-    }
     let by_place: FxHashMap<_, _> =
         tests().map(|test| ((&*test.outline.path, test.test.name_span.start), *test)).collect();
     let declaring: FxHashSet<&str> = tests().map(|test| &*test.outline.path).collect();
 
     let may_inherit =
         |path: &str| language_of(path).is_some_and(|it| languages.contains(&it)) && may_inherit(project, path);
-    let listed = project.list(std::slice::from_ref(&project.root)).files;
-    let heirs = listed.par_iter().map(String::as_str).filter(|path| !declaring.contains(path) && may_inherit(path));
+    let heirs = files.par_iter().map(String::as_str).filter(|path| !declaring.contains(path) && may_inherit(path));
     let files = declaring.par_iter().copied().chain(heirs).filter_map(|path| project.outline(path));
     let classes = files.flat_map_iter(|file| {
         let by_place = &by_place;

@@ -54,6 +54,19 @@ pub struct Matcher<'a> {
 impl<'a> Matcher<'a> {
     /// `tests` are all the running tests of the project, each a file's outline and an index into its tests.
     pub fn new(project: &'a Project, tests: &'a [(Arc<Outline>, usize)]) -> Self {
+        let can_inherit =
+            tests.iter().any(|(outline, _)| matches!(outline.language(), Language::Python | Language::Java));
+        let files = if can_inherit { project.list(std::slice::from_ref(&project.root)).files } else { Vec::new() };
+        Self::with_heirs(project, tests, &files)
+    }
+
+    /// For cases that were all run from the files that declare `tests`. It reads no others.
+    pub fn of_own_files(project: &'a Project, tests: &'a [(Arc<Outline>, usize)]) -> Self {
+        Self::with_heirs(project, tests, &[])
+    }
+
+    /// `files` may have classes that only inherit tests.
+    fn with_heirs(project: &'a Project, tests: &'a [(Arc<Outline>, usize)], files: &[String]) -> Self {
         let declared = |(position, (outline, index)): (usize, &'a (Arc<Outline>, usize))| Declared {
             position,
             outline,
@@ -63,7 +76,7 @@ impl<'a> Matcher<'a> {
         let tests: Vec<Declared<'a>> = tests.iter().enumerate().map(declared).collect();
         let of =
             |wanted: fn(Language) -> bool| tests.iter().copied().filter(move |test| wanted(test.outline.language()));
-        let classes = classes::offered(project, &tests);
+        let classes = classes::offered(project, &tests, files);
         let classes_of = |language| classes.iter().filter(move |class| class.file.language() == language);
         Self {
             project,

@@ -89,7 +89,7 @@ impl Operation for Prove {
         }
 
         let declared: Vec<_> = ledger.entries.iter().map(|it| (it.outline.clone(), it.verdict.index)).collect();
-        let (matcher, bases) = (Matcher::new(project, &declared), Bases::new(project));
+        let (matcher, bases) = (Matcher::of_own_files(project, &declared), Bases::new(project));
         let jobs = self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let (mut runs, mut faults) = (0, Vec::new());
         for (runner, tests) in &work {

@@ -97,14 +97,11 @@ impl Trial {
             });
             // Python tells a test's calls from its set-up. Elsewhere, what ran last is nearest to the assertion.
             let is_reversed = is_far && file.dialect.language() != Language::Python;
-            // Each function gets its likeliest sabotage before any gets its second.
-            let is_likeliest =
-                site.kind == SabotageKind::WrongValue || (site.kind == SabotageKind::DropBody && !function.gives_value);
-            let turn = (
-                !is_likeliest,
-                site.kind as usize * usize::from(!is_likeliest),
-                if is_reversed { usize::MAX - order } else { order },
-            );
+            // Each function gets its likeliest sabotage before any gets its second. Near the test, those that only set
+            // something up wait for those that give a value.
+            let is_likeliest = is_far && site.kind == SabotageKind::DropBody && !function.gives_value;
+            let kind = if is_likeliest { SabotageKind::WrongValue } else { site.kind };
+            let turn = (kind, if is_reversed { usize::MAX - order } else { order });
             ranked.push((is_far, function.is_constructor, is_off_topic(file), turn, *id));
             self.is_chancy |= !is_far && file.has_chance(function);
         }
