@@ -198,8 +198,8 @@ class Reporter:
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         case = self.running.pop(nodeid, None)
+        self.finished += 1
         if case is not None:
-            self.finished += 1
             self.send("finish", **{"outcome": "skipped", **case})
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
