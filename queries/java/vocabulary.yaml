@@ -4,7 +4,7 @@ frameworks: [org.junit, junit, org.testng, org.assertj, org.hamcrest, org.mockit
   org.testcontainers]
 selves: [this, super]
 implicit_self: true
-message_first: [org.junit.Assert, junit.framework]
+message_first: [org.junit.Assert, junit.framework, org.testng.AssertJUnit]
 message_last: [org.junit.jupiter, org.testng]
 utilities: [Arrays, Collections, List, Set, Map, Objects, String, Integer, Long, Math, Paths]
 demands:

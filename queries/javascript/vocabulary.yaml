@@ -1,7 +1,7 @@
 # The keys are explained in server/engine/src/language/vocabulary.rs.
 frameworks: [vitest, jest, "@jest", "@playwright/test", playwright, mocha, chai, sinon, supertest, "node:test",
   "bun:test", "@testing-library", "@vue/test-utils", "@nestjs/testing", "@angular", react-dom, react-test-renderer,
-  should, expect, expect-type, tsd]
+  should, expect, expect-type, tsd, tap, tape]
 tests: [it, test, specify, xit, xtest, xspecify, fit]
 suites: [describe, context, suite, xdescribe, xcontext, fdescribe]
 test_modifiers: [only, skip, todo, concurrent, sequential, serial, parallel, failing, fails, fail, fixme, shuffle,
@@ -31,7 +31,7 @@ demands:
     strictSame, not, like, regex, notRegex, throwsAsync, notThrows, notThrowsAsync, doesNotThrow, ifError, has, hasStrict]
   succeed: [pass]
 namespaces: [assert, strict, should]
-qualifiers: [expect, t, chai]
+qualifiers: [expect, t, chai, tap]
 anywhere: [fail, reject, expect, assert, assertType, expectType, expectError]
 openers: [expect, expectTypeOf, expectAsync, should]
 opener_variants: [soft, poll, element]
@@ -69,6 +69,7 @@ teardowns: [afterEach]
 tables: [each, for]
 usual_context: t
 done_callbacks: [done]
+context_endings: [end]
 collections: [Map, Set, Array]
 iterators: [forEach, map, every]
 sure_callbacks: [setTimeout, setImmediate, nextTick, queueMicrotask, requestAnimationFrame, finally]

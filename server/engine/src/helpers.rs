@@ -126,6 +126,11 @@ impl Helpers {
         if is_default || name == "exports" {
             self.add("default", helper.clone());
         }
+        // A C++ functor is called by its class's name.
+        let owner = function.ancestors().find(|outer| outer.is(Kind::Class)).and_then(Node::declared_name);
+        if let Some(owner) = owner.filter(|_| name == "operator()") {
+            self.add(owner.text(), helper.clone());
+        }
         self.add(name, helper);
         if file.form.language == Language::Python && class.is_some() {
             let is_attribute = |node: &Node<'f>| {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use utf_model::Severity;
 
-use crate::body::Flaw;
+use crate::body::{Flaw, Start};
 use crate::census::Census;
 use crate::discover::imports_runner;
 use crate::link::{Follower, Lead, Library, collected_by};
@@ -116,11 +116,13 @@ fn judge_body(test: &Test, follower: &mut Follower<'_>, findings: &mut Vec<Findi
         if asserts && reference.flaw.is_none() {
             continue;
         }
+        // A method that was found by its name alone may be another class's.
+        let is_guess = reference.start == Start::Value && !reference.has_doubt;
         match (follower.lead(test.suite, reference), &reference.flaw) {
             (Lead::Silent, _) => {}
-            (_, Some(flaw)) if reference.called => {
-                flaws.push(Flaw { only_if_hollow: flaw.only_if_hollow || !reference.dropped, ..*flaw.clone() })
-            }
+            (Lead::Unawaited, None) if is_guess => {}
+            (_, Some(flaw)) if reference.called => flaws
+                .push(Flaw { only_if_hollow: flaw.only_if_hollow || !reference.dropped || is_guess, ..*flaw.clone() }),
             (_, Some(_)) => {}
             (Lead::Unawaited, None) => flaws.extend(
                 reference.unawaited.map(|call| unreachable_assertion::unawaited_helper(call, reference.name()).into()),

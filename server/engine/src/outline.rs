@@ -162,6 +162,8 @@ impl Outline {
         let mut helpers = Helpers::of(&scope);
         let mut findings: Vec<Finding> = found.unreadable.iter().copied().map(syntax_error::hiding_test).collect();
 
+        findings.extend(unread_framework::check(&source));
+
         let mut suite_skips = Vec::<usize>::new();
         for suite in &found.suites {
             let marks = suite

@@ -79,7 +79,11 @@ impl<'t> Input<'t> {
             return Err(Limit::Size);
         }
         refuse_runaway_brackets(text)?;
-        let bytes = if dialect == Dialect::Python { prepare_python(text)? } else { Cow::Borrowed(text.as_bytes()) };
+        let bytes = match dialect {
+            Dialect::Python => prepare_python(text)?,
+            Dialect::Go => prepare_go(text),
+            _ => Cow::Borrowed(text.as_bytes()),
+        };
         Ok(Self { dialect, bytes, deadline: Instant::now() + MAX_PARSE_TIME })
     }
 
@@ -187,6 +191,24 @@ fn prepare_python(text: &str) -> Result<Cow<'_, [u8]>, Limit> {
         }
     }
     Ok(bytes)
+}
+
+/// Since Go 1.26 `new` takes a value too. The grammar wants a type there, so it is shown another name.
+fn prepare_go(text: &str) -> Cow<'_, [u8]> {
+    let mut bytes = Cow::Borrowed(text.as_bytes());
+    for at in memchr::memmem::find_iter(text.as_bytes(), "new(") {
+        let given = &text[at + "new(".len()..];
+        let rest = given.trim_start_matches(|letter: char| letter.is_alphanumeric() || "_.".contains(letter));
+        let is_value = match &given[..given.len() - rest.len()] {
+            "" => rest.starts_with(['"', '`', '\'', '&', '-', '!']),
+            "func" | "struct" | "interface" | "map" | "chan" => false,
+            word => word.starts_with(|letter: char| letter.is_ascii_digit()) || rest.starts_with(['(', '{', ' ']),
+        };
+        if is_value {
+            bytes.to_mut()[at] = b'N';
+        }
+    }
+    bytes
 }
 
 /// The one edit that turns a text into another.

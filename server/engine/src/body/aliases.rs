@@ -62,6 +62,16 @@ impl<'f> Aliases<'f> {
         }
     }
 
+    /// The callback of a subtest, which is no declaration.
+    pub fn add_subtest(&mut self, vocabulary: &'static Vocabulary, callback: Node<'f>) {
+        let takes_pattern =
+            || callback.parameters().iter().any(|given| given.child(Role::Target).unwrap_or(*given).is(Kind::Map));
+        let call = callback.ancestors().nth(1).filter(|_| callback.parent_is(Kind::Arguments) && takes_pattern());
+        if call.is_some_and(|call| vocabulary.tests.contains(Chain::of(call).last_name())) {
+            self.add_parameters(vocabulary, callback);
+        }
+    }
+
     fn add_pattern(&mut self, pattern: Node<'f>, alias: Alias<'f>) {
         for item in pattern.children() {
             let (key, local) = (item.first().unwrap_or(item), item.child(Role::Value).unwrap_or(item));

@@ -119,7 +119,10 @@ fn is_nested_function<'f>(scope: &Scope<'f>, chain: &Chain<'f>, at: usize) -> bo
 /// Go's `t.Run(name, case.check)`, where the subtest is not written out.
 fn runs_named_subtest<'f>(scope: &Scope<'f>, link: Link<'f>) -> bool {
     let is_opaque = |subtest: &Node<'f>| match subtest.kind() {
-        Kind::Name => scope.locals().declares(subtest.text()) && scope.locals().value_of(*subtest).is_none(),
+        Kind::Name => {
+            scope.locals().declares(subtest.text())
+                && !scope.locals().value_of(*subtest).is_some_and(|value| value.is(Kind::Function))
+        }
         kind => kind != Kind::Function,
     };
     scope.vocabulary.subtests.contains(link.name) && link.arguments().get(1).is_some_and(is_opaque)

@@ -51,6 +51,9 @@ impl<'f> FileScope<'f> {
         };
         let (mut shadowing, mut aliases) = (FxHashSet::default(), Aliases::default());
         for node in form.root().subtree() {
+            if node.is(Kind::Function) && form.language.is_script() {
+                aliases.add_subtest(vocabulary, node);
+            }
             match node.kind() {
                 Kind::Function if node.role() != Role::Value => shadowing.extend(
                     node.declared_name()
@@ -102,6 +105,8 @@ pub(crate) struct Scope<'f> {
     pub function: Option<Node<'f>>,
     pub name: &'f str,
     pub is_test: bool,
+    /// Its first parameter is a row of a table.
+    pub takes_rows: bool,
     /// Names through which the test is failed: Go's `t`, a suite's receiver, Mocha's `done`.
     contexts: SmallVec<[&'f str; 2]>,
     pub receiver: Option<&'f str>,
@@ -117,10 +122,9 @@ impl<'f> Scope<'f> {
             let parameters = function.map(Node::parameters).unwrap_or_default();
             let plain = parameters.iter().filter_map(|parameter| parameter.child(Role::Target).or(Some(*parameter)));
             let mut names = plain.map(|parameter| if parameter.is(Kind::Name) { parameter.text() } else { "" });
-            // A table's row comes first among the parameters.
-            let takes_rows =
+            scope.takes_rows =
                 Chain::of(file.form.node(test.node)).names().any(|name| file.vocabulary.tables.contains(name));
-            scope.contexts.extend(names.next().filter(|name| !name.is_empty() && !takes_rows));
+            scope.contexts.extend(names.next().filter(|name| !name.is_empty() && !scope.takes_rows));
             scope.contexts.extend(names.filter(|name| file.vocabulary.done_callbacks.contains(*name)));
             scope.contexts.extend(
                 parameters
@@ -157,6 +161,7 @@ impl<'f> Scope<'f> {
             function: node.is(Kind::Function).then_some(node),
             name,
             is_test: false,
+            takes_rows: false,
             contexts,
             receiver: node.child(Role::Receiver).and_then(Node::first_name).map(Node::text),
             locals: OnceCell::new(),

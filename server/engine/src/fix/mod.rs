@@ -11,7 +11,7 @@ pub use layout::block_comment;
 
 use crate::body::{Body, FileScope, Scope};
 use crate::contract::{Block, Section};
-use crate::discover::Source;
+use crate::discover::{Declaration, Source};
 use crate::judge::{Judgement, Verdict};
 use crate::outline::{File, Outline};
 use crate::{Finding, Fix, Limit, Remedy};
@@ -83,7 +83,10 @@ impl<'a> Mender<'a> {
         next_id: &mut dyn FnMut() -> String,
     ) -> Option<Fix> {
         let (form, test) = (&self.source.form, &self.outline.tests[verdict.index]);
-        let declaration = self.source.found.tests.get(verdict.index)?;
+        // A provisional outline may number the tests of a broken file otherwise.
+        let declarations = &self.source.found.tests;
+        let is_it = |declaration: &&Declaration| declaration.name_span == test.name_span;
+        let declaration = declarations.get(verdict.index).filter(is_it).or_else(|| declarations.iter().find(is_it))?;
         let draft = Draft::of(&Body::read(Scope::of_test(scope, declaration)), &self.outline.helpers, verdict.hollow);
         let Some(contract) = &test.contract else {
             let edit = layout::insert_block(form, declaration, &next_id(), &draft)?;

@@ -192,6 +192,10 @@ pub(crate) struct Vocabulary {
     pub browser_modules: Vec<String>,
     /// Links after which there is no promise left to await.
     pub never_awaited: Names,
+    /// Methods of the test's context that end it, as `done` does.
+    pub context_endings: Names,
+    /// Imports of frameworks whose tests are not read.
+    pub unread_frameworks: Vec<String>,
     /// The names of a browser's page.
     pub pages: Names,
     /// Imports whose `getBy` queries throw, unlike a browser's.

@@ -122,7 +122,11 @@ impl<'l> Follower<'l> {
                     && (helper.ends_in_check || reference.has_doubt || is_test_file_function)
             }
             Strength::Abstract => {
-                file.is_support && reference.called && (reference.start == Start::Own || reference.has_doubt)
+                let is_own = reference.start == Start::Own
+                    || (file.language() == Language::Java
+                        && reference.start == Start::Name
+                        && reference.path.len() == 1);
+                file.is_support && reference.called && (is_own || reference.has_doubt)
             }
             // What a variable holds is not known for sure.
             Strength::Silent => helper.shape == Shape::Value && reference.has_doubt && file.is_support,

@@ -109,6 +109,8 @@ fn check<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<Flaw> {
         finding: finding(*place, verdict, explanation),
         only_if_hollow: match reason {
             Reason::Itself { .. } => may_be_meant,
+            // It does not claim to check anything.
+            _ if assertion.demand == Demand::Succeed && assertion.operands.is_empty() => true,
             reason => matches!(reason, Reason::OwnClass | Reason::Caught | Reason::Staged),
         },
         presumed_class: match reason {

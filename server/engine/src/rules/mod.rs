@@ -31,6 +31,7 @@ pub mod undefined_requirement;
 pub(crate) mod unfinished_assertion;
 pub mod unproven_test;
 pub(crate) mod unreachable_assertion;
+pub(crate) mod unread_framework;
 pub mod unreadable_file;
 pub(crate) mod unused_ignore;
 pub(crate) mod weak_section;
@@ -133,6 +134,7 @@ rules! {
     loosened_assertion => LoosenedAssertion,
     unreadable_file => UnreadableFile,
     syntax_error => SyntaxError,
+    unread_framework => UnreadFramework,
     invalid_ignore => InvalidIgnore,
     unused_ignore => UnusedIgnore,
     stale_baseline => StaleBaseline,

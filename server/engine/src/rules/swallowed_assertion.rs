@@ -3,6 +3,7 @@ use utf_model::Severity;
 use super::{About, Group, Rule};
 use crate::body::{Assertion, Flaw, Scope};
 use crate::form::{Chain, Kind, Node, Role};
+use crate::language::Demand;
 use crate::{Finding, Language};
 
 pub(crate) const ABOUT: About = About {
@@ -84,7 +85,7 @@ impl<'f> Handlers<'f> {
                     let types = if scope.vocabulary.untyped_catch { Vec::new() } else { caught_types(clause) };
                     handler(
                         types,
-                        clause.last().is_some_and(reacts),
+                        clause.last().is_some_and(reacts) || escapes_failure(node, clause, assertions),
                         if scope.language() == Language::Python { "except" } else { "catch" },
                     )
                 })),
@@ -181,6 +182,15 @@ impl<'f> Handlers<'f> {
             ..Finding::new(Rule::SwallowedAssertion, node.span(), message).into()
         })
     }
+}
+
+/// `try { check() } catch { return } fail()` expects the check to fail.
+fn escapes_failure<'f>(attempt: Node<'f>, clause: Node<'f>, assertions: &[&Assertion<'f>]) -> bool {
+    let follows = |failure: Node<'f>| {
+        failure.id > attempt.id && failure.ancestors().take(2).any(|outer| Some(outer) == attempt.parent())
+    };
+    clause.subtree().any(|part| part.is(Kind::Return))
+        && assertions.iter().any(|assertion| assertion.demand == Demand::Fail && follows(assertion.node))
 }
 
 fn caught_types<'f>(clause: Node<'f>) -> Vec<&'f str> {

@@ -107,7 +107,9 @@ fn dropped_comparison<'f>(body: &Body<'f>, statement: Node<'f>) -> Option<Flaw> 
             .chains
             .iter()
             .find(|chain| chain.node == value && !chain.root().is_some_and(|root| scope.is_context(root)))?;
-        (scope.vocabulary.predicates.contains(chain.last_name())
+        // A bare `test(...)` is a subtest, and not a pattern's.
+        let is_subtest = chain.links.len() == 1 && scope.vocabulary.tests.contains(chain.last_name());
+        (scope.vocabulary.predicates.contains(chain.last_name()) && !is_subtest
             || chain.root().is_some_and(|root| scope.vocabulary.consoles.contains(root))
                 && is_named_like_assertion(chain.last_name()))
         .then_some(())
@@ -148,8 +150,9 @@ fn logged_mismatch<'f>(body: &Body<'f>, choice: Node<'f>) -> Option<Flaw> {
     let is_mismatch = condition
         .subtree()
         .any(|part| part.operator() == "!" || part.comparison().is_some_and(Comparison::is_negative));
-    // `if verbose { log(...) }` is no check at all.
-    let is_switch = words(condition.text()).any(|word| is_any_of(word, &["verbose", "debug"]));
+    // `if verbose { log(...) }` and `if i % 100 == 0` are no checks at all.
+    let is_switch = words(condition.text()).any(|word| is_any_of(word, &["verbose", "debug"]))
+        || (!is_mismatch && condition.subtree().any(|part| part.operator() == "%"));
     (!is_switch).then(|| Flaw {
         only_if_hollow: !(names_expectation && is_mismatch),
         ..finding(condition, "a mismatch is only logged").into()

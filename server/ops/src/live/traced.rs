@@ -62,7 +62,7 @@ impl Traced {
     /// In words. Without the registry, only a status that no result could change is known.
     pub fn shown(&self, status: Status) -> String {
         let is_known = self.history_fault.is_none() || status == Status::Uncovered;
-        if is_known { status.name().replace('_', " ") } else { "status unknown".to_owned() }
+        if is_known { status.words() } else { "status unknown" }.to_owned()
     }
 }
 

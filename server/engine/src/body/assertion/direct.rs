@@ -12,6 +12,10 @@ impl<'f> Reader<'_, 'f> {
         let vocabulary = self.scope.vocabulary;
         let (at, demand) = (0..self.names.len()).find_map(|at| Some((at, self.demand_at(at)?)))?;
         let link = self.chain.links[at];
+        // After a project's own `assertThat(...)`, the subject is not among the arguments.
+        let follows_opener =
+            at > 0 && self.chain.links[at - 1].call.is_some() && vocabulary.openers.contains(self.names[at - 1]);
+        let demand = if follows_opener { Demand::Other } else { demand };
         let mut assertion = Assertion::new(self.chain.node, self.names[at], demand, self.operands(link, demand));
         if link.call.is_none() {
             let is_claimed = self.chain.node.is_dropped();

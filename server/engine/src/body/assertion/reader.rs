@@ -20,8 +20,11 @@ impl<'r, 'f> Reader<'r, 'f> {
         let mut reader = Self { scope, chain, names: chain.names().collect(), library: None };
         let Some(root) = chain.root() else { return reader };
         let vocabulary = scope.vocabulary;
-        let alias =
-            scope.file.aliases.named(root, chain.node).filter(|alias| !alias.only_if_called || chain.has_call());
+        // No data is named `equal`, whereas it may well be `plan` or `ok`.
+        let compares = |name| matches!(vocabulary.demand(name), Some(Demand::Equal | Demand::Differs));
+        let alias = scope.file.aliases.named(root, chain.node);
+        let alias = alias
+            .filter(|alias| !alias.only_if_called || chain.has_call() || (compares(alias.name) && !scope.takes_rows));
         if let Some(alias) = alias {
             (reader.library, reader.names[0]) = (alias.owner, alias.name);
         } else if let Some(import) = scope.file.found.import_of(root) {

@@ -44,6 +44,9 @@ impl<'f> Reader<'_, 'f> {
         let vocabulary = scope.vocabulary;
         let is_done = vocabulary.done_callbacks.contains(link.name)
             || (scope.is_context(link.name) && !vocabulary.qualifiers.contains(link.name));
+        if at == 1 && scope.is_context(self.names[0]) && vocabulary.context_endings.contains(link.name) {
+            return self.depends_on_code(link.node, scope.function.unwrap_or(scope.root));
+        }
         if at > 0 || !is_done {
             let is_handed_on =
                 |given: &Node<'f>| given.is(Kind::Name) && vocabulary.done_callbacks.contains(given.text());

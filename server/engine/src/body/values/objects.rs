@@ -94,14 +94,23 @@ impl<'f> Evaluator<'_, 'f> {
     pub(super) fn defines_equality(&self, node: Node<'f>) -> bool {
         let value = self.scope.locals().value_of(node).unwrap_or(node);
         let is_class = |name: &str| name.starts_with(char::is_uppercase);
-        let is_made = || match value.kind() {
+        let makes = |value: Node<'f>| match value.kind() {
             Kind::Call | Kind::New => Chain::of(value).links.iter().rev().take(2).any(|link| is_class(link.name)),
             _ => false,
         };
+        let is_made = || makes(value);
         let is_field = node.is(Kind::Name) && !self.scope.locals().declares(node.text());
         match self.scope.language() {
             Language::Java | Language::Cpp if is_field => true,
-            Language::Python => is_made(),
+            Language::Python => {
+                is_made()
+                    || self
+                        .scope
+                        .locals()
+                        .get(node.text())
+                        .and_then(|local| local.source()?.binding())
+                        .is_some_and(|(_, last)| makes(last))
+            }
             Language::Java => {
                 let is_plain = self
                     .declared_type(node)

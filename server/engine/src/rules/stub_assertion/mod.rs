@@ -5,7 +5,7 @@ use utf_model::Severity;
 
 use super::{About, Group, Rule};
 use crate::body::{Assertion, Flaw, Scope};
-use crate::form::{Chain, Kind, Node, Role};
+use crate::form::{Chain, Kind, Node, Nodes, Role};
 use crate::language::Demand;
 use crate::{Finding, Language};
 use stubbing::{patch_behind, patches, stub_in};
@@ -49,6 +49,8 @@ struct Stub<'f> {
     /// The statement that stubs it.
     node: Node<'f>,
     value: Node<'f>,
+    /// With those for later calls, as in `thenReturn(a, b)`.
+    answers: Nodes<'f>,
 }
 
 impl Stub<'_> {
@@ -82,7 +84,12 @@ impl<'f> Stubs<'f> {
             .map(|expectation| Chain::of(expectation.node));
         let mut stubs: Vec<Stub<'f>> = expectations.filter_map(|chain| stub_in(scope, &chain)).collect();
         stubs.extend(relevant.iter().filter_map(|chain| stub_in(scope, chain)));
-        let uses = assertions.iter().flat_map(|assertion| {
+        let runs_what_it_is_given = |assertion: &&Assertion<'f>| {
+            assertion.demand == Demand::Raises
+                || vocabulary.waits.contains(assertion.name)
+                || vocabulary.bare_waits.contains(assertion.name)
+        };
+        let uses = assertions.iter().filter(|assertion| !runs_what_it_is_given(assertion)).flat_map(|assertion| {
             [Some(assertion.node), assertion.operands.first().copied().filter(|_| assertion.guarded)]
         });
         let own_uses = if relevant.is_empty() && stubs.is_empty() {
@@ -137,6 +144,10 @@ impl<'f> Stubs<'f> {
     fn answering(&self, scope: &Scope<'f>, value: Node<'f>) -> Option<&Stub<'f>> {
         let chain = Chain::of(self.call_behind(scope, value)?);
         let called = chain.links.iter().rposition(|link| link.call.is_some()).filter(|_| chain.base.is_none())?;
+        let root = chain.links[0].node;
+        if scope.locals().declares(root.text()) && scope.locals().settled(root).is_none() {
+            return None;
+        }
         let path: Vec<&str> = chain.names().take(called + 1).collect();
         let stub = self.stubs.iter().rfind(|stub| stub.node.id < chain.node.id && stub.is_reached_by(&path))?;
         let is_fixed = |argument: &Node<'f>| !runs_code(scope, *argument) || stub.node.text().contains(argument.text());
@@ -208,7 +219,7 @@ impl<'f> Stubs<'f> {
                     .flat_map(|link| link.arguments())
                     .all(|given| scope.evaluator(whole).is_literal(given));
             let is_argument_of_code =
-                whole.ancestors().nth(1).is_some_and(|call| call.is(Kind::Call) && !is_own_call(call));
+                read.path_to(scope.root).any(|(given, call)| given.is(Kind::Arguments) && !is_own_call(call));
             // A mock that is a class of the project's may inherit real methods.
             let method = read
                 .parent()
@@ -230,7 +241,8 @@ impl<'f> Stubs<'f> {
 
     fn is_own_use(&self, node: Node<'f>) -> bool {
         // As the answer of another stub, a value may reach any code.
-        self.own_uses.iter().any(|own| own.holds(node)) && !self.stubs.iter().any(|stub| stub.value.holds(node))
+        self.own_uses.iter().any(|own| own.holds(node))
+            && !self.stubs.iter().flat_map(|stub| &stub.answers).any(|answer| answer.holds(node))
     }
 }
 
@@ -240,15 +252,20 @@ fn is_blank_mock<'f>(scope: &Scope<'f>, name: Node<'f>) -> bool {
         let declared = scope.locals().settled(name).and_then(|local| local.source()?.child(Role::Type));
         return declared.is_some_and(|kind| kind.text().contains("Mock"));
     };
-    let Some(given) = maker
-        .links
-        .iter()
-        .find(|link| scope.vocabulary.mocks.contains(link.name))
-        .and_then(|link| link.call)
-        .map(Node::arguments)
-    else {
+    let vocabulary = scope.vocabulary;
+    let mut calls = maker.links.iter().filter(|link| link.call.is_some());
+    let Some(made) = calls.next().filter(|link| vocabulary.mocks.contains(link.name)).and_then(|link| link.call) else {
         return false;
     };
+    // `owner.part = part = Mock()` hands it on at once.
+    let is_shared = maker.node.ancestors().take(2).all(|outer| outer.binding().is_some());
+    if is_shared
+        || !calls
+            .all(|link| vocabulary.stub_values.contains(link.name) || vocabulary.stub_conditions.contains(link.name))
+    {
+        return false;
+    }
+    let given = made.arguments();
     let is_inert = |argument: &Node<'f>| match argument.entry() {
         Some((key, value)) => !scope.vocabulary.real_code_options.contains(key) && !runs_code(scope, value),
         // Mockito takes the class to imitate, while Jest and Sinon take code to run.

@@ -64,7 +64,9 @@ pub(super) fn stub_in<'f>(scope: &Scope<'f>, chain: &Chain<'f>) -> Option<Stub<'
             .and_then(|root| patched_by(patch_behind(scope, root.node)?))
             .map(|patched| [&patched, path.get(1..).unwrap_or_default()].concat()),
     };
-    Some(Stub { path, other_path, node, value })
+    let givers = chain.links.iter().filter(|link| vocabulary.stub_values.contains(link.name));
+    let answers = givers.flat_map(|link| link.arguments()).chain([value]).collect();
+    Some(Stub { path, other_path, node, value, answers })
 }
 
 /// The names of what `patch("bank.rate")` or `spyOn(bank, "rate")` replaces.
