@@ -13,12 +13,14 @@ pub struct Request {
     /// A regular expression that each case's name must hold. Only for [`crate::Framework::matches_names`].
     pub name_pattern: Option<String>,
     pub deadline: Instant,
-    /// For every command.
+    /// For every command. A `PYTHONPATH` is added to the user's own.
     pub environment: Vec<(OsString, OsString)>,
     /// Further options for the command that runs the tests. Never a caller's own text.
     pub options: Vec<OsString>,
     /// Whether Maven, Gradle, Go and CMake may fetch what a build lacks.
     pub allows_downloads: bool,
+    /// Nothing has changed since a run that built the project, so Maven goes straight to its tests.
+    pub is_built: bool,
     /// Where a CMake project is built if it has no build folder of its own.
     pub build_folder: PathBuf,
 }

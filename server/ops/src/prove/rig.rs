@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
+use jiff::Timestamp;
 use utf_model::{Case, TestOutcome};
-use utf_runner::{CaseResult, Chosen, Failure, FailureKind, Framework, ProblemKind, Request, Runner, Watcher};
+use utf_runner::{CaseResult, Chosen, Failure, FailureKind, Framework, ProblemKind, Request, Runner};
 
 use super::armed::{Armed, SiteId};
 use super::scout::PLAN_FILE;
@@ -18,7 +19,7 @@ use crate::Progress;
 use crate::ledger::Ledger;
 use crate::matching::Matcher;
 use crate::project::relative;
-use crate::run::chosen_test;
+use crate::run::{Cancellation, chosen_test};
 use crate::scratch::Scratch;
 
 const RUNTIMES: [(&str, &str); 4] = [
@@ -29,18 +30,21 @@ const RUNTIMES: [(&str, &str); 4] = [
 ];
 
 /// Instrumented code keeps to no style.
-const MAVEN_CHECKS: [&str; 7] = ["checkstyle", "spotless.check", "rat", "license", "pmd", "jacoco", "fmt"];
+const MAVEN_CHECKS: [&str; 8] = ["checkstyle", "spotless.check", "rat", "license", "pmd", "jacoco", "fmt", "enforcer"];
 
 pub struct Rig<'a> {
     pub ledger: &'a Ledger,
     pub runner: &'a Runner,
     pub progress: &'a dyn Progress,
     pub deadline: Instant,
+    /// No copy is older.
+    pub started_at: Timestamp,
     pub armed: Armed,
     matcher: &'a Matcher<'a>,
     /// A copy for each run at a time, made when it is first needed.
     lanes: Vec<OnceLock<Result<Scratch, String>>>,
     runs: AtomicUsize,
+    skips_build: AtomicBool,
 }
 
 /// What to run with.
@@ -97,7 +101,19 @@ impl<'a> Rig<'a> {
         let is_heavy =
             matches!(runner.framework, Framework::Maven | Framework::Gradle | Framework::Ctest | Framework::Playwright);
         let lanes = (0..if is_heavy { 1 } else { jobs.min(256) }).map(|_| OnceLock::new()).collect();
-        Self { ledger, runner, progress, deadline, armed: Armed::default(), matcher, lanes, runs: AtomicUsize::new(0) }
+        let (armed, runs, started_at) = (Armed::default(), AtomicUsize::new(0), Timestamp::now());
+        Self {
+            ledger,
+            runner,
+            progress,
+            deadline,
+            started_at,
+            armed,
+            matcher,
+            lanes,
+            runs,
+            skips_build: AtomicBool::new(false),
+        }
     }
 
     pub fn lane_count(&self) -> usize {
@@ -110,6 +126,17 @@ impl<'a> Rig<'a> {
 
     pub fn time_left(&self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// Maven's phases before the tests take longer than most tests. Some projects' tests cannot do without them.
+    pub fn skip_build_if_able(&self, passing: &[usize]) -> Result<()> {
+        if self.runner.framework == Framework::Maven && !passing.is_empty() {
+            self.skips_build.store(true, Ordering::Relaxed);
+            let ran = self.run(0, passing, Mode::Plain, self.time_left())?;
+            let is_able = passing.iter().all(|test| ran.fates.get(test) == Some(&Fate::Passed));
+            self.skips_build.store(is_able, Ordering::Relaxed);
+        }
+        Ok(())
     }
 
     /// A new copy must first be built.
@@ -185,12 +212,14 @@ impl<'a> Rig<'a> {
             environment: self.environment(scratch, mode, &log)?,
             options: self.options(mode),
             allows_downloads: project.settings.values.execution.allow_downloads,
+            is_built: self.skips_build.load(Ordering::Relaxed),
             build_folder: scratch.beside.join("build"),
         };
         let inner = relative(&self.runner.folder, &project.root);
         let folder = if inner.is_empty() { scratch.root.clone() } else { scratch.root.join(&inner) };
         self.runs.fetch_add(1, Ordering::Relaxed);
-        let execution = Runner { folder, excluded: Vec::new(), ..self.runner.clone() }.run(&request, self)?;
+        let execution = Runner { folder, excluded: Vec::new(), ..self.runner.clone() }
+            .run(&request, &Cancellation(self.progress))?;
         if let Some(missing) = execution.problems.iter().find(|problem| problem.kind == ProblemKind::ToolMissing) {
             bail!("{}", missing.message);
         }
@@ -270,11 +299,13 @@ impl<'a> Rig<'a> {
             Mode::Sabotage(site) => vec![("UTF_SABOTAGE", site.to_string().into())],
         };
         if self.runner.framework == Framework::Pytest {
-            let given = std::env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
-            let paths = given.iter().flat_map(std::env::split_paths).chain([scratch.beside.clone()]);
-            variables.push(("PYTHONPATH", std::env::join_paths(paths)?));
+            variables.push(("PYTHONPATH", scratch.beside.clone().into()));
             variables.push(("UTF_ORIGINAL", self.ledger.project.root.clone().into()));
             variables.push(("UTF_COPY", scratch.root.clone().into()));
+        } else if self.runner.framework == Framework::Maven {
+            // Maven itself does not run long enough to repay an optimising compiler.
+            let given = std::env::var("MAVEN_OPTS").unwrap_or_default();
+            variables.push(("MAVEN_OPTS", format!("-XX:TieredStopAtLevel=1 {given}").into()));
         } else if self.runner.framework.is_script() {
             let runtime = serde_json::to_string(&scratch.beside.join("sabotage.cjs"))?;
             let given = std::env::var("NODE_OPTIONS").unwrap_or_default();
@@ -306,10 +337,4 @@ fn is_crash_in_promise(message: &str) -> bool {
             .is_some_and(|(_, rest)| rest.starts_with("TypeError") || rest.starts_with("ReferenceError"))
     };
     has_after("Rejected to value: [") || has_after("promise rejected \"")
-}
-
-impl Watcher for Rig<'_> {
-    fn is_cancelled(&self) -> bool {
-        self.progress.is_cancelled()
-    }
 }

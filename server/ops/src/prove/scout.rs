@@ -1,7 +1,7 @@
 //! Starting pytest costs far more than most tests do, so one run first tries many sabotages, each in a fork. What it
 //! leaves open, as it does everything where there is no fork, goes to whole runs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -19,20 +19,21 @@ const TESTS_FOR_A_LANE: usize = 40;
 pub struct Scouting {
     /// Each of pytest's cases, with its test.
     pub cases: BTreeMap<String, usize>,
-    /// These run before the fork, so it cannot switch them on.
-    pub run_by_import: BTreeSet<SiteId>,
 }
 
 impl Scouting {
     pub fn run(&self, rig: &Rig<'_>, trials: &mut BTreeMap<usize, Trial>, usual_time: Duration) -> Result<()> {
-        let has_sites = |(test, trial): (&usize, &Trial)| trial.ranked_sites().next().map(|_| *test);
+        let has_sites = |(test, trial): (&usize, &Trial)| {
+            trial.ranked_sites().next().filter(|_| trial.evidence.is_none()).map(|_| *test)
+        };
         let tests: Vec<usize> = trials.iter().filter_map(has_sites).filter(|_| !self.cases.is_empty()).collect();
         let parts: Vec<&[usize]> = tests.chunks(tests.len().div_ceil(rig.lane_count()).max(TESTS_FOR_A_LANE)).collect();
         let logs = rig.side_by_side(&parts, |lane, tests| {
             let scratch = rig.lane(lane)?;
             let sources: Vec<_> = rig.armed.files.iter().map(|file| scratch.root.join(&file.path)).collect();
             let (rounds, seconds) = (self.rounds(tests, trials), 2 * usual_time.as_secs() + 2);
-            let plan = json!({"cases": self.cases, "sources": sources, "rounds": rounds, "seconds": seconds});
+            let chancy: Vec<_> = tests.iter().filter(|test| trials[test].is_chancy).collect();
+            let plan = json!({"cases": self.cases, "sources": sources, "rounds": rounds, "seconds": seconds, "chancy": chancy});
             std::fs::write(scratch.beside.join(PLAN_FILE), plan.to_string())?;
             Ok(rig.run(lane, tests, Mode::Scout, rig.time_left())?.log)
         })?;
@@ -41,6 +42,7 @@ impl Scouting {
             match trials.get_mut(&test) {
                 Some(trial) if fate == "caught" => trial.prove_by(site, &failure, &rig.armed),
                 Some(trial) if fate == "flaky" => trial.call_flaky(),
+                Some(trial) if fate == "unsteady" => trial.is_chancy = true,
                 Some(trial) => trial.record(site, fate == "passed"),
                 None => {}
             }
@@ -52,8 +54,7 @@ impl Scouting {
     fn rounds(&self, tests: &[usize], trials: &BTreeMap<usize, Trial>) -> Vec<(SiteId, Vec<usize>)> {
         let mut rounds = BTreeMap::<(bool, SiteId), (usize, Vec<usize>)>::new();
         for test in tests {
-            let sites = trials[test].ranked_sites().filter(|(_, site)| !self.run_by_import.contains(site));
-            for (rank, key) in sites.enumerate() {
+            for (rank, key) in trials[test].ranked_sites().enumerate() {
                 let (earliest, concerned) = rounds.entry(key).or_insert((rank, Vec::new()));
                 *earliest = rank.min(*earliest);
                 concerned.push(*test);
