@@ -17,7 +17,7 @@ _QUICK_SECONDS = 2
 _TABLE = Table(
     "Stated limits",
     f"Input that is over a limit, with memory capped at {capped.MEGABYTES} MB (`RLIMIT_DATA`). A file that is too "
-    "large has gigabytes, and a download or an answer never ends; a stand-in on loopback sends those. utf must fail within "
+    "large has up to 4 GB, and a download or an answer never ends; a stand-in on loopback sends those. utf must fail within "
     f"{_QUICK_SECONDS} s of CPU, and its message must give the limit.",
     ("Limit", "Inputs", "Slowest, s", "Peak MB", "Faults"),
 )
@@ -93,7 +93,7 @@ _LIMITS: dict[str, tuple[str, list[Trial]]] = {
             )
         ],
     ),
-    "An MCP line of 16 MB": ("16 MB", [Trial("standard input", "mcp", content=2 << 30, is_piped=True)]),
+    "An MCP line of 16 MB": ("16 MB", [Trial("standard input", "mcp", content=128 << 20, is_piped=True)]),
     "A log or coverage file of 256 MB": (
         "256 MB",
         [
