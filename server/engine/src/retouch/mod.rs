@@ -113,6 +113,10 @@ impl Base {
             return None;
         }
         let start = line_start(text, test.span.start());
+        // The file's own finding in these lines, such as a syntax error, would be left where it was.
+        if outline.findings.iter().any(|finding| finding.span.start() < end && start < finding.span.end()) {
+            return None;
+        }
         let now = Span::new(start, end - edit.old_end + edit.new_end);
         let ends_line = now.end() == file.text.len() || file.text.as_bytes()[..now.end()].ends_with(b"\n");
         ends_line.then_some(Touched { index, frame: self.frames[index].as_ref()?, before: Span::new(start, end), now })
