@@ -102,7 +102,7 @@ fn check<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<Flaw> {
     // A test of equality rightly tries a value against itself beside its other checks, and so does one of a getter.
     let may_be_meant = reason == Reason::Itself { through_member: true }
         || scope.is_about(&EQUALITY)
-        || is_about_a_fixture(scope, assertion);
+        || may_be_an_object(scope, assertion);
     let place = assertion.operands.first().filter(|_| assertion.guarded).unwrap_or(&assertion.node);
     let verdict = if reason == Reason::OnlyLiterals { "always comes out the same" } else { "cannot fail" };
     Some(Flaw {
@@ -120,10 +120,15 @@ fn check<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> Option<Flaw> {
     })
 }
 
-/// What a fixture gives may be an object with an equality of its own.
-fn is_about_a_fixture<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> bool {
-    let source = || scope.locals().settled(assertion.operands.first()?.first_name()?)?.source();
-    scope.language() == Language::Python && source().is_some_and(|source| source.is(Kind::Parameters))
+/// What a fixture gives, or a Java local of some class holds, may be an object with an equality of its own.
+fn may_be_an_object<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> bool {
+    let Some(name) = assertion.operands.first().and_then(|operand| operand.first_name()) else { return false };
+    let Some(source) = scope.locals().settled(name).and_then(|local| local.source()) else { return false };
+    match scope.language() {
+        Language::Python => source.is(Kind::Parameters),
+        Language::Java => assertion.demand != Demand::Same && !scope.evaluator(name).has_plain_type(name),
+        _ => false,
+    }
 }
 
 fn orders(assertion: &Assertion<'_>) -> bool {

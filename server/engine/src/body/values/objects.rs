@@ -111,12 +111,7 @@ impl<'f> Evaluator<'_, 'f> {
                         .and_then(|local| local.source()?.binding())
                         .is_some_and(|(_, last)| makes(last))
             }
-            Language::Java => {
-                let is_plain = self
-                    .declared_type(node)
-                    .is_some_and(|kind| self.scope.vocabulary.plain_types.contains(kind.text()));
-                !is_plain && is_made()
-            }
+            Language::Java => !self.has_plain_type(node) && is_made(),
             Language::Cpp if self.declared_type(node).is_some_and(|kind| kind.text() == "auto") => {
                 // Functions are capitalised too, so the file must name it as a type or a suite.
                 let is_named = |callee: Node<'f>| {
@@ -129,6 +124,10 @@ impl<'f> Evaluator<'_, 'f> {
             Language::Cpp => self.is_own_class(node),
             _ => false,
         }
+    }
+
+    pub fn has_plain_type(&self, name: Node<'f>) -> bool {
+        self.declared_type(name).is_some_and(|kind| self.scope.vocabulary.plain_types.contains(kind.text()))
     }
 
     /// A C++ local that is declared as an object of the project's, and not as a pointer to one.
