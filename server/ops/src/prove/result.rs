@@ -10,6 +10,7 @@ use utf_engine::words::counted;
 use utf_model::{Evidence, ProofVerdict};
 
 use crate::ledger::{Entry, rounded};
+use crate::run::title;
 use crate::style::{BAD, FAINT, GOOD, UNSURE, printable};
 use crate::{Context, Exit, Outcome, Page, Paging};
 
@@ -90,11 +91,20 @@ impl ProofReport {
     }
 }
 
+fn tried(Evidence { missed_count, crashed_count, .. }: &Evidence) -> Option<String> {
+    let count = counted(missed_count + crashed_count, "sabotage");
+    (*crashed_count > 0).then(|| format!("{crashed_count} of {count} only made it crash"))
+}
+
 impl Outcome for ProofReport {
+    fn pages(&self) -> Option<&BTreeMap<&'static str, Page>> {
+        Some(&self.pages)
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         for ProofRow { name, file, line, suite, evidence, .. } in &self.tests {
             let style = [GOOD, BAD, UNSURE][evidence.verdict as usize];
-            let title = printable(&[&suite[..], std::slice::from_ref(name)].concat().join(" > "));
+            let title = printable(&title(suite, name, " > "));
             writeln!(
                 out,
                 "{style}{}{style:#} {title} {FAINT}{}:{line}{FAINT:#}",
@@ -105,7 +115,7 @@ impl Outcome for ProofReport {
             let details: Vec<String> = match (&evidence.caught, evidence.verdict) {
                 (Some(caught), _) => vec![format!("caught: {caught}")],
                 (_, ProofVerdict::Unproven) => evidence.missed.iter().map(|it| format!("missed: {it}")).collect(),
-                _ => std::iter::once(evidence.reason.clone()).chain(said).collect(),
+                _ => std::iter::once(evidence.reason.clone()).chain(said).chain(tried(evidence)).collect(),
             };
             details.iter().take(MOST_LINES_SHOWN).try_for_each(|detail| writeln!(out, "  {}", printable(detail)))?;
             if evidence.verdict == ProofVerdict::Unproven && evidence.missed_count > MOST_LINES_SHOWN {

@@ -13,6 +13,12 @@ use super::armed::{Armed, ArmedFile, SiteId};
 use super::baseline::{Precision, Reach};
 
 const MOST_MISSES_KEPT: usize = 20;
+/// How many sabotages are tried before it is known which ones a test reaches.
+const MOST_GUESSES: usize = 4;
+/// An import may run a whole library, and each of its sabotages costs a whole run.
+const MOST_ON_IMPORT: usize = 8;
+/// How often more a test that is left to chance must pass through its nearest sabotage to be unproven.
+const RECHECKS: usize = 6;
 
 pub struct Trial {
     /// The words in the test's code.
@@ -22,6 +28,8 @@ pub struct Trial {
     /// Nearest first. The first `near_count` are in functions that the test calls itself.
     sites: Vec<SiteId>,
     near_count: usize,
+    /// The rest ran only on import.
+    own_count: usize,
     precision: Precision,
     /// Whether the test passed through each that was tried.
     tried: BTreeMap<SiteId, bool>,
@@ -29,6 +37,9 @@ pub struct Trial {
     pub alone: BTreeSet<SiteId>,
     /// The sources that it may reach.
     pub files: BTreeSet<String>,
+    /// It, or a function that it calls, may act otherwise from one run to the next.
+    pub is_chancy: bool,
+    rechecked: usize,
     pub evidence: Option<Evidence>,
 }
 
@@ -39,34 +50,60 @@ pub enum Step {
 }
 
 impl Trial {
-    pub fn new(file: &str, code: &str, reach: Reach, armed: &Armed) -> Self {
-        let mut trial = Self {
+    pub fn new(file: &str, code: &str, is_chancy: bool) -> Self {
+        Self {
             mentions: tokens(code).map(str::to_owned).collect(),
             file_name: stem(file),
             sites: Vec::new(),
             near_count: 0,
-            precision: reach.precision,
+            own_count: 0,
+            precision: Precision::OfFile,
             tried: BTreeMap::new(),
             alone: BTreeSet::new(),
             files: BTreeSet::new(),
+            is_chancy,
+            rechecked: 0,
             evidence: None,
-        };
-        trial.set_reach(reach, armed);
-        trial
+        }
+    }
+
+    /// From the sites of the functions that it ran, which may not all come into play. Only a catch counts then.
+    pub fn guess_reach(&mut self, sites: Vec<SiteId>, armed: &Armed) {
+        self.set_reach(Reach::of(sites, Precision::OfFile), armed);
+        self.sites.truncate(MOST_GUESSES);
+        (self.near_count, self.own_count) = (self.sites.len(), self.sites.len());
+    }
+
+    pub fn forget_guesses(&mut self) {
+        self.tried.clear();
     }
 
     pub fn set_reach(&mut self, reach: Reach, armed: &Armed) {
+        let known = |ids: &[SiteId]| Vec::from_iter(ids.iter().filter_map(|id| Some((*id, armed.site(*id)?))));
+        let (own, mut on_import) = (known(&reach.sites), known(&reach.on_import));
+        self.files = own.iter().chain(&on_import).map(|(_, (file, ..))| file.path.clone()).collect();
+        let named = own.iter().map(|(_, (file, function, _))| (&file.path, *function));
+        let named: Vec<_> = named.filter(|(_, function)| self.mentions.contains(&function.name)).collect();
+        let is_off_topic = |file: &ArmedFile| !self.file_name.contains(&stem(&file.path));
+
         let (mut entered, mut ranked) = (FxHashMap::default(), Vec::new());
-        self.files.clear();
-        for (id, (file, function, site)) in reach.sites.iter().filter_map(|id| Some((*id, armed.site(*id)?))) {
+        for (id, (file, function, site)) in &own {
             let count = entered.len();
             let order = *entered.entry((&file.path, site.function)).or_insert(count);
-            let is_far = !self.mentions.contains(&function.name);
-            let is_off_topic = !self.file_name.contains(&stem(&file.path));
-            // Each near function gets its likeliest sabotage before any gets its second.
-            let turn = if is_far { (order, site.kind as usize) } else { (site.kind as usize, order) };
-            ranked.push((is_far, function.is_constructor, is_off_topic, turn, id));
-            self.files.insert(file.path.clone());
+            // A closure does the work of the function that makes it.
+            let is_far = !named.iter().any(|(path, outer)| {
+                let is_inside = function.name.is_empty() && outer.lines.contains(function.lines.start());
+                **path == file.path && (std::ptr::eq(*outer, *function) || is_inside)
+            });
+            // Python tells a test's calls from its set-up. Elsewhere, what ran last is nearest to the assertion.
+            let is_reversed = is_far && file.dialect.language() != Language::Python;
+            // Each function gets its likeliest sabotage before any gets its second. Near the test, those that only set
+            // something up wait for those that give a value.
+            let is_likeliest = is_far && site.kind == SabotageKind::DropBody && !function.gives_value;
+            let kind = if is_likeliest { SabotageKind::WrongValue } else { site.kind };
+            let turn = (kind, if is_reversed { usize::MAX - order } else { order });
+            ranked.push((is_far, function.is_constructor, is_off_topic(file), turn, *id));
+            self.is_chancy |= !is_far && file.has_chance(function);
         }
         ranked.sort_unstable();
         ranked.dedup();
@@ -76,11 +113,16 @@ impl Trial {
         if self.precision == Precision::OfFile {
             self.sites.truncate(self.near_count);
         }
+        self.own_count = self.sites.len();
+        on_import.sort_by_key(|(_, (file, function, site))| {
+            (!self.mentions.contains(&function.name), is_off_topic(file), site.kind)
+        });
+        self.sites.extend(on_import.iter().take(MOST_ON_IMPORT).map(|(id, _)| id));
     }
 
-    /// Nearest first, each with whether it is far from the test.
+    /// Those that it runs itself, nearest first, each with whether it is far from the test.
     pub fn ranked_sites(&self) -> impl Iterator<Item = (bool, SiteId)> {
-        self.sites.iter().enumerate().map(|(place, site)| (place >= self.near_count, *site))
+        self.sites[..self.own_count].iter().enumerate().map(|(place, site)| (place >= self.near_count, *site))
     }
 
     pub fn tried_count(&self) -> usize {
@@ -94,21 +136,35 @@ impl Trial {
     /// In order. None is left once all has been tried.
     pub fn steps(&self) -> impl Iterator<Item = Step> {
         let is_unsure = self.precision != Precision::Alone && self.untried().next().is_none();
-        self.untried().map(|(_, site)| Step::Sabotage(site)).chain(is_unsure.then_some(Step::Reach))
+        let sites = self.untried().map(|(_, site)| site).chain(self.to_recheck());
+        sites.map(Step::Sabotage).chain(is_unsure.then_some(Step::Reach))
+    }
+
+    fn to_recheck(&self) -> Option<SiteId> {
+        let is_due = self.is_chancy && self.rechecked < RECHECKS && self.precision == Precision::Alone;
+        let missed = || self.sites.iter().copied().find(|site| self.tried.get(site) == Some(&true));
+        (is_due && self.untried().next().is_none()).then(missed)?
     }
 
     /// Whether it would join a run that another test has asked for.
     pub fn wants(&self, site: SiteId) -> bool {
         let has_near_left = self.untried().next().is_some_and(|(place, _)| place < self.near_count);
         let is_due = |(place, other)| other == site && (place < self.near_count || !has_near_left);
-        !self.alone.contains(&site) && self.untried().any(is_due)
+        !self.alone.contains(&site) && (self.untried().any(is_due) || self.to_recheck() == Some(site))
     }
 
     pub fn record(&mut self, site: SiteId, has_passed: bool) {
-        self.tried.insert(site, has_passed);
+        match self.tried.insert(site, has_passed) {
+            Some(true) if has_passed => self.rechecked += 1,
+            Some(true) => self.call_flaky(),
+            _ => {}
+        }
     }
 
     pub fn prove_by(&mut self, site: SiteId, failure: &str, armed: &Armed) {
+        if self.tried.get(&site) == Some(&true) {
+            return self.call_flaky();
+        }
         let Some(caught) = armed.sabotage(site) else { return };
         let reason = format!("an assertion fails when {caught}");
         let failure = Some(utf_runner::shortened(failure, 300));
@@ -117,7 +173,7 @@ impl Trial {
     }
 
     pub fn call_flaky(&mut self) {
-        self.evidence = Some(Evidence::inconclusive("it is flaky: it both failed and passed under the same sabotage"));
+        self.evidence = Some(Evidence::inconclusive("it is flaky: it both failed and passed on the same code"));
     }
 
     pub fn so_far(&self, verdict: ProofVerdict, reason: String, armed: &Armed) -> Evidence {
@@ -146,9 +202,9 @@ impl Trial {
 
     /// A test is unproven only if it has seen each function that it calls go wrong.
     fn doubt(&self, armed: &Armed) -> Option<String> {
-        let sites = || self.sites.iter().filter_map(|id| Some((*id, armed.site(*id)?)));
+        let sites = || self.sites[..self.own_count].iter().filter_map(|id| Some((*id, armed.site(*id)?)));
         let Some((_, (_, nearest, _))) = sites().next() else {
-            return Some("it reaches none of the project's functions that can be sabotaged".to_owned());
+            return Some("it calls none of the project's functions that can be sabotaged".to_owned());
         };
         let is_ignored = |function: &Function| {
             let mut own = sites()
@@ -161,7 +217,9 @@ impl Trial {
             })
         };
         let called = sites().take(self.near_count).map(|(_, (_, function, _))| function);
-        if let Some(function) = called.filter(|it| !it.is_constructor).chain([nearest]).find(|it| !is_ignored(it)) {
+        if let Some(function) =
+            called.filter(|it| !it.is_constructor && !it.name.is_empty()).chain([nearest]).find(|it| !is_ignored(it))
+        {
             let has_crashed =
                 sites().any(|(id, (_, other, _))| std::ptr::eq(other, function) && self.tried.get(&id) == Some(&false));
             return Some(match has_crashed {

@@ -15,7 +15,9 @@ use crate::style::{BAD, printable};
 use crate::{Context, Progress, Silent};
 
 /// How many failures are told as they happen.
-const MOST_TOLD: usize = 20;
+const MOST_TOLD: usize = 5;
+/// A shorter run's summary comes soon enough.
+const QUIET_START: Duration = Duration::from_secs(10);
 
 /// What the caller gave, else the project's setting.
 pub fn time_limit(milliseconds: Option<f64>, seconds: Option<f64>, project: &Project) -> Result<Duration> {
@@ -36,7 +38,7 @@ impl Plan {
     /// Records nothing.
     pub fn execute(&self, limit: Duration, progress: &dyn Progress) -> Result<Finished> {
         let (started_at, start) = (Timestamp::now(), Instant::now());
-        let watcher = Teller { progress, failures: AtomicUsize::new(0) };
+        let watcher = Teller { progress, start, failures: AtomicUsize::new(0) };
         let mut parts = Vec::new();
         for job in &self.jobs {
             let (framework, folder) = (job.runner.framework, relative(&job.runner.folder, &self.root));
@@ -47,8 +49,13 @@ impl Plan {
                 deadline: start + limit,
                 environment: job.environment.clone(),
                 options: job.options.clone(),
+                is_built: false,
                 allows_downloads: self.allows_downloads,
-                build_folder: self.root.join(".utf/build").join(format!("cmake-{}", folder.replace('/', "-"))),
+                build_folder: self.root.join(".utf/build").join(format!(
+                    "{}-{}",
+                    framework.name(),
+                    folder.replace('/', "-")
+                )),
             };
             let execution = if start.elapsed() < limit {
                 job.runner.run(&request, &watcher)?
@@ -57,14 +64,9 @@ impl Plan {
             };
             parts.push(Part { framework: Some(framework), folder: Some(folder), execution, ..Part::default() });
         }
-        if !self.problems.is_empty() {
-            parts.push(Part {
-                execution: Execution { problems: self.problems.clone(), ..Execution::default() },
-                ..Part::default()
-            });
-        }
+        parts.extend(Part::of_problems(self.problems.clone()));
         let selection = self.selection.clone();
-        Ok(Finished { parts, selection, started_at, duration: start.elapsed(), is_shard: false, is_elsewhere: false })
+        Ok(Finished { parts, selection, started_at, duration: start.elapsed(), ..Finished::default() })
     }
 
     /// Reads the project's tests while they run, unless that was done before. Fails if nothing could be started.
@@ -101,8 +103,18 @@ impl Plan {
     }
 }
 
+/// For runs whose cases are not told of.
+pub(crate) struct Cancellation<'a>(pub &'a dyn Progress);
+
+impl Watcher for Cancellation<'_> {
+    fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled()
+    }
+}
+
 struct Teller<'a> {
     progress: &'a dyn Progress,
+    start: Instant,
     failures: AtomicUsize,
 }
 
@@ -113,7 +125,8 @@ impl Watcher for Teller<'_> {
 
     fn finished(&self, result: &CaseResult) {
         self.progress.step();
-        if result.failure.is_some() && self.failures.fetch_add(1, Ordering::Relaxed) < MOST_TOLD {
+        let is_news = result.failure.is_some() && self.start.elapsed() > QUIET_START;
+        if is_news && self.failures.fetch_add(1, Ordering::Relaxed) < MOST_TOLD {
             let name = if result.titles.is_empty() { result.case.label() } else { result.titles.join(" > ") };
             self.progress.tell(&format!("{BAD}failed{BAD:#} {}", printable(&name)));
         }

@@ -7,6 +7,7 @@ mod xml;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
@@ -58,6 +59,14 @@ impl std::fmt::Display for NotCoverage {
 
 impl std::error::Error for NotCoverage {}
 
+/// Reports are build output, so being ignored or hidden does not leave them out.
+pub fn files_under(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let mut walk = ignore::WalkBuilder::new(path);
+    walk.standard_filters(false).sort_by_file_name(Ord::cmp);
+    let entries = walk.filter_entry(|entry| entry.file_name() != "node_modules" && entry.file_name() != ".git").build();
+    entries.flatten().map(ignore::DirEntry::into_path).filter(|file| file.is_file())
+}
+
 /// The content tells the format, whatever the file is called.
 pub fn read(bytes: &[u8]) -> Result<Report> {
     if bytes.starts_with(b"SQLite format 3") {
@@ -71,7 +80,11 @@ pub fn read(bytes: &[u8]) -> Result<Report> {
         _ if start.starts_with('<') => return xml::read(&text),
         _ if start.starts_with('{') => json::read(&text)?,
         "mode" => text::go_profile(&text)?,
-        head if ["TN", "SF"].contains(&head) || (head.starts_with('#') && text.contains("\nSF:")) => text::lcov(&text)?,
+        head if ["TN", "SF"].contains(&&*head.to_ascii_uppercase())
+            || (head.starts_with('#') && text.contains("\nSF:")) =>
+        {
+            text::lcov(&text)?
+        }
         _ => bail!(NotCoverage),
     };
     Ok(Report { sources: Vec::new(), files })
@@ -88,8 +101,8 @@ impl FileCoverage {
     }
 
     fn add_branches(&mut self, line: u32, covered: u32, total: u32) {
-        // More than a Java method has room for, and a bound on what a few bytes can make us allocate.
-        const MOST: u32 = 20_000;
+        // A bound on what a few bytes can make us allocate.
+        const MOST: u32 = 1_000;
         if total > 0 {
             self.branches.entry(line).or_default().extend((0..total.min(MOST)).map(|branch| branch < covered));
         }
