@@ -56,7 +56,9 @@ fn actions(session: &mut Session, params: &CodeActionParams, selection: utf_mode
             title: fix.title,
             kind: Some(CodeActionKind::QUICKFIX),
             diagnostics: Some(
-                shown.map(|finding| diagnostics::diagnostic(&session.workspace, key, document, finding)).collect(),
+                shown
+                    .map(|finding| diagnostics::diagnostic(&session.workspace, key, document, finding.clone()))
+                    .collect(),
             ),
             edit: Some(edits::in_document(session, uri, document, &fix.edits)),
             is_preferred: Some(is_preferred),

@@ -16,15 +16,16 @@ use super::{positions, uris};
 pub fn publish(session: &mut Session, key: &str) {
     let findings = session.workspace.findings(key);
     let (Some(document), Ok(uri)) = (session.workspace.document(key), Url::parse(key)) else { return };
-    let found = findings.iter().map(|finding| diagnostic(&session.workspace, key, document, finding));
+    let found = findings.into_iter().map(|finding| diagnostic(&session.workspace, key, document, finding));
     let untested = session.workspace.uncovered(key).into_iter().map(|requirement| uncovered(document, &requirement));
     let failures = session.workspace.failures(key).into_iter().map(|failure| failed(document, failure));
     let diagnostics = found.chain(untested).chain(failures).collect();
     let params = PublishDiagnosticsParams::new(uri, diagnostics, Some(document.version()));
-    if session.published.get(key) != Some(&params) {
+    if !session.published.get(key).is_some_and(|shown| shown.version == params.version && *shown == params) {
         session.outbox.publish(&params);
         // With no edit to prompt it, the editor would not ask for its lenses again.
-        session.has_new_annotations |= session.published.insert(key.to_owned(), params).is_some();
+        let earlier = session.published.insert(key.to_owned(), params);
+        session.has_new_annotations |= earlier.is_some_and(|earlier| earlier.version.is_some());
     }
 }
 
@@ -33,7 +34,7 @@ pub fn clear(session: &mut Session, uri: Url) {
     session.outbox.publish(&PublishDiagnosticsParams::new(uri, Vec::new(), None));
 }
 
-pub fn diagnostic(workspace: &Workspace, key: &str, document: &Document, finding: &Finding) -> Diagnostic {
+pub fn diagnostic(workspace: &Workspace, key: &str, document: &Document, finding: Finding) -> Diagnostic {
     Diagnostic {
         range: positions::range(document, finding.span),
         severity: Some(match finding.severity {
@@ -43,7 +44,7 @@ pub fn diagnostic(workspace: &Workspace, key: &str, document: &Document, finding
         }),
         code: Some(NumberOrString::String(finding.rule.name().to_owned())),
         source: Some("utf".to_owned()),
-        message: finding.message.clone(),
+        message: finding.message,
         related_information: finding.related.as_ref().and_then(|place| Some(vec![related(workspace, key, place)?])),
         ..Diagnostic::default()
     }

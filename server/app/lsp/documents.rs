@@ -24,7 +24,8 @@ pub fn change(session: &mut Session, params: DidChangeTextDocumentParams) {
         document.edit(&Edit::replace(span, change.text));
     }
     document.set_version(params.text_document.version);
-    session.published.remove(key);
+    // The list is freed once the next one is on its way.
+    session.published.get_mut(key).into_iter().for_each(|shown| shown.version = None);
 }
 
 pub fn close(session: &mut Session, uri: Url) {

@@ -15,7 +15,7 @@ pub struct Session {
     pub workspace: Workspace,
     pub client: ClientCapabilities,
     pub outbox: Outbox,
-    /// What the client shows in each open document.
+    /// What the client shows in each open document. It has no version once the text has changed.
     pub published: HashMap<String, PublishDiagnosticsParams>,
     pub has_new_annotations: bool,
 }

@@ -27,6 +27,8 @@ const LEAST_BYTES: usize = 24 * 1024;
 pub struct EditMemory {
     parse: ParseMemory,
     base: Option<Base>,
+    /// A copy of the base's outline, made ahead of the next keystroke.
+    spare: Option<Outline>,
     is_provisional: bool,
     wants_whole: bool,
 }
@@ -68,15 +70,20 @@ impl EditMemory {
         (self.is_provisional, self.wants_whole) = (false, true);
     }
 
-    /// Frees what the last reading left over, which can wait for an idle moment.
+    /// The freeing and copying that can be done in an idle moment.
     pub fn tidy(&mut self) {
         self.parse.tidy();
+        if self.is_provisional && self.spare.is_none() {
+            self.spare = self.base.as_ref().map(|base| base.outline.clone());
+        }
     }
 
     pub(crate) fn outline(&mut self, file: &File<'_>) -> Result<Outline, Limit> {
         let touched = self.base.as_ref().and_then(|base| Some((base, base.touched(file)?)));
         let may_retouch = !std::mem::take(&mut self.wants_whole);
-        let retouched = touched.filter(|_| may_retouch).and_then(|(base, touched)| base.retouched(file, touched));
+        let spare = self.spare.take();
+        let retouched =
+            touched.filter(|_| may_retouch).and_then(|(base, touched)| base.retouched(file, touched, spare));
         self.is_provisional = retouched.is_some();
         if let Some(outline) = retouched {
             return Ok(outline);
@@ -118,10 +125,10 @@ impl Base {
         ends_line.then_some(Touched { index, frame: self.frames[index].as_ref()?, before: Span::new(start, end), now })
     }
 
-    fn retouched(&self, file: &File<'_>, touched: Touched<'_>) -> Option<Outline> {
+    fn retouched(&self, file: &File<'_>, touched: Touched<'_>, spare: Option<Outline>) -> Option<Outline> {
         let Touched { index, before, now, .. } = touched;
         let Excerpt { test, errors, ignores } = self.read_excerpt(file, touched)?;
-        let (old, mut outline) = (&self.outline.tests[index], self.outline.clone());
+        let (old, mut outline) = (&self.outline.tests[index], spare.unwrap_or_else(|| self.outline.clone()));
         let new_end = test.as_ref().map_or(now.end, |test| test.span.end);
         outline.ignores.retain(|ignore| !before.contains(ignore.span));
         outline.move_offsets(|offset| match offset {

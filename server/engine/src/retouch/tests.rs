@@ -62,6 +62,7 @@ fn typing_in_one_test_reads_only_that_test_and_a_pause_reads_all() {
         let at = text.find("(2)").unwrap() + 1;
         for (offset, letter) in "f(g[1], 2) + ".char_indices() {
             text.insert(at + offset, letter);
+            memory.tidy();
             let names = read(path, &text, &mut memory).names().concat();
             assert!(memory.is_provisional() && names.contains('1') && names.contains('3'), "{path} at {offset}");
         }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use line_index::LineIndex;
 use rustc_hash::FxHashSet;
-use utf_engine::{Dialect, EditMemory};
+use utf_engine::{Dialect, EditMemory, Outline};
 use utf_model::Edit;
 
 use super::home::Home;
@@ -39,6 +39,8 @@ pub struct Document {
     pub(super) origin: Origin,
     pub(super) home: Option<Home>,
     pub(super) memory: EditMemory,
+    /// Its last two outlines, so that the earlier one is freed in an idle moment and not at a keystroke.
+    pub(super) outlines: [Option<Arc<Outline>>; 2],
     /// Its project has yet to see this text.
     pub(super) is_ahead: bool,
     pub(super) staleness: Staleness,
@@ -58,6 +60,7 @@ impl Document {
             origin,
             home: None,
             memory: EditMemory::default(),
+            outlines: [None, None],
             is_ahead: true,
             staleness: Staleness::Text,
             consulted: FxHashSet::default(),
@@ -94,6 +97,11 @@ impl Document {
         self.promised_ids.clear();
         self.is_ahead = true;
         self.staleness = Staleness::Text;
+    }
+
+    pub(super) fn tidy(&mut self) {
+        self.outlines[0] = None;
+        self.memory.tidy();
     }
 
     /// When its provisional outline is due to be replaced.

@@ -162,7 +162,7 @@ impl Workspace {
 
     /// For a moment when nothing else is to be done.
     pub fn tidy(&mut self) {
-        self.documents.values_mut().for_each(|document| document.memory.tidy());
+        self.documents.values_mut().for_each(Document::tidy);
     }
 
     /// Whether lenses and hints may have changed with no change to a document or its findings.

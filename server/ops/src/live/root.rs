@@ -180,7 +180,8 @@ impl Root {
         self.effect.is_on_all |= self.defines_requirements(&home.name);
         if self.is_judged(&home.name) {
             // The census is about to read it, and only here is the last parse at hand.
-            self.project.read_with(&home.name, Some(&mut document.memory)).ok();
+            let outline = self.project.read_with(&home.name, Some(&mut document.memory)).ok();
+            document.outlines = [document.outlines[1].take(), outline];
         }
     }
 
