@@ -345,6 +345,7 @@ class FeedbackStatusResult(TypedDict, total=False):
     gap_analysis: dict[str, Any] | None
     delta: dict[str, Any]
     flaky_tests: list[str]
+    unmatched_failures: list[str]
     proofs: dict[str, Any] | None
     mutation: dict[str, Any] | None
     weakest_section: str | None

@@ -126,7 +126,7 @@ fn may_be_an_object<'f>(scope: &Scope<'f>, assertion: &Assertion<'f>) -> bool {
     let Some(source) = scope.locals().settled(name).and_then(|local| local.source()) else { return false };
     match scope.language() {
         Language::Python => source.is(Kind::Parameters),
-        Language::Java => assertion.demand != Demand::Same && !scope.evaluator(name).has_plain_type(name),
+        Language::Java => assertion.demand != Demand::Same && !scope.evaluator(name).is_declared_plain(name),
         _ => false,
     }
 }

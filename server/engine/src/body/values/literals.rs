@@ -199,8 +199,7 @@ impl<'f> Evaluator<'_, 'f> {
 
     /// In C++, `Money price = 5` runs a constructor.
     fn has_plain_type(&self, name: Node<'f>) -> bool {
-        self.scope.language() != Language::Cpp
-            || self.declared_type(name).is_some_and(|kind| self.scope.vocabulary.plain_types.contains(kind.text()))
+        self.scope.language() != Language::Cpp || self.is_declared_plain(name)
     }
 }
 

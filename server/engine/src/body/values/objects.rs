@@ -111,7 +111,7 @@ impl<'f> Evaluator<'_, 'f> {
                         .and_then(|local| local.source()?.binding())
                         .is_some_and(|(_, last)| makes(last))
             }
-            Language::Java => !self.has_plain_type(node) && is_made(),
+            Language::Java => !self.is_declared_plain(node) && is_made(),
             Language::Cpp if self.declared_type(node).is_some_and(|kind| kind.text() == "auto") => {
                 // Functions are capitalised too, so the file must name it as a type or a suite.
                 let is_named = |callee: Node<'f>| {
@@ -126,7 +126,7 @@ impl<'f> Evaluator<'_, 'f> {
         }
     }
 
-    pub fn has_plain_type(&self, name: Node<'f>) -> bool {
+    pub fn is_declared_plain(&self, name: Node<'f>) -> bool {
         self.declared_type(name).is_some_and(|kind| self.scope.vocabulary.plain_types.contains(kind.text()))
     }
 
