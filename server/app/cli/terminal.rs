@@ -61,12 +61,16 @@ impl Terminal {
 
     /// For output other than JSON, which has the pages in it.
     pub fn warn_if_cut(&self, outcome: &impl Outcome) {
-        let Some(pages) = outcome.pages().filter(|pages| !pages.is_empty()) else { return };
-        let part = |(list, page): (&&str, &Page)| {
+        let named = outcome.pages().into_iter().flatten().map(|(list, page)| (*list, page));
+        let pages: Vec<(&str, &Page)> = named.chain(outcome.only_page()).collect();
+        if pages.is_empty() {
+            return;
+        }
+        let part = |(list, page): &(&str, &Page)| {
             let shown = page.next_offset.unwrap_or(page.total).saturating_sub(page.offset);
             format!("{shown} of {} in `{list}`", page.total)
         };
-        let next = pages.values().filter_map(|page| page.next_offset).min();
+        let next = pages.iter().filter_map(|(_, page)| page.next_offset).min();
         let next = next.map_or_else(String::new, |next| format!("; `--offset {next}` gives the next"));
         self.warn(&format!("this shows only {}{next}", listed(pages.iter().map(part), "and")));
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use globset::GlobSet;
 use line_index::{LineIndex, WideEncoding};
 use serde::{Deserialize, Serialize};
-use utf_model::{Span, TestKey};
+use utf_model::{Case, Span, TestKey};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::body::{Body, Evidence, FileScope, Scope};
@@ -94,6 +94,8 @@ pub struct Test {
     pub code_hash: u64,
     /// How many skips apply to it, conditional ones included.
     pub skips: usize,
+    /// How many subtests lie around its outermost assertion.
+    pub(crate) assertion_depth: Option<usize>,
     /// See [`Declaration::borrowed`].
     pub(crate) borrowed: Option<usize>,
     /// A block that a blank line keeps from being the test's.
@@ -116,6 +118,13 @@ impl Test {
 
     pub fn requirements(&self) -> &[Cited] {
         self.contract.as_ref().map_or(&[], |contract| &contract.requirements)
+    }
+
+    /// Whether a case of it passed only because all the subtests that assert were skipped.
+    pub fn has_checked_nothing_in(&self, case: &Case) -> bool {
+        // A method of a Go suite is itself reported as a subtest.
+        let depth = case.idle_depth.map(|depth| depth.saturating_sub(usize::from(self.suite.is_some())));
+        depth.is_some_and(|depth| self.assertion_depth.is_none_or(|outermost| outermost > depth))
     }
 
     pub fn earned(&self, section: Section) -> Score {
@@ -312,6 +321,7 @@ fn read_test<'f>(file: &File<'_>, scope: &'f FileScope<'f>, declaration: &'f Dec
         code_hash: hash_code(form, parts.into_iter().chain(elsewhere), contract.as_ref()),
         stray_block: contract.is_none().then(|| stray_block(form, declaration)).flatten(),
         contract,
+        assertion_depth: body.assertion_depth(),
         borrowed: declaration.borrowed,
         skips: count_skips(&marks),
         container: container_of(node),

@@ -51,6 +51,8 @@ pub struct Case {
     pub ended_by: Option<Timestamp>,
     /// Where in its test it failed.
     pub failed_at: Option<LineMark>,
+    /// Set if it passed though all its subtests were skipped: how many tests and subtests lie around it.
+    pub idle_depth: Option<usize>,
 }
 
 impl Case {
@@ -74,6 +76,7 @@ impl Case {
             platform: None,
             ended_by: None,
             failed_at: None,
+            idle_depth: None,
         }
     }
 }

@@ -95,14 +95,20 @@ class Tracer:
         # For each test, the functions that it entered, in order, with whether only its fixtures did.
         self.calls: dict[str, dict[CodeType, bool]] = {}
         self.opened: dict[str, set[str]] = defaultdict(set)
+        # What a test writes is no data of its own, even if it reads it back.
+        self.made: dict[str, set[str]] = defaultdict(set)
         self.test, self.is_around = "", True
         sys.addaudithook(self.on_audit)
 
     def on_audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in ("open", "sqlite3.connect") and isinstance(arguments[0], (str, os.PathLike)):
             path = str(arguments[0])
+            flags = arguments[2] if event == "open" else 0
+            if flags & os.O_TRUNC:
+                self.made[self.test].add(path)
+            is_output = flags & os.O_WRONLY or path in self.made[self.test]
             # Made absolute only later, since a test may have replaced anything that could be called here.
-            if not path.endswith((".py", ".pyc")) and "\0" not in path:
+            if not is_output and not path.endswith((".py", ".pyc")) and "\0" not in path:
                 self.opened[self.test].add(path)
 
     @pytest.hookimpl(hookwrapper=True)

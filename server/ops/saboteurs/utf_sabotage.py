@@ -25,6 +25,7 @@ A_WHILE = datetime.timedelta(days=400, hours=1, minutes=1, seconds=1)
 _log = os.open(os.environ["UTF_REACHED"], os.O_WRONLY | os.O_APPEND) if "UTF_REACHED" in os.environ else None
 _write = os.write
 _seen: set[int] = set()
+_is_noting = _log is not None or "UTF_SCOUTED" in os.environ
 _test = ""
 
 
@@ -34,15 +35,23 @@ def begin(test: str) -> None:
     _seen.clear()
 
 
+def end_imports() -> set[int]:
+    """Gives the sites that have run so far."""
+    global _is_noting
+    _is_noting = False
+    return set(_seen)
+
+
 def at(site: int) -> bool:
-    if _log is not None and site not in _seen:
+    if _is_noting and site not in _seen:
         _seen.add(site)
-        _write(_log, f"{site}\t{_test}\n".encode("utf-8", "replace"))
+        if _log is not None:
+            _write(_log, f"{site}\t{_test}\n".encode("utf-8", "replace"))
     return site == ACTIVE
 
 
 def _matters(site: int) -> bool:
-    return site == ACTIVE or (_log is not None and site not in _seen)
+    return site == ACTIVE or (_is_noting and site not in _seen)
 
 
 def stored(site: int, value: Any) -> Any:

@@ -5,22 +5,61 @@ PYTEST_DONT_REWRITE: it has no assertion, and rewriting it would slow every star
 
 from __future__ import annotations
 
+import inspect
 import json
 import os
 import re
 import signal
+import sys
 from collections import defaultdict
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import pytest
 import utf_sabotage
-from utf_prover import key_of
+from utf_prover import COPY, key_of
 
 # Whether each fork after a failure has the sabotage. Neither chance nor a test that fails every other time keeps step.
 TURNS = (False, True, True, False, False, True)
 TURNS_IF_CHANCY = (*TURNS, *(False, True) * 7)
 ADDRESS = re.compile(r"0x[0-9a-f]+")
+SET_UP = ("setUp", "setUpClass", "setup_method", "setup_class")
+
+
+def names_in(code: CodeType) -> set[str]:
+    return set(code.co_names).union(*(names_in(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
+
+
+def may_read_kept_value(item: pytest.Item, sources: list[str]) -> bool:
+    """Whether a test takes arguments, or it or a helper names anything of the project's but code."""
+    test: Any = inspect.unwrap(getattr(item, "function", len))
+    if not inspect.isfunction(test) or set(inspect.signature(test).parameters) - {"self"}:
+        return True
+    names, size = set(SET_UP), 0
+    met = {id(it): it for it in (test, getattr(item, "cls", None)) if it is not None}
+    while size < (size := len(names) + len(met)):
+        for thing in list(met.values()):
+            holders: list[Any] = []
+            if inspect.isfunction(thing):
+                path = thing.__code__.co_filename
+                if path.startswith(COPY) and path not in sources:
+                    names |= names_in(thing.__code__)
+                    holders = [thing.__globals__]
+            elif inspect.isclass(thing):
+                holders = [vars(base) for base in thing.__mro__ if is_own(sys.modules.get(base.__module__))]
+            elif inspect.ismodule(thing):
+                holders = [vars(thing)] if is_own(thing) else []
+            elif not inspect.isbuiltin(thing):
+                return True
+            found = (holder[name] for holder in holders for name in names if name in holder)
+            plain = [it.__func__ if type(it) in (classmethod, staticmethod) else it for it in found]
+            met.update((id(it), it) for it in plain)
+    return False
+
+
+def is_own(module: object) -> bool:
+    return str(getattr(module, "__file__", "")).startswith(COPY)
 
 
 class Witness:
@@ -98,9 +137,14 @@ class Scout:
         return fates
 
     def run(self, log: Any) -> None:
+        """A fork keeps what the imports worked out with no sabotage, so their sites are left to whole runs."""
         done: set[int] = set()
+        left_out = utf_sabotage.end_imports()
+        if self.plan["is_after_import"]:
+            left_out = set()
+            done = {test for item, test in self.items if may_read_kept_value(item, self.plan["sources"])}
         for site, concerned in self.plan["rounds"]:
-            tests = set(concerned) - done
+            tests = set() if site in left_out else set(concerned) - done
             for test, (fate, message) in self.try_site(site, tests).items() if tests else ():
                 log.write(json.dumps([test, site, fate, message]).encode() + b"\n")
                 if fate not in ("passed", "crashed"):

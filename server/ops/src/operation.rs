@@ -52,6 +52,11 @@ pub trait Outcome: Serialize + JsonSchema {
         None
     }
 
+    /// The same for a result with one list, and that list's name.
+    fn only_page(&self) -> Option<(&'static str, &Page)> {
+        None
+    }
+
     /// A page that should be opened in a browser, which is left to the front end.
     fn page_to_open(&self) -> Option<String> {
         None

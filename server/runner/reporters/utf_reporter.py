@@ -5,6 +5,7 @@ PYTEST_DONT_REWRITE: it has no assertion, and rewriting it would slow every star
 
 from __future__ import annotations
 
+import glob
 import json
 import os
 import re
@@ -46,11 +47,17 @@ class Bracketed:
         plain = [next(it for it in (path, *path.parents) if "[" not in str(it)) for path in paths]
         outermost = (path for path in plain if not any(parent in plain for parent in path.parents))
         config.args[:] = map(str, dict.fromkeys(outermost))
+        # pytest takes a file that it is given, whatever its name and whatever its configuration ignores.
+        for path in filter(Path.is_file, self.wanted):
+            config.addinivalue_line("python_files", glob.escape(str(path)))
+        self.on_the_way = {step for path in self.wanted for step in (path, *path.parents)}
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        lineage = (collection_path, *collection_path.parents)
-        is_on_the_way = any(path in lineage or collection_path in path.parents for path in self.wanted)
-        return None if is_on_the_way or collection_path.name == "__init__.py" else True
+        if collection_path in self.on_the_way:
+            return False
+        is_inside = any(folder in self.wanted for folder in collection_path.parents)
+        return None if is_inside or collection_path.name == "__init__.py" else True
 
 
 class Picker:
@@ -188,8 +195,6 @@ class Reporter:
             }
         elif report.skipped and not is_subtest:
             case.update(outcome="skipped", reason=reason(report))
-        elif report.when == "call" and case.get("is_idle"):
-            case.update(outcome="skipped", reason="all its subtests were skipped")
         elif report.when == "call":
             case.update(outcome="passed", flaky=report.nodeid in self.failed_once)
         # When one of pytest-xdist's workers dies, nothing follows.

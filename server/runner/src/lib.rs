@@ -18,7 +18,7 @@ pub use execution::{CaseResult, Execution, Failure, FailureKind, Problem, Proble
 pub use framework::{Framework, Runner};
 pub use junit::{JunitError, JunitReport, SUITE_FAILURE, read_junit};
 pub use request::{Chosen, ChosenTest, Request, Watcher};
-pub use subtests::skip_idle_parents;
+pub use subtests::mark_idle_parents;
 pub use supervisor::{Ending, Family, Observer, Transcript, guard_if_asked, supervise, without_colours};
 pub use temporary::TempFolder;
 

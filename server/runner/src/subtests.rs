@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use utf_model::{Case, TestOutcome};
 
-/// Calls each such test skipped. The cases are those of one report, in any order.
-pub fn skip_idle_parents<'a>(cases: impl IntoIterator<Item = &'a mut Case>) {
+/// Marks each such test, and leaves its outcome as Go gave it. The cases are those of one report, in any order.
+pub fn mark_idle_parents<'a>(cases: impl IntoIterator<Item = &'a mut Case>) {
     let mut cases: Vec<&mut Case> = cases.into_iter().filter(|case| case.name.starts_with("Test")).collect();
     if !cases.iter().any(|case| case.outcome == TestOutcome::Skipped && case.name.contains('/')) {
         return;
@@ -17,10 +17,10 @@ pub fn skip_idle_parents<'a>(cases: impl IntoIterator<Item = &'a mut Case>) {
         let key = |name: &str| (case.classname.clone(), name.to_owned());
         let parents: Vec<_> = case.name.match_indices('/').map(|(slash, _)| key(&case.name[..slash])).collect();
         if case.outcome == TestOutcome::Passed && is_idle.get(&key(&case.name)) == Some(&true) {
-            (case.outcome, case.message) = (TestOutcome::Skipped, Some("all its subtests were skipped".to_owned()));
+            case.idle_depth = Some(parents.len());
         }
         for parent in parents {
-            *is_idle.entry(parent).or_insert(true) &= case.outcome == TestOutcome::Skipped;
+            *is_idle.entry(parent).or_insert(true) &= case.outcome == TestOutcome::Skipped || case.idle_depth.is_some();
         }
     }
 }
@@ -32,7 +32,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_parent_passes_only_if_some_subtest_did() {
+    fn a_parent_is_idle_unless_some_subtest_passed() {
         let reported = [
             ("TestIdle", Passed),
             ("TestIdle/group", Passed),
@@ -43,7 +43,8 @@ mod tests {
             ("TestIdleToo", Passed),
         ];
         let mut cases = reported.map(|(name, outcome)| Case::new("shop".to_owned(), name.to_owned(), outcome));
-        skip_idle_parents(&mut cases);
-        assert_eq!(cases.map(|case| case.outcome), [Skipped, Skipped, Skipped, Skipped, Passed, Passed, Passed]);
+        mark_idle_parents(&mut cases);
+        assert!(cases.iter().zip(reported).all(|(case, (_, outcome))| case.outcome == outcome));
+        assert_eq!(cases.map(|case| case.idle_depth), [Some(0), Some(1), None, None, None, None, None]);
     }
 }

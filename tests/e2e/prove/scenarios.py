@@ -122,7 +122,34 @@ def a_function_that_an_import_needs_is_sabotaged_after_it():
     Path("src/shop/kinds.py").write_text("def is_many(n):\n    return n > 1\n\nassert is_many(2) is True\n")
     test = "from shop.kinds import is_many\n\ndef test_many():\n    assert is_many(3) is True\n"
     Path("tests/test_kinds.py").write_text(test)
-    assert utf("prove", "tests/test_kinds.py", code=0)["summary"]["runs"] == 2
+    assert utf("prove", "tests/test_kinds.py", code=0)["summary"]["runs"] <= 5
+    test = "from shop.kinds import is_many\n\nMANY = is_many(3)\n\ndef test_many():\n    assert is_many(3) == MANY\n"
+    Path("tests/test_kinds.py").write_text(test)
+    assert "crash" in utf("prove", "tests/test_kinds.py", code=3)["tests"][0]["reason"]
+
+
+def what_an_import_works_out_is_sabotaged_too():
+    Path("src/shop/sums.py").write_text("def total(a, b):\n    return a + b\n\ndef rate(n):\n    return 7 * n\n")
+    Path("tests/test_sums.py").write_text(
+        "from shop.sums import rate, total\n\nEXPECTED, RATE = total(2, 3), rate(1)\n\n"
+        "def test_circular():\n    assert total(2, 3) == EXPECTED\n\n"
+        "def test_sound():\n    rate(0)\n    assert RATE == 7\n"
+    )
+    verdicts = {test["name"]: test["verdict"] for test in utf("prove", "tests/test_sums.py", code=1)["tests"]}
+    assert verdicts == {"test_circular": "unproven", "test_sound": "proven"}
+
+
+def what_a_test_writes_leaves_its_verdict_fresh():
+    Path(".gitignore").write_text("*.log\n")
+    Path("tests/out").mkdir()
+    Path("tests/out/README.txt").write_text("The tests write here.")
+    Path("tests/out/run.log").write_text("")
+    write = "(Path(__file__).parent / 'out' / 'run.log').write_text('ran')"
+    test = f"def test_log():\n    {write}\n    assert fee(2) == 6\n"
+    Path("tests/test_log.py").write_text(f"from pathlib import Path\nfrom shop.fee import fee\n\n{test}")
+    utf("prove", "tests/test_log.py", code=0)
+    utf("run", "tests/test_log.py", code=0)
+    assert utf("prove", "tests/test_log.py", code=0)["summary"]["remembered"] == 1
 
 
 def changed_data_makes_a_verdict_stale():

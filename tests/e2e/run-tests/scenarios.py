@@ -216,16 +216,66 @@ def a_path_may_hold_brackets() -> None:
     with added({"tests/[id]/test_[page].py": test, "tests/[id]/test_other.py": test}):
         utf(0, "run", "tests/[id]/test_[page].py", "tests/test_trouble.py", total=5)
         utf(0, "run", "tests/[id]", "--name", "^test_page$", total=4)
+    unusual = dict.fromkeys(("tests/check_plain.py", "tests/[id]/check_page.py"), "def test_it():\n    assert 1 > 2\n")
+    with added({"tests/[id]/test_page.py": test, **unusual}):
+        for name in unusual:
+            utf(1, "run", name, "tests/[id]/test_page.py", passed=2, failed=1)
+    with added({"conftest.py": DESELECT, "tests/check_trouble.py": test}):
+        utf(3, "run", "tests/check_trouble.py", "tests/test_cart.py", outcome="errored")
     utf(0, "run", folder=shutil.copytree(".", "../shop[1]", symlinks=True), total=7)
 
 
 @scenario("go")
-def examples_are_found_by_name_and_skipped_subtests_pass_nothing() -> None:
+def examples_are_found_by_name() -> None:
     example = "func Example_shown() {\n\tfmt.Println(1)\n\t// Output: 1\n}\n"
-    idle = 'func TestIdle(t *testing.T) { t.Run("a", func(t *testing.T) { t.Skip() }) }\n'
-    with added({"cart/more_test.go": f'package cart\n\nimport "fmt"\nimport "testing"\n\n{example}{idle}'}):
+    with added({"cart/more_test.go": f'package cart\n\nimport "fmt"\n\n{example}'}):
         utf(0, "run", "--name", "shown|Fine", passed=2, total=2)
-        utf(3, "run", "--name", "Idle", passed=0, skipped=2)
+
+
+@scenario("pytest", "go")
+def a_test_that_asserts_only_in_skipped_subtests_verifies_nothing() -> None:
+    if RUNNER == "go":
+        name, check = "cart/sub_test.go", 'if t.Name() == "" { t.Fatal() }'
+        subtest = f't.Run("a", func(t *testing.T) {{ t.Skip(); {check} }})'
+        text = 'package cart\n\nimport "testing"\n\n'
+        text += f"func TestIdle(t *testing.T) {{ {subtest} }}\nfunc TestBusy(t *testing.T) {{ {check}; {subtest} }}\n"
+    else:
+        name, check = "tests/test_sub.py", "        self.assertTrue(self.id())\n"
+        subtest = f"        with self.subTest(1):\n            self.skipTest('no')\n    {check}"
+        text = "import unittest\n\nclass TestSub(unittest.TestCase):\n"
+        text += f"    def test_idle(self):\n{subtest}\n    def test_busy(self):\n{check}{subtest}"
+    with added({name: text}):
+        for command in (("run", name, "--junit", "../sub.xml"), ("import", "../sub.xml")):
+            utf(0, *command, passed=2, skipped=2 * PARENTS)
+            for status, word in (("executed", "busy"), ("skipped", "idle")):
+                found = json.dumps(utf(0, "query", "--status", status)).lower()
+                assert [it for it in ("busy", "idle") if f"test_{it}" in found or f"test{it}" in found] == [word]
+
+
+@scenario("pytest", "go")
+def a_shard_whose_tests_are_all_left_out_or_skipped_passes() -> None:
+    go = 'package {}\n\nimport "testing"\n\nfunc TestOut(t *testing.T) {{ t.Skip() }}\n'
+    files = {
+        "pytest": {
+            "conftest.py": DESELECT,
+            "tests/test_out.py": "import pytest\n\ndef test_out():\n    pytest.skip()\n",
+        },
+        "go": {
+            "cart/out_plan9_test.go": go.format("cart"),
+            "tagged/out_test.go": "//go:build integration\n\n" + go.format("tagged"),
+            "skipped/out_test.go": go.format("skipped"),
+        },
+    }[RUNNER]
+    with added(files):
+        outcomes = [utf(0, "run", "--shard", f"{shard}/5")["outcome"] for shard in range(1, 6)]
+        assert outcomes.count("passed") == 1 + PARENTS
+        utf(3, "run", "tagged/out_test.go" if RUNNER == "go" else "tests/test_trouble.py", outcome="no_tests")
+
+
+@scenario("pytest")
+def a_list_of_runs_that_is_cut_says_so() -> None:
+    done = subprocess.run(["utf", "runs", "list", "--limit", "1"], capture_output=True, text=True, check=True)
+    assert "this shows only 1 of" in done.stderr
 
 
 @scenario("maven", "gradle")

@@ -5,6 +5,7 @@ mod assertion;
 mod locals;
 mod reference;
 mod scope;
+mod subtests;
 mod tokens;
 mod values;
 

@@ -111,7 +111,7 @@ fn read_report(path: &Path, context: &Context<'_>) -> Result<Report> {
         let mut input = BufReader::with_capacity(1 << 16, Hashing { inner: file, hasher: Xxh3::new() });
         let mut cases = Vec::new();
         let report = utf_runner::read_junit(&mut input, |case| cases.push(case))?;
-        utf_runner::skip_idle_parents(&mut cases);
+        utf_runner::mark_idle_parents(&mut cases);
         ensure!(!is_own_report(&report.name, &cases), OwnReport);
         let content = input.get_ref().hasher.digest128();
         let digest =

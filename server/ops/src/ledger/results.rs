@@ -35,7 +35,12 @@ impl Ledger {
             store.add_case(run, position.and_then(|position| self.entries[position].row()), case)?;
             if let Some(position) = position {
                 let (standing, oldest) = results.entry(position).or_insert_with(|| (Standing::default(), time));
-                standing.add(case);
+                if self.entries[position].test().has_checked_nothing_in(case) {
+                    let message = Some("all its subtests were skipped".to_owned());
+                    standing.add(&Case { outcome: TestOutcome::Skipped, message, ..case.clone() });
+                } else {
+                    standing.add(case);
+                }
                 standing.written_at = standing.written_at.max(time.as_microsecond());
                 *oldest = time.min(*oldest);
             }

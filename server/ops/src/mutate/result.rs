@@ -86,6 +86,10 @@ impl MutationReport {
 }
 
 impl Outcome for MutationReport {
+    fn only_page(&self) -> Option<(&'static str, &Page)> {
+        Some(("survivors", self.page.as_ref()?))
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         self.score.render_survivors(out)?;
         for error in &self.errors {

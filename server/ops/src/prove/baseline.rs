@@ -59,6 +59,7 @@ impl Baseline {
         rig.progress.stage("Running the tests", 0);
         let first = if is_python { baseline.trace_and_arm(rig, tests, bases)? } else { arm_and_build(rig, tests)? };
         baseline.first_time = first.iter().map(|ran| ran.took).sum();
+        baseline.scouting.usual_time = baseline.first_time;
         baseline.keep_passing(tests, &first, "it fails already");
         Ok(baseline)
     }
@@ -75,6 +76,7 @@ impl Baseline {
                 self.usual_time = self.usual_time.max(ran.took);
                 if is_python {
                     self.scouting.cases.extend(ran.cases.clone());
+                    self.scouting.run_by_import.extend(visits(ran).filter(|it| it.1.is_empty()).map(|it| it.0));
                 }
                 let mut own = if is_python { sites_by_test(ran) } else { BTreeMap::new() };
                 for test in passing.iter().filter(|test| ran.fates.contains_key(test)) {
@@ -90,6 +92,7 @@ impl Baseline {
                 self.sound_batches.insert(passing);
             }
         }
+        self.scouting.usual_time = self.usual_time;
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! The data that a verdict rests on: files that are no source, and folders of them, which end with a slash.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 use utf_engine::Dialect;
@@ -15,18 +15,23 @@ pub fn is_data(path: &str) -> bool {
     Dialect::of_path(path.as_ref()).is_none() && !is_litter(path)
 }
 
-/// In order, and without what git ignores, which tests mostly write.
+/// In order.
 pub fn files(project: &Project) -> Vec<String> {
-    let mut walk = WalkBuilder::new(&project.root);
-    walk.hidden(false).require_git(false).filter_entry(|entry| {
+    let mut files: Vec<String> = files_in(&project.root, None, project).map(|it| project.name_of(&it)).collect();
+    files.sort_unstable();
+    files
+}
+
+/// Without what git ignores, which tests mostly write.
+fn files_in(folder: &Path, depth: Option<usize>, project: &Project) -> impl Iterator<Item = PathBuf> {
+    let mut walk = WalkBuilder::new(folder);
+    walk.max_depth(depth).hidden(false).require_git(false).filter_entry(|entry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
         let is_environment = is_folder && entry.path().join("pyvenv.cfg").exists();
         !is_environment && ![".git", "node_modules", "__pycache__"].iter().any(|name| entry.file_name() == *name)
     });
     let entries = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-    let mut files: Vec<String> = entries.map(|it| project.name_of(it.path())).filter(|file| is_data(file)).collect();
-    files.sort_unstable();
-    files
+    entries.map(ignore::DirEntry::into_path).filter(|file| is_data(&project.name_of(file)))
 }
 
 /// What the strings in a source file may stand for, and its snapshots.
@@ -45,8 +50,7 @@ pub fn hash(project: &Project, data: &str) -> u64 {
     let path = project.root.join(data);
     let mut files: Vec<PathBuf> = if data.ends_with('/') {
         project.witness.before_listing(&path);
-        let entries = std::fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
-        entries.filter(|file| is_data(&project.name_of(file))).collect()
+        files_in(&path, Some(1), project).collect()
     } else {
         vec![path]
     };

@@ -252,7 +252,8 @@ impl<'a> Rig<'a> {
                 ran.problem.extend(result.failure.iter().flat_map(|failure| ["\n", &failure.message]));
                 continue;
             };
-            let fate = self.fate(result);
+            let is_idle = self.ledger.entries[test].test().has_checked_nothing_in(&result.case);
+            let fate = if is_idle { Fate::Skipped } else { self.fate(result) };
             if self.runner.framework == Framework::Go && matches!(fate, Fate::Crashed(_)) {
                 panics.push((test, fate.clone()));
             }

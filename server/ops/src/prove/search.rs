@@ -12,6 +12,7 @@ use super::baseline::{Baseline, OUT_OF_TIME, Reach, complaint};
 use super::chance::{self, SharedCode};
 use super::grounds::Grounds;
 use super::rig::{Fate, Mode, Ran, Rig};
+use super::scout::Scouting;
 use super::trial::{Step, Trial};
 use super::{Proofs, data};
 use crate::affected::Names;
@@ -37,6 +38,8 @@ struct Runs {
     controls: Vec<Ran>,
     /// With the same sabotage.
     repeats: Vec<Ran>,
+    /// If the sabotage broke an import, the failures that it causes when it is switched on later.
+    after_import: BTreeMap<usize, String>,
 }
 
 impl Runs {
@@ -51,6 +54,7 @@ impl Runs {
 
 struct Search<'r, 'a> {
     rig: &'r Rig<'a>,
+    scouting: Scouting,
     trials: BTreeMap<usize, Trial>,
     sound_batches: BTreeSet<Vec<usize>>,
     /// After this long a sabotaged run is taken to hang.
@@ -74,7 +78,7 @@ pub fn prove(
         let sites = baseline.trace.calls_of(*test).flat_map(|(file, line)| rig.armed.sites_at(file, *line));
         trial.guess_reach(sites.collect(), &rig.armed);
     }
-    baseline.scouting.run(rig, &mut trials, baseline.first_time)?;
+    baseline.scouting.run(rig, &mut trials)?;
 
     let open: Vec<usize> = trials.iter().filter(|(_, trial)| trial.evidence.is_none()).map(|(test, _)| *test).collect();
     rig.skip_build_if_able(&open)?;
@@ -87,9 +91,9 @@ pub fn prove(
             trial.set_reach(reach, &rig.armed);
         }
     }
-    scouting.run(rig, &mut trials, usual_time)?;
+    scouting.run(rig, &mut trials)?;
     let mut search =
-        Search { rig, trials, sound_batches, first_time, patience: 3 * usual_time + Duration::from_secs(5) };
+        Search { rig, scouting, trials, sound_batches, first_time, patience: 3 * usual_time + Duration::from_secs(5) };
     search.run()?;
 
     let data = data::files(&rig.ledger.project);
@@ -168,7 +172,11 @@ impl Search<'_, '_> {
         let limit = self.patience + if self.rig.is_warm(lane) { Duration::ZERO } else { self.first_time };
         let mode = job.site.map_or(Mode::Reach, Mode::Sabotage);
         let ran = self.rig.run(lane, &job.tests, mode, limit)?;
-        let mut runs = Runs { ran, controls: Vec::new(), repeats: Vec::new() };
+        let after_import = match job.site.filter(|_| ran.fates.is_empty() && !ran.timed_out) {
+            Some(site) => self.scouting.catches_after_import(self.rig, lane, site, &job.tests, &self.trials)?,
+            None => BTreeMap::new(),
+        };
+        let mut runs = Runs { ran, controls: Vec::new(), repeats: Vec::new(), after_import };
         for turn in (0..TURNS_IF_CHANCY).filter(|_| job.site.is_some()) {
             let is_chancy = |test: &usize| {
                 self.trials[test].is_chancy
@@ -200,6 +208,7 @@ impl Search<'_, '_> {
                 continue;
             };
             match ran.fates.get(test) {
+                None if runs.after_import.contains_key(test) => trial.prove_by(site, &runs.after_import[test], armed),
                 Some(Fate::Asserted(failure)) if runs.is_caught(*test) => trial.prove_by(site, failure, armed),
                 Some(Fate::Asserted(_)) => {
                     match runs.controls.iter().find_map(|control| complaint(control, *test, UNSTEADY)) {

@@ -61,7 +61,8 @@ fn test_case(case: &Case, root: &Path) -> TestCase {
     written.set_classname(case.classname.as_str());
     written.time = case.seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let file = case.file.as_ref().map(|file| ("file", relative(&root.join(file), root)));
-    for (name, value) in file.into_iter().chain(case.line.map(|line| ("line", line.to_string()))) {
+    let idle = (case.idle_depth == Some(0)).then(|| ("subtests", "skipped".to_owned()));
+    for (name, value) in file.into_iter().chain(case.line.map(|line| ("line", line.to_string()))).chain(idle) {
         written.extra.insert(name.into(), value.into());
     }
     written

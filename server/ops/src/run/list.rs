@@ -54,6 +54,10 @@ impl Operation for ListRuns {
 }
 
 impl Outcome for Runs {
+    fn only_page(&self) -> Option<(&'static str, &Page)> {
+        Some(("runs", self.page.as_ref()?))
+    }
+
     fn render(&self, out: &mut dyn Write) -> io::Result<()> {
         for run in &self.runs {
             let time = run.timestamp.split('.').next().unwrap_or_default();

@@ -124,7 +124,7 @@ impl Plan {
         selection.expects_tests |= !folders.is_empty()
             || selection.name_pattern.is_some()
             || !selection.tests.is_empty()
-            || files.iter().any(|file| declares_tests(project, file));
+            || (!selection.are_paths_derived && files.iter().any(|file| declares_tests(project, file)));
         let allows_downloads = project.settings.values.execution.allow_downloads;
         Ok(Self { selection, jobs, problems, root: project.root.clone(), allows_downloads })
     }

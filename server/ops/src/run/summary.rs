@@ -126,7 +126,8 @@ impl Summary {
         frameworks.sort_unstable();
         frameworks.dedup();
         let is_expected = finished.selection.expects_tests || finished.is_elsewhere;
-        let is_validly_empty = details.cases.is_empty() && problems.is_empty() && !is_expected;
+        // The tests that are skipped here may all have been dealt to one shard.
+        let is_validly_empty = (details.cases.is_empty() || finished.is_shard) && problems.is_empty() && !is_expected;
         let codes = || executions().filter_map(|execution| execution.exit_code);
         Self {
             // It begins with a letter, so that no client takes it for a number.

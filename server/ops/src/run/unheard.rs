@@ -10,12 +10,14 @@ use regex::Regex;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use utf_engine::{Collects, Library};
 use utf_model::TestKey;
 use utf_runner::{CaseResult, Framework, Problem, ProblemKind};
 
 use super::runners::{absolute, is_data};
 use super::{Finished, Part, Runners, title};
 use crate::ledger::Ledger;
+use crate::project::Project;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct NotRun {
@@ -55,7 +57,12 @@ impl<'a> Unheard<'a> {
                 }
             }
         }
-        if tests.is_empty() {
+        let paths = || selection.paths.iter().filter(|path| !path.is_empty() && !selection.are_paths_derived);
+        let is_unlisted = |file: &&String| {
+            pattern.is_none() && has_tests(project, file) && ledger.entries.iter().all(|entry| entry.key.file != **file)
+        };
+        let unlisted: Vec<&String> = paths().filter(is_unlisted).collect();
+        if tests.is_empty() && unlisted.is_empty() {
             return Self { tests, asked: Vec::new() };
         }
 
@@ -73,14 +80,14 @@ impl<'a> Unheard<'a> {
 
         let run_from: BTreeSet<&Path> = results().filter_map(|(_, result)| result.file.as_deref()).collect();
         heard_files.extend(run_from.into_iter().map(|file| project.name_of(file)));
-        let silent_files: BTreeSet<&String> = tests.iter().map(|key| &key.file).collect();
+        let unlisted = unlisted.into_iter().filter(|file| was_due(file));
+        let silent_files: BTreeSet<&String> = tests.iter().map(|key| &key.file).chain(unlisted).collect();
         let is_silent = |path: &&String| {
             let is_inside = |file: &String| Path::new(file).starts_with(path);
             silent_files.iter().any(|file| is_inside(file)) && !heard_files.iter().any(is_inside)
         };
-        let paths = selection.paths.iter().filter(|path| !path.is_empty() && !selection.are_paths_derived);
         let single = tests.iter().filter(|key| named.contains(**key)).map(|key| full_name(key));
-        Self { asked: paths.filter(is_silent).cloned().chain(single).collect(), tests }
+        Self { asked: paths().filter(is_silent).cloned().chain(single).collect(), tests }
     }
 
     pub fn in_short(&self) -> Option<NotRun> {
@@ -103,6 +110,15 @@ impl<'a> Unheard<'a> {
         };
         messages.into_iter().map(|message| Problem { kind: ProblemKind::NotRun, message }).collect()
     }
+}
+
+/// For a file whose name is no test file's. What is indented may be a helper's, and run from some other file.
+fn has_tests(project: &Project, file: &str) -> bool {
+    let starts = ["def test", "async def test", "it(", "it.", "test(", "test.", "describe(", "describe."];
+    let declares = |line: &str| starts.iter().any(|start| line.starts_with(start));
+    project.collects(file) == Collects::Nothing
+        && project.outline(file).is_some_and(|outline| !outline.tests.is_empty())
+        && project.text(file).is_ok_and(|text| text.lines().any(declares))
 }
 
 fn cause(name: &str) -> &'static str {

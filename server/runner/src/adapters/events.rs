@@ -38,6 +38,8 @@ struct Reported {
     selector: Option<String>,
     outcome: Option<TestOutcome>,
     flaky: bool,
+    /// All its subtests were skipped.
+    is_idle: bool,
     seconds: Option<f64>,
     /// Why it was skipped.
     reason: Option<String>,
@@ -52,6 +54,7 @@ impl Reported {
             file: self.file.as_ref().map(|file| file.to_string_lossy().into_owned()),
             line: self.line,
             flaky: self.flaky,
+            idle_depth: (self.is_idle && self.outcome == Some(TestOutcome::Passed)).then_some(0),
             seconds: self.seconds,
             message: self.reason,
             ..Case::new(self.classname, self.name, self.outcome.unwrap_or(TestOutcome::Errored))

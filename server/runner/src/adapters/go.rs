@@ -12,7 +12,7 @@ use utf_model::{Case, TestOutcome};
 use super::{Tool, tool_on_path};
 use crate::framework::text_of;
 use crate::session::{Reader, Session, Tally};
-use crate::{CaseResult, Chosen, Failure, FailureKind, Family, ProblemKind, Transcript};
+use crate::{CaseResult, Chosen, Ending, Failure, FailureKind, Family, ProblemKind, Transcript};
 
 pub fn tool() -> Result<Tool> {
     tool_on_path("go", "install Go")
@@ -32,10 +32,13 @@ pub fn run(session: &mut Session<'_>) -> Result<()> {
         command.args(["test", "-json", "-count=1", "-timeout=0"]).args(&session.request.options);
         command.args(crate::coverage::go_options(session.request, number));
         command.args(pattern.map(|pattern| format!("-run={pattern}"))).args(packages);
-        let ending = session.execute(command, &mut Stream::default())?;
-        session.explain(ending, ProblemKind::BuildFailed);
+        let mut stream = Stream::default();
+        let ending = session.execute(command, &mut stream)?;
+        if !matches!(ending, Ending::Exited(status) if stream.has_left_out_package && status.code() == Some(1)) {
+            session.explain(ending, ProblemKind::BuildFailed);
+        }
     }
-    crate::skip_idle_parents(session.tally.execution.cases.iter_mut().map(|result| &mut result.case));
+    crate::mark_idle_parents(session.tally.execution.cases.iter_mut().map(|result| &mut result.case));
     session.blame_offline("GOPROXY=off", "go mod download");
     Ok(())
 }
@@ -108,6 +111,8 @@ struct Stream {
     failed_inside: HashMap<String, String>,
     /// The tests that have printed a verdict of their own.
     concluded: HashSet<String>,
+    /// Go fails a named package that build constraints leave empty, though `./...` passes over it.
+    has_left_out_package: bool,
 }
 
 /// It is the case's selector as well. That of a subtest begins with that of its parent.
@@ -210,7 +215,11 @@ impl Stream {
         if output.ends_with("[build failed]") || output.ends_with("[setup failed]") {
             // Before Go 1.24, the compiler's messages are plain lines.
             let said = self.outputs.get(&event.failed_build).unwrap_or(&tally.output).text();
-            tally.problem(ProblemKind::BuildFailed, &format!("{said}\n{output}"));
+            if said.contains(&format!("package {}: build constraints exclude all Go files", event.package)) {
+                self.has_left_out_package = true;
+            } else {
+                tally.problem(ProblemKind::BuildFailed, &format!("{said}\n{output}"));
+            }
         } else {
             tally.problem(ProblemKind::Crashed, &output);
         }

@@ -120,7 +120,7 @@ impl OpenCase {
     }
 
     pub fn finish(self) -> Case {
-        let Attributes { name, classname, file, line, seconds, status, result, .. } = self.attributes;
+        let Attributes { name, classname, file, line, seconds, status, result, is_idle, .. } = self.attributes;
         let by_element = self.gravest.as_ref().map(|remark| remark.said);
         let said = by_element.max(Said::by_status(&status)).max(Said::by_status(&result));
         Case {
@@ -136,6 +136,7 @@ impl OpenCase {
             platform: self.platform,
             ended_by: self.ended_by,
             failed_at: None,
+            idle_depth: (is_idle && said <= Some(Said::Flaky)).then_some(0),
         }
     }
 }

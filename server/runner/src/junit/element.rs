@@ -19,6 +19,8 @@ pub struct Attributes {
     pub timestamp: String,
     pub hostname: String,
     pub has_id: bool,
+    /// utf's own XML says so where all the subtests of a case were skipped.
+    pub is_idle: bool,
 }
 
 impl Attributes {
@@ -38,6 +40,7 @@ impl Attributes {
                 b"message" => read.message = value(),
                 b"timestamp" => read.timestamp = value(),
                 b"hostname" => read.hostname = value(),
+                b"subtests" => read.is_idle = value() == "skipped",
                 b"id" => read.has_id = true,
                 _ => {}
             }
