@@ -18,7 +18,7 @@
   parameters: (_) @_parameters
   body: (block)
   (#match? @test.name "^test")
-  (#eq? @_parameters "()")) @test.definition
+  (#match? @_parameters "^\\(\\s*\\)$")) @test.definition
 
 [
   (class_declaration name: (identifier) @suite.name)

@@ -1,6 +1,5 @@
 comment: "//"
-test_start: '(@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory))(?-u:\b)'
-test_sign: public void test
+test_start: '(@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory)|public (?:final )?void (?<name>test(?-u:\w)*))(?-u:\b)'
 declarations: [method_declaration, class_declaration, interface_declaration, record_declaration, import_declaration,
   package_declaration]
 kinds:

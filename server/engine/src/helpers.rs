@@ -57,12 +57,12 @@ impl Helpers {
         self.0.entry(name.to_owned()).or_default().push(helper);
     }
 
-    /// One test may call another.
+    /// One test may call another. One that cannot be parsed gets the benefit of the doubt.
     pub fn add_test(&mut self, test: &Test) {
         let helper = Helper::silent(if test.suite.is_some() { Shape::Method } else { Shape::Function }, test.suite);
         self.add(
             &test.name,
-            match test.evidence.asserts {
+            match test.evidence.asserts || test.evidence.broken.is_some() {
                 true => Helper { strength: Strength::Asserts, ..helper },
                 false => Helper { references: test.evidence.references.clone(), ..helper },
             },

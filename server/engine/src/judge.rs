@@ -134,7 +134,7 @@ fn judge_body(test: &Test, follower: &mut Follower<'_>, findings: &mut Vec<Findi
     asserts |=
         test.is_checked_afterwards && flaws.is_empty() && evidence.references.iter().any(|reference| reference.called);
     // That is how a subclass opts out of a test.
-    if test.is_idle && test.skips > 0 && flaws.is_empty() && follower.overrides(test) {
+    if test.is_skipped_stub && follower.overrides(test) {
         return false;
     }
     match evidence.broken {

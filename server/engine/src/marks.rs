@@ -91,6 +91,11 @@ pub(crate) fn in_body(body: &Body<'_>) -> Vec<Mark> {
     skips.collect()
 }
 
+pub(crate) fn is_skipped_stub(test: Node<'_>) -> bool {
+    let skips = |decorator| test.language().vocabulary().skips.contains(Chain::of(decorator).last_name());
+    test.decorators().any(skips) && test.child(Role::Body).is_some_and(|body| body.first_name().is_none())
+}
+
 /// Python's `pytestmark = pytest.mark.skip(...)`, for a whole module.
 pub(crate) fn skips_module(form: &Form<'_>) -> bool {
     let mut bindings = form.root().children().filter_map(|statement| statement.first()?.binding());

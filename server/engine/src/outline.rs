@@ -14,7 +14,7 @@ use crate::contract::{
     stray_block,
 };
 use crate::discover::{Declaration, Import, PytestNames, RunnerName, Source, Suite, container_of};
-use crate::form::{Form, Kind, Role};
+use crate::form::{Form, Kind};
 use crate::helpers::Helpers;
 use crate::language::is_support_name;
 use crate::lines::{first_line, indent_at};
@@ -101,8 +101,8 @@ pub struct Test {
     pub(crate) container: u32,
     pub(crate) named_for_pytest: bool,
     pub(crate) is_checked_afterwards: bool,
-    /// Its body calls nothing.
-    pub(crate) is_idle: bool,
+    /// It is always skipped, and has no code.
+    pub(crate) is_skipped_stub: bool,
     /// It has no annotation, and so is a test only in a JUnit 3 `TestCase`.
     pub(crate) is_test_by_name: bool,
     pub(crate) findings: Vec<Finding>,
@@ -317,9 +317,7 @@ fn read_test<'f>(file: &File<'_>, scope: &'f FileScope<'f>, declaration: &'f Dec
         container: container_of(node),
         named_for_pytest: file.pytest.names_function(&declaration.name),
         is_checked_afterwards: false,
-        is_idle: node
-            .child(Role::Body)
-            .is_some_and(|body| !body.subtree().any(|part| matches!(part.kind(), Kind::Call | Kind::New))),
+        is_skipped_stub: marks::is_skipped_stub(node),
         is_test_by_name: form.language == Language::Java
             && !form.language.test_start().is_match(&file.text[declaration.span.start()..name_span.start()]),
         findings,

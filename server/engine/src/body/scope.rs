@@ -71,10 +71,20 @@ impl<'f> FileScope<'f> {
         let takes_page = |test: Node<'f>| {
             let fixtures = test.parameters().first().map(|first| first.child(Role::Target).unwrap_or(*first));
             let mut fixtures = fixtures.filter(|pattern| pattern.is(Kind::Map)).into_iter().flat_map(Node::children);
-            fixtures.any(|fixture| vocabulary.pages.contains(fixture.text()))
+            fixtures.any(|fixture| vocabulary.pages.contains(fixture.first().unwrap_or(fixture).text()))
         };
+        let is_hook = |function: &Node<'f>| {
+            let call = function.ancestors().nth(1).filter(|_| function.parent_is(Kind::Arguments));
+            call.is_some_and(|call| {
+                ["before", "after"].iter().any(|time| Chain::of(call).last_name().starts_with(time))
+            })
+        };
+        let hooks =
+            || form.root().subtree().filter(|node| node.is(Kind::Function) && takes_page(*node)).filter(is_hook);
         let drives_browser = imports_from(&vocabulary.browser_modules)
-            || (form.language.is_script() && !imports_from(&vocabulary.query_modules) && tests().any(takes_page));
+            || (form.language.is_script()
+                && !imports_from(&vocabulary.query_modules)
+                && tests().chain(hooks()).any(takes_page));
         Self {
             form,
             found,

@@ -104,7 +104,12 @@ pub(super) fn starts(form: &Form<'_>) -> Vec<Start> {
         let named = |group| groups.name(group).map(|text| Span::from(text.range()));
         Some(Start { header: groups.get(1)?.range().into(), name: named("name"), suite: named("suite") })
     });
-    headers.filter(|start| !is_explained(start.header.start())).collect()
+    let mut starts: Vec<Start> = headers.filter(|start| !is_explained(start.header.start())).collect();
+    // Where Java's tests have annotations, a name starts none.
+    if form.language == Language::Java && starts.iter().any(|start| start.name.is_none()) {
+        starts.retain(|start| start.name.is_none());
+    }
+    starts
 }
 
 /// Whether `offset` lies in a comment, a string or a macro's definition.

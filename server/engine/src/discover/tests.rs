@@ -116,7 +116,8 @@ fn an_open_bracket_in_one_test_costs_the_others_nothing() {
         @Test\n  void empties() {\n    holds(cart);\n  }\n\n  void holds(Cart cart) {\n    assertTrue(cart.ok());\n  }\n}\n";
     let python = "class TestCart:\n    @slow\n    def test_adds(self):\n        assert total([2\n        assert a\n\n    \
         def test_empties(self):\n        self.holds(cart)\n\n    def holds(self, cart):\n        assert cart.ok\n";
-    for (path, text) in [("CartTest.java", java), ("test_cart.py", python)] {
+    let older = java.replace("CartTest", "OldTest extends TestCase").replace("@Test\n  void ", "public void test_");
+    for (path, text) in [("CartTest.java", java), ("OldTest.java", &older), ("test_cart.py", python)] {
         let checked = Checked::new(path, text);
         let last = checked.judgement.tests.last().unwrap();
         assert!(checked.names().concat().ends_with("empties") && !last.hollow, "{path}");

@@ -13,8 +13,6 @@ pub(crate) struct Syntax {
     pub comment: String,
     /// Finds tests that a broken tree hides. Group 1 starts the declaration; `name` and `suite` are optional.
     pub test_start: String,
-    /// Other text that shows that a file may declare tests.
-    pub test_sign: Option<String>,
     /// A string without this marker holds no code, and is not walked into.
     pub interpolation: Option<String>,
     /// The nodes at which `declarations.scm` is tried.

@@ -120,7 +120,7 @@ impl Language {
 
     /// Whether the text has anything that looks like the start of a test. Far cheaper than a parse.
     pub fn may_declare_tests(self, text: &str) -> bool {
-        self.test_start().is_match(text) || self.syntax().test_sign.as_ref().is_some_and(|sign| text.contains(sign))
+        self.test_start().is_match(text)
     }
 
     pub(crate) fn syntax(self) -> &'static Syntax {

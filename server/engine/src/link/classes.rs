@@ -103,9 +103,11 @@ pub(crate) fn collected_by(file: &Arc<Outline>, library: &dyn Library) -> Vec<(A
             let resolver = Resolver { library, reads_production: true };
             let mut test_cases: FxHashSet<usize> =
                 file.tests.iter().filter(|test| test.is_test_by_name).filter_map(|test| test.suite).collect();
-            test_cases.retain(|class| {
-                Lineage::of(file, *class, &resolver).unread.iter().any(|(name, _)| name.ends_with("TestCase"))
-            });
+            // Beside annotations, a base that is only named like JUnit 3's is most likely the project's own.
+            let has_annotations = file.tests.iter().any(|test| !test.is_test_by_name);
+            let is_junit = |name: &str| name == "TestCase" || (name.ends_with("TestCase") && !has_annotations);
+            test_cases
+                .retain(|class| Lineage::of(file, *class, &resolver).unread.iter().any(|(name, _)| is_junit(name)));
             return own(&|test| !test.is_test_by_name || test.suite.is_some_and(|class| test_cases.contains(&class)));
         }
         _ => {}

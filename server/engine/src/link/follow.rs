@@ -125,7 +125,8 @@ impl<'l> Follower<'l> {
                 let is_own = reference.start == Start::Own
                     || (file.language() == Language::Java
                         && reference.start == Start::Name
-                        && reference.path.len() == 1);
+                        && reference.path.len() == 1
+                        && reference.dropped);
                 file.is_support && reference.called && (is_own || reference.has_doubt)
             }
             // What a variable holds is not known for sure.

@@ -147,12 +147,25 @@ impl<'f> Reader<'_, 'f> {
                 && (name.starts_with("Fail") || !link.arguments().is_empty()))
     }
 
-    fn may_be_message(&self, argument: Node<'f>) -> bool {
-        let value = self.scope.locals().value_of(argument).unwrap_or(argument);
-        let is_joined = value.operator() == "+" && value.subtree().any(|part| part.is(Kind::Text));
-        let is_named_so =
-            argument.is(Kind::Name) && words(argument.text()).any(|word| is_any_of(word, &["message", "msg"]));
-        value.is(Kind::Text) || is_joined || is_named_so
+    /// Whether the first of a Java assertion's arguments, which are one too many, is its message. Nothing if the
+    /// call may be to an overload of the project's own.
+    fn leads_with_message(&self, arguments: &[Node<'f>], demand: Demand) -> Option<bool> {
+        let (first, last) = (arguments[0], arguments[arguments.len() - 1]);
+        let value = self.scope.locals().value_of(first).unwrap_or(first);
+        let is_text = value.is(Kind::Text)
+            || (value.operator() == "+" && value.subtree().any(|part| part.is(Kind::Text)))
+            || Chain::of(value).dotted() == "String.format";
+        let name = Chain::of(first).last_name();
+        let is_named_so = !name.contains(char::is_lowercase)
+            || words(name).any(|word| is_any_of(word, &["message", "msg", "string"]));
+        let is_condition = matches!(demand, Demand::Truthy | Demand::Falsy);
+        let is_no_condition = is_condition && matches!(last.kind(), Kind::Number | Kind::Text | Kind::Null);
+        match self.scope.file.message_first {
+            _ if demand == Demand::Matches => Some(true),
+            Some(true) => ((is_text || is_named_so) && !is_no_condition).then_some(true),
+            Some(false) => Some(is_text && is_condition),
+            None => Some(is_text),
+        }
     }
 
     /// The arguments that `demand` is about, without the context and the message.
@@ -175,15 +188,8 @@ impl<'f> Reader<'_, 'f> {
             && !arguments[0].subtree().any(|part| part.is(Kind::Text))
             && arguments[2].is(Kind::Number);
         if arguments.len() > wanted && !has_tolerance && self.scope.language() == Language::Java {
-            let is_condition = matches!(demand, Demand::Truthy | Demand::Falsy);
-            match (self.may_be_message(arguments[0]), self.scope.file.message_first) {
-                _ if demand == Demand::Matches => drop(arguments.remove(0)),
-                (true, Some(false)) if !is_condition => {}
-                (true, _) => drop(arguments.remove(0)),
-                // It may be an overload of the project's own.
-                (false, Some(true)) => return Nodes::new(),
-                (false, _) => {}
-            }
+            let Some(has_message) = self.leads_with_message(&arguments, demand) else { return Nodes::new() };
+            arguments.drain(..usize::from(has_message));
         }
         arguments.truncate(wanted);
         if demand == Demand::Instance && self.scope.vocabulary.class_first {
