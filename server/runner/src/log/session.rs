@@ -134,6 +134,7 @@ impl Session {
 
     pub fn problem(&mut self, kind: ProblemKind, cause: &str) {
         self.is_recognised = true;
+        let cause = if cause.trim().is_empty() { "the log gives no cause" } else { cause };
         let (problems, message) = (&mut self.logged.problems, shortened(cause.trim(), 500));
         if problems.len() < MOST_PROBLEMS && problems.iter().all(|known| known.message != message) {
             problems.push(Problem { kind, message });
