@@ -215,7 +215,7 @@ impl Stream {
         if output.ends_with("[build failed]") || output.ends_with("[setup failed]") {
             // Before Go 1.24, the compiler's messages are plain lines.
             let said = self.outputs.get(&event.failed_build).unwrap_or(&tally.output).text();
-            if said.contains(&format!("package {}: build constraints exclude all Go files", event.package)) {
+            if output.contains(&format!("package {}: build constraints exclude all Go files", event.package)) {
                 self.has_left_out_package = true;
             } else {
                 tally.problem(ProblemKind::BuildFailed, &format!("{said}\n{output}"));

@@ -45,6 +45,7 @@ fn a_case_has_its_suites_and_the_nearest_file() {
         platform: None,
         ended_by: None,
         failed_at: None,
+        idle_depth: None,
     };
     assert_eq!(read[0], first);
     let places: Vec<_> = read[1..].iter().map(|case| (case.suites.len(), case.file.as_deref())).collect();
