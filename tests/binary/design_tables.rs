@@ -194,7 +194,11 @@ fn our_own_keys_are_read_in_any_letter_case_and_a_semicolon_is_pointed_out() {
         let [plain, loud] = ["plain", "loud"].map(|name| project.design(&format!("{command} {name}.yaml")));
         assert_eq!((loud.out, loud.err), (plain.out, String::new()));
     }
-    let project = Sandbox::with(&[("a.yaml", "a: [1; 2]\nb: [x, y]"), ("b.yaml", "n: {min: 1, MIN: 2, max: 5}")]);
-    assert!(project.design("pairwise a.yaml").out.contains("only commas separate values"));
+    let project = Sandbox::with(&[
+        ("a.json", r#"{"a": ["text/html; charset=utf-8"], "b": [1, 2]}"#),
+        ("b.yaml", "n: {min: 1, MIN: 2, max: 5}"),
+    ]);
+    let listed = project.design("pairwise a.json").out;
+    assert!(listed.contains("charset") && !listed.contains("only commas"), "{listed}");
     assert!(project.design("bva b.yaml").err.contains("given twice"));
 }

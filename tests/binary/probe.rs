@@ -254,15 +254,15 @@ fn layer_4_varies_a_credential_of_any_name() {
 
 #[test]
 fn an_export_reads_each_secret_from_the_environment() {
-    let scenario = r#"name: Log in with hush-1
+    let scenario = r#"name: Log in with hush-one
 base_url: http://ann:hush%2F1@localhost:1
-headers: {Authorization: Bearer hush-2, X-Shop-Pass: hush-3}
+headers: {Authorization: Bearer hush-two, X-Shop-Pass: hush-3}
 steps:
-  - name: Send hush-4
+  - name: Send hush-four
     url: /latest?api_key=hush%264&page=1
     credentials: [X-Shop-Pass]
-    body: {user: {password: hush-1, pin_secret: 987654}, token: test, note: hush-4, secret: hush-4}
-    assertions: ['$.token == "hush-5"', '$.users[?@.own == "hush-1"].id == 1', 'body not contains hush-2']
+    body: {user: {password: hush-one, pin_secret: 987654}, token: test, note: hush-four, secret: hush-four}
+    assertions: ['$.token == "hush-5"', '$.users[?@.own == "hush-one"].id == 1', 'body not contains hush-two']
   - {url: /form, body: "user=ann&password=hush-6"}
   - {url: /xml, body: "<a><token>hush-7</token> </a>", headers: {Cookie: "theme=dark; sid=hush-8"}}
 "#;
@@ -277,4 +277,63 @@ steps:
             ran.out
         );
     }
+}
+
+#[test]
+fn an_export_leaves_text_that_only_looks_like_a_secret() {
+    let scenario = r#"name: Admin can log in as admin
+base_url: http://localhost:1
+steps:
+  - url: /admin/login?sort_key=name&xauth=hush1
+    headers: {X-Shop: Bearer hush2, X-Role: admin}
+    body: {user: admin, password: admin, old: {pwd: password}, token: longvalue, kind: LongValue}
+    expected_schema: {name: [longvalue]}
+    assertions: ['$.role == "Admin"', 'body not contains "password"', '$[?@.password == "admin"] exists']
+  - {url: /form, headers: {Content-Type: application/x-www-form-urlencoded}, body: {sid: hush3, user: admin}}
+"#;
+    let project = Sandbox::with(&[("login.yaml", scenario)]);
+    probe(&project, &["export", "login.yaml", "test_login.py"]);
+    let code = project.read("test_login.py");
+    for kept in [
+        "test_admin_can_log_in_as_admin",
+        "\"/admin/login?",
+        r#""user": "admin""#,
+        "\"Admin\"",
+        "\"LongValue\"",
+        r#"["name"]"#,
+        r#"["longvalue"]"#,
+    ] {
+        assert!(code.contains(kept), "{kept}: {code}");
+    }
+    let uses = |variable: &str| code.matches(&format!("\"PROBE_{variable}\"")).count();
+    assert_eq!((uses("PASSWORD"), uses("PWD"), uses("TOKEN"), code.contains("hush")), (2, 1, 1, false), "{code}");
+}
+
+#[test]
+fn whatever_layer_4_takes_for_a_credential_is_hidden() {
+    let service = Service::start(|asked| match asked.header("x-pass") {
+        Some(pass) => json_answer(200, json!({"X-Pass": pass, "echo": asked.target()})),
+        None => json_answer(401, json!({})),
+    });
+    let (project, url) = (Sandbox::with(&[]), format!("{}/?PHPSESSID=hush-1&xauth=hush-2", service.url));
+    let known =
+        probe(&project, &["api", &url, "-H", "X-Shop: Bearer hush-3", "-H", "X-Pass: zqx", "--credential", "X-Pass"]);
+    let discovered = probe(&project, &["api", &service.url, "-H", "X-Pass: hush-4", "--stress"]);
+    for ran in [known, discovered] {
+        assert!(ran.out.contains("[redacted]") && !ran.out.contains("hush") && !ran.out.contains("zqx"), "{}", ran.out);
+    }
+}
+
+#[test]
+fn layer_4_looks_for_no_credential_beside_a_known_one() {
+    let service = Service::start(|asked| match asked.head.contains(TOKEN) {
+        true if asked.target().contains("project=") && asked.header("x-client-id").is_some() => {
+            json_answer(200, json!([]))
+        }
+        true => json_answer(403, json!({})),
+        false => json_answer(401, json!({})),
+    });
+    let url = format!("{}/owner?project=p1", service.url);
+    let ran = probe(&Sandbox::with(&[]), &["api", &url, "-H", BEARER, "-H", "X-Client-Id: web", "--stress"]);
+    assert_eq!((ran.code, failures(&ran)), (0, Vec::new()));
 }

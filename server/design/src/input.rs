@@ -98,16 +98,16 @@ impl Node {
         faults.finish()
     }
 
-    /// A key of ours, which [`is_key`]. Null counts as absent.
+    /// A key of ours, as a [`plain_key`]. Null counts as absent.
     pub fn get(&self, key: &str) -> Option<&Node> {
-        let (_, node) = self.map()?.iter().find(|(name, _)| is_key(name, key))?;
+        let (_, node) = self.map()?.iter().find(|(name, _)| plain_key(name) == key)?;
         (!matches!(node.content, Content::Plain(Value::Null))).then_some(node)
     }
 }
 
 /// Our own keys are read in any letter case, and with a hyphen or a space for an underscore.
-pub(crate) fn is_key(given: &str, key: &str) -> bool {
-    given.trim().replace(['-', ' '], "_").eq_ignore_ascii_case(key)
+pub fn plain_key(given: &str) -> String {
+    given.trim().to_ascii_lowercase().replace(['-', ' '], "_")
 }
 
 /// Gathers every fault, so that one run shows them all.
@@ -140,7 +140,7 @@ impl Faults {
         let known_text = known.join(", ");
         let mut seen = FxHashSet::default();
         for (key, item) in self.entries(node, &format!("an object is wanted here, with the keys {known_text}")) {
-            match known.iter().find(|known| is_key(key, known)) {
+            match known.iter().find(|known| plain_key(key) == **known) {
                 Some(known) if seen.insert(known) => {}
                 Some(known) => self.add(&item.place, format!("{} is given twice", quoted(known))),
                 None => self.add(&item.place, format!("there is no key {}; the keys are {known_text}", quoted(key))),

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use crate::input::{Content, Faults, Node, Place, is_key};
+use crate::input::{Content, Faults, Node, Place, plain_key};
 use crate::label::{self, identity, quoted, spelt};
 use crate::space::{Forbidden, Space};
 
@@ -82,8 +82,10 @@ impl Model {
         for &(name, values) in &entries {
             let is_section = nested.is_none() && values.one_or_many().iter().all(|item| item.map().is_some());
             match () {
-                () if is_section && is_key(name, "constraints") && entries.len() > 1 => own_constraints.push(values),
-                () if is_section && is_key(name, "parameters") => faults.add(&values.place, wanted),
+                () if is_section && plain_key(name) == "constraints" && entries.len() > 1 => {
+                    own_constraints.push(values)
+                }
+                () if is_section && plain_key(name) == "parameters" => faults.add(&values.place, wanted),
                 _ => model.declare_listed(name, values, &mut faults),
             }
         }
@@ -147,11 +149,6 @@ impl Model {
         }
         if self.by_name.insert(name.to_owned(), self.parameters.len()).is_some() {
             faults.add(place, format!("{} is given twice", quoted(name)));
-        }
-        if let [Value::String(only)] = &values[..]
-            && only.contains([';', '\t'])
-        {
-            self.notes.push(format!("{place}: {} is one value, since only commas separate values", quoted(only)));
         }
         let mut by_identity = FxHashMap::default();
         for (position, value) in values.iter().enumerate() {

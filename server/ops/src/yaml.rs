@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, Spanned, UserMessageFormatter};
+use utf_design::input::plain_key;
 
 const MOST_LEVELS: usize = 64;
 const MOST_ITEMS: usize = 1_000_000;
@@ -125,11 +126,6 @@ fn earlier_slip(text: &str, error_line: usize) -> Option<String> {
         }
         _ => None,
     }
-}
-
-/// A key, however it was typed.
-pub fn plain_key(key: &str) -> String {
-    key.trim().to_ascii_lowercase().replace(['-', ' '], "_")
 }
 
 impl<'de> Deserialize<'de> for Yaml {

@@ -133,7 +133,7 @@ impl<'s> Probe<'s> {
         let client = Client { policy: session.policy, reach, time_limit: self.time_limit };
         // Only now, since a scenario's cookies come last.
         Carrier::require(&self.request, &self.spec.credentials)?;
-        Carrier::named(&self.request, &self.spec.credentials).iter().for_each(|carrier| carrier.hide(secrets));
+        Carrier::known(&self.request, &self.spec.credentials).iter().for_each(|carrier| carrier.hide(secrets));
         let request = self.request.shown(secrets);
         let answer = match self.spec.follows_redirects() {
             true => client.follow(&self.request, secrets),
@@ -167,12 +167,14 @@ impl<'s> Probe<'s> {
                     all => Layer::of(3, all.iter().map(|assertion| assertion.check(&payload, secrets)).collect()),
                 },
                 match &self.stress {
-                    Some(stress) => stress.run(&self.request, &response, client, session)?,
+                    Some(stress) => stress.run(&self.request, &response, client, session, secrets)?,
                     None => skipped(4),
                 },
             ],
         };
         let layers = [self.status(&response)].into_iter().chain(rest).collect();
+        // Layer 4 may have found another credential.
+        let request = if self.stress.is_some() { self.request.shown(secrets) } else { request };
         let report = Report { request, response: Some(received), fault: response.fault, layers };
         Ok(Probed { report, payload: Some(payload), cookies: response.cookies })
     }

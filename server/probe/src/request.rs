@@ -85,6 +85,13 @@ pub fn form_of<'a>(fields: impl IntoIterator<Item = (&'a String, &'a Value)>) ->
     form.finish()
 }
 
+pub fn body_text(body: &Value, headers: &Headers) -> String {
+    match body {
+        Value::Object(fields) if headers.media_type() == FORM => form_of(fields),
+        body => as_text(body),
+    }
+}
+
 pub fn web_url(given: &str) -> Result<Url> {
     let wanted = || format!("`{}` is no http or https URL", Secrets::default().link(given));
     let url = Url::parse(given.trim()).with_context(wanted)?;
@@ -115,10 +122,7 @@ impl Request {
             ensure!(name != "content-length" && name != "transfer-encoding", "`{name}` is set by the probe; remove it");
             headers.set(name.as_str(), (!value.is_null()).then_some(text));
         }
-        let body = spec.body.as_ref().map(|body| match body {
-            Value::Object(fields) if headers.media_type() == FORM => form_of(fields),
-            body => as_text(body),
-        });
+        let body = spec.body.as_ref().map(|body| body_text(body, &headers));
         ensure!(body.as_ref().is_none_or(|body| body.len() <= MOST_BODY_BYTES), "a request's body is at most 10 MB");
         if headers.get("content-type").is_none() {
             headers.set("content-type", spec.body.as_ref().map(|body| usual_content_type(body).to_owned()));

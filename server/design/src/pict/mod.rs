@@ -78,7 +78,14 @@ pub fn read(text: &str, source: &str) -> Result<Model> {
     while let Some((number, line)) = lines.next_if(|(_, line)| !starts_constraint(line)) {
         if let Some((name, domain)) = declaration(line, &domains, &place(number), &mut faults) {
             model.notes.extend(domain.doubt().map(|doubt| format!("{}: {doubt}", place(number))));
-            model.declare(name, typed(&domain), &place(number), &mut faults);
+            let values = typed(&domain);
+            if let [Value::String(only)] = &values[..]
+                && only.contains([';', '\t'])
+            {
+                let note = format!("{} is one value, since only commas separate values", quoted(only));
+                model.notes.push(format!("{}: {note}", place(number)));
+            }
+            model.declare(name, values, &place(number), &mut faults);
             domains.add(name, domain);
         }
         // Now, since reuse can double a list on every line.

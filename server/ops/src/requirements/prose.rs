@@ -1,6 +1,8 @@
 //! Markdown and plain text. A heading, list item or line that starts with an ID defines it, and what stands under
 //! that is its text.
 
+use std::ops::Range;
+
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use utf_engine::contract::RequirementPattern;
 use utf_model::Span;
@@ -28,7 +30,7 @@ struct Block {
 
 pub(super) fn in_markdown(text: &str, pattern: &RequirementPattern) -> Vec<Definition> {
     let (mut blocks, mut rows, mut definitions) = (Vec::<Block>::new(), Vec::<Row>::new(), Vec::new());
-    let mut heads = Vec::<Row>::new();
+    let mut tables = Vec::new();
     let (mut list_depth, mut in_table, mut in_metadata) = (0, false, false);
     let options = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
     for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
@@ -59,7 +61,12 @@ pub(super) fn in_markdown(text: &str, pattern: &RequirementPattern) -> Vec<Defin
             Event::Start(Tag::TableCell) => rows.last_mut().into_iter().for_each(|row| row.cells.push(String::new())),
             Event::End(TagEnd::Table) => {
                 let in_table_rows = in_rows(&rows, pattern);
-                heads.extend(rows.first().cloned());
+                let is_of_requirements = !in_table_rows.is_empty() || rows.len() == 1;
+                let below = text[range.end..].split_inclusive('\n').map_while(|line| {
+                    (is_of_requirements && line.trim_start().chars().next().is_none_or(|first| first == '|'))
+                        .then_some(line.len())
+                });
+                tables.extend(rows.first().map(|head| (head.clone(), range.end..range.end + below.sum::<usize>())));
                 // A table that defines nothing is part of the requirement above it.
                 let cells = rows.drain(..).flat_map(|row| row.cells).collect::<Vec<_>>().join(" ");
                 blocks.extend(in_table_rows.is_empty().then(|| Block {
@@ -81,26 +88,26 @@ pub(super) fn in_markdown(text: &str, pattern: &RequirementPattern) -> Vec<Defin
             _ => {}
         }
     }
-    definitions.extend(in_stray_rows(&blocks, &heads, pattern));
+    definitions.extend(in_stray_rows(&blocks, &tables, pattern));
     definitions.extend(assemble(&blocks, pattern));
     definitions.sort_by_key(|definition| definition.offset);
     definitions
 }
 
-/// Markdown ends a table at a blank line, and starts none without a rule under the header. People mean such rows too.
-fn in_stray_rows(blocks: &[Block], heads: &[Row], pattern: &RequirementPattern) -> Vec<Definition> {
+/// Markdown ends a table at a blank line, but people mean the rows after it too. Each of `tables` is a header, and the
+/// place where such rows would continue a table of requirements.
+fn in_stray_rows(blocks: &[Block], tables: &[(Row, Range<usize>)], pattern: &RequirementPattern) -> Vec<Definition> {
     let is_row = |block: &Block| block.text.starts_with('|') && !block.is_verbatim;
     let row =
         |block: &Block| Row { cells: block.text.split('|').skip(1).map(str::to_owned).collect(), offset: block.offset };
     let runs = blocks.chunk_by(|a, b| is_row(a) && is_row(b)).filter(|run| is_row(&run[0]));
-    let definitions = runs.flat_map(|run| {
-        let head = heads[..heads.partition_point(|head| head.offset < run[0].offset)].last();
-        let rows: Vec<Row> = run.iter().map(row).collect();
-        // The table above is theirs only if it is as wide.
-        let head = head.filter(|head| rows[0].cells.len().abs_diff(head.cells.len()) <= 1).cloned();
-        in_rows(&head.into_iter().chain(rows).collect::<Vec<_>>(), pattern)
+    let definitions = runs.filter_map(|run| {
+        let (head, below) = tables[..tables.partition_point(|(head, _)| head.offset < run[0].offset)].last()?;
+        let rows: Vec<Row> = [head.clone()].into_iter().chain(run.iter().map(row)).collect();
+        let is_as_wide = rows[1].cells.len().abs_diff(head.cells.len()) <= 1;
+        (is_as_wide && below.contains(&run[0].offset)).then(|| in_rows(&rows, pattern))
     });
-    definitions.map(|definition| Definition { is_tentative: true, ..definition }).collect()
+    definitions.flatten().map(|definition| Definition { is_tentative: true, ..definition }).collect()
 }
 
 pub(super) fn in_plain_text(text: &str, pattern: &RequirementPattern) -> Vec<Definition> {

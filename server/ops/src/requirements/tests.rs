@@ -130,10 +130,12 @@ fn structured_criteria_are_wording() {
 }
 
 #[test]
-fn rows_that_markdown_takes_for_no_table_still_count() {
+fn only_rows_that_continue_a_table_of_requirements_count() {
     let parted = "| ID | Title | Status |\n|-|-|-|\n| REQ-1 | Totals | open |\n\n| REQ-2 | Tax | open |\n";
     assert_eq!(read("r.md", parted), ["3 REQ-1 Totals", "5 REQ-2 Tax"]);
-    assert_eq!(read("r.md", "| ID | Title |\n| REQ-1 | Totals |\n"), ["2 REQ-1 Totals"]);
+    assert_eq!(read("r.md", &format!("{parted}\n| REQ-3 | Fees | open |\n\nBugs:\n\n| BUG-7 | a | b |\n")).len(), 3);
+    assert_eq!(read("r.md", "# REQ-1 Login\n\n| BUG-7 | fixed |\n"), ["1 REQ-1 Login | BUG-7 | fixed |"]);
+    assert_eq!(read("r.md", "| a | b |\n|-|-|\n| c | d |\n\n| BUG-7 | fixed |\n"), [""; 0]);
 }
 
 #[test]
@@ -147,6 +149,8 @@ fn what_seems_meant_as_a_requirement_and_is_none_is_named() {
         ("r.md", "- REQ-1: a\n- [x] **req-2**: b\n- Req-3: c\n", "r.md:2: req-2 (and 1 like it) is", "as REQ-2"),
         ("r.txt", "1. REQ\u{2013}1: a\n", "r.txt:1: REQ\u{2013}1 is", "as REQ-1"),
         ("r.csv", "Title;Key\na;req-cart-1\n", "r.csv:2: req-cart-1 is", "as REQ-CART-1"),
+        ("r.txt", "REQ-1: a\nreq-2: b\n", "r.txt:2: req-2 is", "as REQ-2"),
+        ("r.json", "{\"REQ-1\": \"a\",\n\"req-2\": \"b\"}", "r.json:2: req-2 is", "as REQ-2"),
         ("r.yaml", "- id: us-1\n", "r.yaml:1: us-1 is", "as US-1"),
         ("r.feature", "@smoke @req-1\nFeature: a\n", "r.feature:1: req-1 is", "as REQ-1"),
         ("r.md", "<table><tr><td>REQ-1</td><td>a</td></tr></table>\n", "r.md:1: REQ-1 is", "HTML"),
@@ -158,7 +162,14 @@ fn what_seems_meant_as_a_requirement_and_is_none_is_named() {
     for (path, text, is_pattern_chosen) in [
         ("r.md", "- FR-1: b\n- FR-2: c\n", true),
         ("r.md", "- [Totals](#req-2-totals)\n- req-1\n- REQ-1: a\n- COVID-19 rules\n- ISO-4217\n- ISO-8601\n", false),
-        ("r.md", "```\nREQ-9: an example\n```\n", false),
+        ("r.md", "```\nreq-9: an example\n```\n<!--\n- FR-1: a\n- FR-2: b\n-->\n<!-- req-3 -->\n", false),
+        ("r.md", "## REQ-1 Transport\n\n- TLS-1.2\n- **TLS-1.3**, if offered\n- bug-12 is mended\n", false),
+        (
+            "r.yaml",
+            "# req-3 is gone\n- id: REQ-1\n  branch: bug-123\n  issue: bug-4\n  labels:\n  - req-review-2\n",
+            false,
+        ),
+        ("r.csv", "Key,Summary,Labels\nREQ-1,a,req-review-2\n,b,req-review-3\n", false),
         ("r.yaml", "- {id: REQ-1, text: a, region: us-east-1, tickets: [OPS-1, OPS-2]}\n", false),
     ] {
         assert_eq!(warnings(path, text, is_pattern_chosen), "");

@@ -62,6 +62,30 @@ impl Reader<'_> {
     }
 }
 
+/// Each text that would define a requirement if it started with an ID, with its line.
+pub(super) fn places_of_ids(node: &Yaml, pattern: &RequirementPattern, found: &mut Vec<(usize, String)>) {
+    match node {
+        Yaml::Scalar(_) => {}
+        Yaml::List(items) => {
+            for item in items {
+                let worded = text_of(&item.value).filter(|text| text.contains(char::is_whitespace));
+                found.extend(worded.map(|text| (item.referenced.line() as usize, text.to_owned())));
+                places_of_ids(&item.value, pattern, found);
+            }
+        }
+        Yaml::Map(entries) => {
+            let has_id = entries
+                .iter()
+                .any(|(key, value)| names_id(&key.value) && text_of(&value.value).is_some_and(|id| pattern.is_id(id)));
+            for (key, value) in entries {
+                let id = text_of(&value.value).filter(|_| !has_id && names_id(&key.value));
+                found.push((key.referenced.line() as usize, id.unwrap_or(&key.value).to_owned()));
+                places_of_ids(&value.value, pattern, found);
+            }
+        }
+    }
+}
+
 fn offset_of(at: serde_saphyr::Location) -> usize {
     at.span().byte_offset().unwrap_or_default() as usize
 }

@@ -5,13 +5,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
+use utf_design::input::plain_key;
 use utf_engine::Place;
 use utf_engine::words::nearest;
 
 use super::spelling::as_meant;
 use super::{Compiled, Settings};
 use crate::text_file::TextFile;
-use crate::yaml::{Yaml, plain_key};
+use crate::yaml::Yaml;
 
 pub const CONFIG_FILE: &str = ".utf/utf-config.yaml";
 pub(crate) const RULES_FOLDER: &str = ".utf/rules";

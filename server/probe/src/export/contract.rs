@@ -4,14 +4,18 @@ use utf_engine::contract::Section;
 use utf_engine::words::{counted, listed};
 
 use super::Purpose;
+use super::stand_ins::StandIns;
 use crate::scenario::Scenario;
-use crate::secrets::Secrets;
 
-pub fn section(section: Section, scenario: &Scenario, purpose: &Purpose<'_>, secrets: &Secrets) -> String {
+pub fn section(section: Section, scenario: &Scenario, purpose: &Purpose<'_>, stand_ins: &StandIns) -> String {
     let specs = || scenario.steps.iter().map(|step| &step.spec);
     let calls = || {
         specs().map(|spec| {
-            format!("`{} {}`", spec.method(), secrets.hidden_in(&Secrets::default().link(&spec.endpoint_url)))
+            format!(
+                "`{} {}`",
+                spec.method(),
+                stand_ins.hidden_in(&stand_ins.secrets.of_same_names().link(&spec.endpoint_url))
+            )
         })
     };
     let checks: usize = specs().map(|spec| spec.assertions.len() + usize::from(!spec.expected_schema.is_empty())).sum();
@@ -21,10 +25,10 @@ pub fn section(section: Section, scenario: &Scenario, purpose: &Purpose<'_>, sec
             || {
                 format!(
                     "Clients rely on the journey `{}`, and break if one of its answers changes.",
-                    secrets.hidden_in(&scenario.name)
+                    stand_ins.hidden_in(&scenario.name)
                 )
             },
-            |why| secrets.hidden_in(why),
+            |why| stand_ins.hidden_in(why),
         ),
         Section::Requirement if purpose.requirements.is_empty() => format!("TODO: {}", section.purpose()),
         Section::Requirement => purpose.requirements.join(", "),

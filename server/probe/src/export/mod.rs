@@ -38,8 +38,7 @@ pub fn export(scenario: &Scenario, purpose: &Purpose<'_>, language: Language) ->
     let writer: &dyn Writer =
         if language == Language::Python { &pytest::Pytest } else { &playwright::Playwright(language) };
     let stand_ins = StandIns::of(scenario)?;
-    let (steps, secrets) =
-        (Steps { writer, say: writer.phrases(), language, stand_ins: &stand_ins }, &stand_ins.secrets);
+    let steps = Steps { writer, say: writer.phrases(), language, stand_ins: &stand_ins };
     let base = steps.text(scenario.base_url.as_deref().unwrap_or_default().trim_end_matches('/'), Setting::Url);
     let (mut body, mut notes) = (Vec::new(), stand_ins.notes("base_url"));
     for (at, step) in scenario.steps.iter().enumerate() {
@@ -47,8 +46,8 @@ pub fn export(scenario: &Scenario, purpose: &Purpose<'_>, language: Language) ->
         notes.extend(stand_ins.notes(&step.place));
         notes.extend(step.spec.stress.then(|| format!("{}: layer 4 is not exported", step.place)));
     }
-    let section = |section| one_line(&contract::section(section, scenario, purpose, secrets));
+    let section = |section| one_line(&contract::section(section, scenario, purpose, &stand_ins));
     let block = |indent: &str| block_comment(language, indent, "\n", purpose.id, &section);
-    let (code, needs) = writer.file(&secrets.hidden_in(&scenario.name), &base, &block, &body.join("\n\n"));
+    let (code, needs) = writer.file(&stand_ins.hidden_in(&scenario.name), &base, &block, &body.join("\n\n"));
     Ok(Exported { code, needs, notes })
 }

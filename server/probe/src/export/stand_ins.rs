@@ -8,18 +8,17 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
+use serde_json::Value;
 use url::Url;
 use utf_engine::words::words;
 
 use crate::assertion::Assertion;
-use crate::request::{Headers, Request, as_text};
+use crate::request::{Headers, Request, as_text, body_text};
 use crate::scenario::Scenario;
 use crate::scenario::template::Setting;
-use crate::secrets::Secrets;
+use crate::secrets::names::is_word_for_secret;
+use crate::secrets::{HIDDEN, SHORTEST_DISTINCT, Secrets};
 use crate::stress::Carrier;
-
-/// A shorter secret that runs on into letters is more likely part of a word.
-const SHORTEST_IN_WORD: usize = 8;
 
 pub struct StandIns {
     pub secrets: Secrets,
@@ -46,14 +45,11 @@ impl StandIns {
                 headers.map(|(name, value)| (name.trim().to_ascii_lowercase(), as_text(&value).trim().into()));
             let mut url = Url::parse("http://localhost/")?;
             url.set_query(spec.endpoint_url.split_once('?').map(|(_, query)| query));
-            let request = Request {
-                method: Default::default(),
-                url,
-                headers: Headers(headers.collect()),
-                body: spec.body.as_ref().map(as_text),
-            };
-            let named = scenario.steps.iter().flat_map(|step| Carrier::named(&request, &step.spec.credentials));
-            named.for_each(|carrier| carrier.hide(&mut secrets));
+            let headers = Headers(headers.collect());
+            let body = spec.body.as_ref().map(|body| body_text(body, &headers));
+            let request = Request { method: Default::default(), url, headers, body };
+            let known = scenario.steps.iter().flat_map(|step| Carrier::known(&request, &step.spec.credentials));
+            known.for_each(|carrier| carrier.hide(&mut secrets));
             request.shown(&mut secrets);
             secrets.link(&spec.endpoint_url);
             for text in &spec.assertions {
@@ -65,9 +61,50 @@ impl StandIns {
         Ok(Self { secrets, variables: RefCell::default(), untold: RefCell::default() })
     }
 
-    pub fn pieces<'t>(&self, text: &'t str, setting: Setting) -> Vec<Piece<'t>> {
+    /// Where a secret stands under a secret's name, or is too distinct to be anything else, and its name.
+    /// `is_secret` says that the whole of `text` stands under such a name.
+    fn places(&self, text: &str, is_secret: bool) -> Vec<(Range<usize>, &str)> {
+        let is_meant = |place: &Range<usize>, value: &str| {
+            let spelt = &text[place.clone()];
+            let is_recased = spelt != value && spelt.eq_ignore_ascii_case(value);
+            let is_distinct = value.len() >= SHORTEST_DISTINCT && !is_recased && !is_word_for_secret(value);
+            is_secret || is_distinct || self.is_named_between(&text[..place.start], &text[place.end..])
+        };
+        let places = self.secrets.places_in(text).into_iter().filter(|(place, (value, _))| is_meant(place, value));
+        places.map(|(place, (_, name))| (place, name.as_str())).collect()
+    }
+
+    /// Whether any value there would be hidden by its name, in a URL, a body or a filter.
+    fn is_named_between(&self, before: &str, after: &str) -> bool {
+        // Digits are valid in a string and outside one.
+        const MARK: &str = "7305918264073";
+        let (text, mut secrets) = (format!("{before}{MARK}{after}").replace("==", "="), self.secrets.of_same_names());
+        let is_password = before.ends_with(':') && after.starts_with('@');
+        is_password || !secrets.link(&text).contains(MARK) || !secrets.body(&text, &Headers::default()).contains(MARK)
+    }
+
+    /// The texts and numbers in `value` that stand under a secret's name, be it JSON or a form.
+    pub fn secret_parts<'v>(&self, value: &'v Value, is_secret: bool) -> Vec<&'v Value> {
+        match value {
+            Value::Array(items) => items.iter().flat_map(|item| self.secret_parts(item, is_secret)).collect(),
+            Value::Object(fields) => fields
+                .iter()
+                .flat_map(|(name, part)| self.secret_parts(part, is_secret || self.secrets.hides_parameter(name)))
+                .collect(),
+            _ => is_secret.then_some(value).into_iter().collect(),
+        }
+    }
+
+    /// For a name or a comment.
+    pub fn hidden_in(&self, text: &str) -> String {
+        let mut shown = text.to_owned();
+        self.places(text, false).into_iter().rev().for_each(|(place, _)| shown.replace_range(place, HIDDEN));
+        shown
+    }
+
+    pub fn pieces<'t>(&self, text: &'t str, setting: Setting, is_secret: bool) -> Vec<Piece<'t>> {
         let (mut pieces, mut copied) = (Vec::new(), 0);
-        for (place, name) in self.secrets.places_in(text) {
+        for (place, name) in self.places(text, is_secret) {
             let Some((place, value)) = replaced(text, place, setting).filter(|(place, _)| place.start >= copied) else {
                 continue;
             };
@@ -104,11 +141,8 @@ impl StandIns {
 fn replaced(text: &str, place: Range<usize>, setting: Setting) -> Option<(Range<usize>, String)> {
     static STRING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"#).expect("a valid pattern"));
-    let runs_on =
-        text[..place.start].ends_with(char::is_alphanumeric) || text[place.end..].starts_with(char::is_alphanumeric);
     let secret = &text[place.clone()];
     match setting {
-        _ if runs_on && place.len() < SHORTEST_IN_WORD => None,
         Setting::Text => Some((place, secret.to_owned())),
         Setting::Url => Some((place, percent_decode_str(&secret.replace('+', " ")).decode_utf8_lossy().into_owned())),
         // There a variable is a whole string.

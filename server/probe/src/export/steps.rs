@@ -34,8 +34,13 @@ impl Steps<'_> {
     }
 
     pub fn text(&self, template: &str, setting: Setting) -> String {
+        self.filled(template, setting, false)
+    }
+
+    /// `is_secret` says that it stands under a secret's name.
+    fn filled(&self, template: &str, setting: Setting, is_secret: bool) -> String {
         let part = |(at, part): (usize, Part<'_>)| match part {
-            Part::Text(text) => self.plain_text(text, setting),
+            Part::Text(text) => self.plain_text(text, setting, is_secret),
             Part::Variable(name) if at == 0 && setting == Setting::Url => self.placed(name, Setting::Text),
             Part::Variable(name) => self.placed(name, setting),
         };
@@ -43,8 +48,8 @@ impl Steps<'_> {
     }
 
     /// Text with no variable in it, but for those that stand in for its secrets.
-    fn plain_text(&self, text: &str, setting: Setting) -> String {
-        self.joined(self.stand_ins.pieces(text, setting).into_iter().map(|piece| match piece {
+    fn plain_text(&self, text: &str, setting: Setting, is_secret: bool) -> String {
+        self.joined(self.stand_ins.pieces(text, setting, is_secret).into_iter().map(|piece| match piece {
             Piece::Text(text) => self.string(text),
             Piece::Variable(name) => self.placed(&name, setting),
         }))
@@ -63,19 +68,29 @@ impl Steps<'_> {
         expressions.reduce(|all, next| format!("{all} + {next}")).unwrap_or_else(|| self.string(""))
     }
 
-    fn value(&self, value: &Value, is_template: bool) -> String {
-        syntax::json(value, self.language, &|plain| match plain {
-            Value::String(text) if !is_template => Some(self.plain_text(text, Setting::Text)),
-            Value::String(text) => Some(match parts(text).as_slice() {
-                [Part::Variable(name)] => self.variable(name),
-                _ => self.text(text, Setting::Text),
-            }),
-            Value::Number(number) => match self.stand_ins.pieces(&number.to_string(), Setting::Text).as_slice() {
-                [Piece::Variable(name)] => Some(phrase(self.say.from_json, &self.variable(name), "")),
-                // JavaScript reads a response's large numbers as floats, and can send no BigInt.
-                _ => Some(number.to_string()),
-            },
-            _ => None,
+    /// With no variable in it.
+    fn literal(&self, value: &Value) -> String {
+        // JavaScript reads a response's large numbers as floats, and can send no BigInt.
+        syntax::json(value, self.language, &|plain| plain.as_number().map(ToString::to_string))
+    }
+
+    fn value(&self, value: &Value, is_secret: bool) -> String {
+        let secret_parts = self.stand_ins.secret_parts(value, is_secret);
+        syntax::json(value, self.language, &|plain| {
+            let is_secret = secret_parts.iter().any(|part| std::ptr::eq(*part, plain));
+            match plain {
+                Value::String(text) => Some(match parts(text).as_slice() {
+                    [Part::Variable(name)] => self.variable(name),
+                    _ => self.filled(text, Setting::Text, is_secret),
+                }),
+                Value::Number(number) => {
+                    Some(match self.stand_ins.pieces(&number.to_string(), Setting::Text, is_secret).as_slice() {
+                        [Piece::Variable(name)] => phrase(self.say.from_json, &self.variable(name), ""),
+                        _ => self.literal(plain),
+                    })
+                }
+                _ => None,
+            }
         })
     }
 
@@ -96,14 +111,14 @@ impl Steps<'_> {
         let content_type = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
         let content_type = content_type.map(|(_, value)| media_type(&as_text(value)));
         let body = spec.body.as_ref().map(|body| match body {
-            Value::Object(_) if content_type.as_deref() == Some(FORM) => (BodyKind::Form, self.value(body, true)),
+            Value::Object(_) if content_type.as_deref() == Some(FORM) => (BodyKind::Form, self.value(body, false)),
             Value::String(text) if !matches!(parts(text).as_slice(), [Part::Variable(_)]) => {
                 if content_type.is_none() {
                     headers.insert("Content-Type".to_owned(), usual_content_type(body).into());
                 }
-                (BodyKind::Text, self.value(body, true))
+                (BodyKind::Text, self.value(body, false))
             }
-            _ => (BodyKind::Json, self.value(body, true)),
+            _ => (BodyKind::Json, self.value(body, false)),
         });
         let headers = headers.iter().filter(|(_, value)| !value.is_null());
         Call {
@@ -112,7 +127,16 @@ impl Steps<'_> {
             follows_redirects: spec.follows_redirects(),
             url,
             headers: headers
-                .map(|(name, value)| (self.string(name), self.text(&as_text(value), Setting::Text)))
+                .map(|(name, value)| {
+                    (
+                        self.string(name),
+                        self.filled(
+                            &as_text(value),
+                            Setting::Text,
+                            self.stand_ins.secrets.hides_parameter(name.trim()),
+                        ),
+                    )
+                })
                 .collect(),
             body,
         }
@@ -122,7 +146,7 @@ impl Steps<'_> {
         let (step, say) = (&scenario.steps[at], self.say);
         let (spec, equal) = (&step.spec, self.writer.assertion(Operator::Equal));
         let mut lines = vec![
-            format!("{} {}", say.comment, one_line(&self.stand_ins.secrets.hidden_in(&step.name))),
+            format!("{} {}", say.comment, one_line(&self.stand_ins.hidden_in(&step.name))),
             self.writer.send(&self.call(scenario, at)),
         ];
         lines.push(phrase(&equal, say.status, &spec.status().to_string()));
@@ -130,7 +154,7 @@ impl Steps<'_> {
 
         let mut checks = Vec::new();
         let schemas = Schema::of(&spec.expected_schema)?.map(|schema| schema.in_json_schema()).unwrap_or_default();
-        checks.extend(schemas.iter().map(|schema| phrase(say.conforms, &self.value(schema, false), "")));
+        checks.extend(schemas.iter().map(|schema| phrase(say.conforms, &self.literal(schema), "")));
         for text in &spec.assertions {
             let assertion = Assertion::with_blanks(text)?;
             let count = |path: &str| phrase(say.length, &self.all(path), "");
@@ -189,7 +213,7 @@ impl Steps<'_> {
             Operand::Function(Function::Sum, path) => phrase(self.say.sum, &self.all(path), ""),
             Operand::Header(name) => phrase(self.say.header, &self.string(name), ""),
             Operand::Body => self.say.text.to_owned(),
-            Operand::Literal(value) => self.value(value, true),
+            Operand::Literal(value) => self.value(value, false),
         }
     }
 
@@ -202,11 +226,15 @@ impl Steps<'_> {
                 Operand::Path(path) | Operand::Function(Function::Length, path) => {
                     format!("({} > 0)", phrase(self.say.length, &self.all(path), ""))
                 }
-                _ => self.value(&true.into(), false),
+                _ => self.literal(&true.into()),
             };
-            return phrase(&equal, &is_present, &self.value(&is_wanted.into(), false));
+            return phrase(&equal, &is_present, &self.literal(&is_wanted.into()));
         };
-        let holds = |value: &str| phrase(&self.writer.assertion(*operator), value, &self.one(object));
+        let object = match object {
+            Operand::Literal(value) => self.value(value, subject.is_secret()),
+            _ => self.one(object),
+        };
+        let holds = |value: &str| phrase(&self.writer.assertion(*operator), value, &object);
         match subject {
             Operand::Path(path) if self.subscripts(path).is_none() => {
                 phrase(self.say.each, &self.all(path), &holds("value"))

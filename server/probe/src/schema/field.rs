@@ -67,6 +67,8 @@ impl Field {
     pub fn check(&self, body: &Value) -> Check {
         let mut found = Vec::new();
         find(body, &self.path, "", &mut found);
+        let leads_anywhere = !found.is_empty();
+        found.retain(|(_, value)| !matches!(value, Found::Empty));
         let described = |value: &Value| match value {
             Value::Null => "null".to_owned(),
             Value::Array(items) => format!("list of {}", items.len()),
@@ -74,6 +76,7 @@ impl Field {
             _ => format!("{} {}", kind_of(value), shown(value, is_secret_field(&self.path))),
         };
         let mut faults = found.iter().filter_map(|(place, value)| match value {
+            Found::Empty => None,
             Found::Missing if self.is_optional => None,
             Found::Missing => Some((place, "missing".to_owned())),
             Found::NoList(value) => Some((place, format!("{}, which has no elements", described(value)))),
@@ -86,8 +89,8 @@ impl Field {
             (Some((place, fault)), 0, _) => (false, format!("{place} is {fault}")),
             (Some((place, fault)), more, _) => (false, format!("{place} is {fault}, and {more} more fail")),
             (None, _, [(_, Found::Value(value))]) => (true, described(value)),
-            (None, _, []) if !self.is_optional => {
-                (false, "no element to look at; end the type with ? if there may be none".to_owned())
+            (None, _, []) if !self.is_optional && !leads_anywhere => {
+                (false, "no element to look at; write * as *? where there may be none".to_owned())
             }
             (None, _, [_]) => (true, "missing".to_owned()),
             (None, _, all) => (true, counted(all.len(), "element")),
@@ -104,10 +107,14 @@ impl Field {
     /// That the path leads to anything at all.
     fn of_some_element(&self) -> Value {
         self.path.rsplit('.').fold(json!({}), |inner, step| match step {
-            "*" => json!({"anyOf": [
-                {"type": "array", "contains": inner},
-                {"type": "object", "not": {"additionalProperties": {"not": inner}}},
-            ]}),
+            "*" | "*?" => {
+                let mut ways = vec![
+                    json!({"type": "array", "contains": inner}),
+                    json!({"type": "object", "not": {"additionalProperties": {"not": inner}}}),
+                ];
+                ways.extend((step == "*?").then(|| json!({"enum": [[], {}]})));
+                json!({"anyOf": ways})
+            }
             _ => self.below(step, inner),
         })
     }
@@ -122,7 +129,7 @@ impl Field {
             all => json!({"anyOf": all.iter().map(choice).collect::<Vec<_>>()}),
         };
         self.path.rsplit('.').fold(leaf, |inner, step| match step {
-            "*" => json!({"type": ["array", "object"], "items": inner, "additionalProperties": inner}),
+            "*" | "*?" => json!({"type": ["array", "object"], "items": inner, "additionalProperties": inner}),
             _ => self.below(step, inner),
         })
     }
@@ -143,6 +150,8 @@ impl Field {
 enum Found<'v> {
     Value(&'v Value),
     Missing,
+    /// Nothing, where `*?` allows that.
+    Empty,
     /// What stands where `*` needs a list.
     NoList(&'v Value),
 }
@@ -155,12 +164,17 @@ fn find<'v>(value: &'v Value, path: &str, place: &str, found: &mut Vec<(String, 
     };
     let below = |name: &str| if place.is_empty() { name.to_owned() } else { format!("{place}.{name}") };
     let children: Vec<(String, Option<&Value>)> = match (step, value) {
-        ("*", Value::Array(items)) => items.iter().enumerate().map(|(at, item)| (at.to_string(), Some(item))).collect(),
-        ("*", Value::Object(fields)) => fields.iter().map(|(name, item)| (name.clone(), Some(item))).collect(),
-        ("*", _) => return found.push((place.to_owned(), Found::NoList(value))),
+        ("*" | "*?", Value::Array(items)) => {
+            items.iter().enumerate().map(|(at, item)| (at.to_string(), Some(item))).collect()
+        }
+        ("*" | "*?", Value::Object(fields)) => fields.iter().map(|(name, item)| (name.clone(), Some(item))).collect(),
+        ("*" | "*?", _) => return found.push((place.to_owned(), Found::NoList(value))),
         (_, Value::Array(items)) => vec![(step.to_owned(), step.parse().ok().and_then(|at: usize| items.get(at)))],
         _ => vec![(step.to_owned(), value.get(step))],
     };
+    if step == "*?" && children.is_empty() {
+        found.push((place.to_owned(), Found::Empty));
+    }
     for (name, child) in children {
         match (child, rest) {
             (None, _) => found.push((below(&name), Found::Missing)),

@@ -1,10 +1,11 @@
 //! Keeps credentials out of results. A secret is known by the name that it stands under, and from then on by its value,
 //! so that it stays hidden where a service echoes it.
 
+pub mod names;
 mod spellings;
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -12,14 +13,14 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use regex::{Captures, Regex};
 use serde_json::Value;
 use url::{Url, form_urlencoded};
-use utf_engine::words::{is_any_of, words};
 
 use crate::request::{FORM, Headers, as_text};
+pub use names::{is_secret_field, is_secret_parameter};
 use spellings::{Finder, SHORTEST};
 
-const HIDDEN: &str = "[redacted]";
-/// Of one cookie among several, or one field of an object. A shorter one is more likely a setting.
-const SHORTEST_PART: usize = 8;
+pub const HIDDEN: &str = "[redacted]";
+/// A shorter value may well be an ordinary word or a setting.
+pub const SHORTEST_DISTINCT: usize = 8;
 /// Learnt from one body. Any more are still hidden under their names.
 const MOST_IN_BODY: usize = 200;
 
@@ -27,24 +28,29 @@ const MOST_IN_BODY: usize = 200;
 pub struct Secrets {
     /// Each with the name that it first stood under.
     values: BTreeMap<String, String>,
+    /// Names that do not tell of the credentials under them, in lower case.
+    plain_names: BTreeSet<String>,
     finder: OnceCell<Finder>,
 }
 
-/// Of a field in a body.
-pub fn is_secret_field(name: &str) -> bool {
-    const ENDINGS: &str = "authorization cookie token secret password passwd passphrase passwordhash pwd apikey \
-        accesskey privatekey secretkey credential credentials sessionid signature jwt";
-    let letters = name.replace(|letter: char| !letter.is_ascii_alphabetic(), "").to_ascii_lowercase();
-    ENDINGS.split_whitespace().any(|ending| letters.ends_with(ending))
-}
-
-/// Of a header or a part of a URL, where these plainer words also mean one.
-pub fn is_secret_parameter(name: &str) -> bool {
-    is_secret_field(name)
-        || words(name).last().is_some_and(|last| is_any_of(last, &["key", "auth", "sig", "sid", "session"]))
-}
-
 impl Secrets {
+    pub fn learn_name(&mut self, name: &str) {
+        self.plain_names.insert(name.to_ascii_lowercase());
+    }
+
+    pub fn hides_field(&self, name: &str) -> bool {
+        is_secret_field(name) || self.plain_names.contains(&name.to_ascii_lowercase())
+    }
+
+    pub fn hides_parameter(&self, name: &str) -> bool {
+        is_secret_parameter(name) || self.hides_field(name)
+    }
+
+    /// One that knows the same names, and no value.
+    pub fn of_same_names(&self) -> Self {
+        Self { plain_names: self.plain_names.clone(), ..Self::default() }
+    }
+
     /// A short value is hidden only under its name.
     pub fn learn(&mut self, name: &str, value: &str) {
         if value.len() >= SHORTEST && !self.values.contains_key(value) {
@@ -58,14 +64,14 @@ impl Secrets {
         self.finder.take();
     }
 
-    /// Each place at which a secret stands in `text`, in order, with the secret's name.
-    pub fn places_in(&self, text: &str) -> Vec<(Range<usize>, &str)> {
+    /// Each place at which a secret stands in `text`, in order, with the secret and its name.
+    pub fn places_in(&self, text: &str) -> Vec<(Range<usize>, (&String, &String))> {
         if self.values.is_empty() {
             return Vec::new();
         }
         let finder = self.finder.get_or_init(|| Finder::of(self.values.keys().map(String::as_str)));
-        let names: Vec<&str> = self.values.values().map(String::as_str).collect();
-        finder.find(text).into_iter().map(|(place, owner)| (place, names[owner])).collect()
+        let owners: Vec<_> = self.values.iter().collect();
+        finder.find(text).into_iter().map(|(place, owner)| (place, owners[owner])).collect()
     }
 
     pub fn hidden_in(&self, text: &str) -> String {
@@ -81,7 +87,7 @@ impl Secrets {
     pub fn headers(&mut self, headers: &Headers) -> BTreeMap<String, String> {
         let mut shown = BTreeMap::new();
         for (name, value) in headers.iter() {
-            let text = if is_secret_parameter(name) {
+            let text = if self.hides_parameter(name) {
                 self.learn_header(name, value);
                 HIDDEN.to_owned()
             } else if name == "location" {
@@ -99,7 +105,7 @@ impl Secrets {
         if name.ends_with("cookie") {
             let pairs = value.split(';').take(if name == "cookie" { usize::MAX } else { 1 });
             let values = pairs.filter_map(|pair| Some(pair.split_once('=')?.1.trim()));
-            values.filter(|value| value.len() >= SHORTEST_PART).for_each(|value| self.learn(name, value));
+            values.filter(|value| value.len() >= SHORTEST_DISTINCT).for_each(|value| self.learn(name, value));
         } else if let Some((_scheme, token)) = value.split_once(' ') {
             self.learn(name, token);
             let login = BASE64_STANDARD.decode(token).ok().and_then(|bytes| String::from_utf8(bytes).ok());
@@ -124,7 +130,7 @@ impl Secrets {
     /// `a=1&b=2`.
     pub fn pairs(&mut self, text: &str) -> String {
         let mut pair = |pair: &str| match form_urlencoded::parse(pair.as_bytes()).next() {
-            Some((name, value)) if is_secret_parameter(&name) && !value.is_empty() => {
+            Some((name, value)) if self.hides_parameter(&name) && !value.is_empty() => {
                 let ending = if pair.ends_with('#') { "#" } else { "" };
                 self.learn(&name, value.trim_end_matches('#'));
                 format!("{}={HIDDEN}{ending}", pair.split('=').next().unwrap_or_default())
@@ -149,7 +155,7 @@ impl Secrets {
         let most = self.values.len() + MOST_IN_BODY;
         let mut hide = |found: &Captures<'_>| {
             let (whole, value) = (found.get(0).expect("it matched"), found.get(2).expect("it is not optional"));
-            if !is_secret_field(&found[1]) {
+            if !self.hides_field(&found[1]) {
                 return whole.as_str().to_owned();
             }
             if self.values.len() < most && value.as_str() != HIDDEN {
@@ -169,7 +175,7 @@ impl Secrets {
                 Value::Array(items) => pending.extend(items.iter_mut().rev()),
                 Value::Object(fields) => {
                     for (name, value) in fields {
-                        if !is_secret_field(name) || value.is_null() || value.is_boolean() {
+                        if !self.hides_field(name) || value.is_null() || value.is_boolean() {
                             pending.push(value);
                             continue;
                         }
@@ -179,7 +185,7 @@ impl Secrets {
                 }
                 Value::String(text) if text.contains("://") && !text.contains(char::is_whitespace) => {
                     // Not learnt, since a link's `key=name` would hide ordinary words.
-                    *text = Self::default().link(text.as_str());
+                    *text = self.of_same_names().link(text.as_str());
                 }
                 _ => {}
             }
@@ -195,7 +201,7 @@ impl Secrets {
             Value::Object(fields) => {
                 let secret = fields
                     .iter()
-                    .filter(|(key, part)| is_secret_parameter(key) || as_text(part).len() >= SHORTEST_PART);
+                    .filter(|(key, part)| is_secret_parameter(key) || as_text(part).len() >= SHORTEST_DISTINCT);
                 secret.for_each(|(_, part)| self.learn_parts(name, part, most));
             }
             Value::String(_) | Value::Number(_) => self.learn(name, &as_text(value)),

@@ -1,5 +1,5 @@
 //! Finds a value in text however it is spelt there: escaped for a URL, HTML or a string, also several times over, in
-//! another letter case, or in Base64 or hexadecimal.
+//! Base64 or hexadecimal, or, if it is long enough to be no ordinary word, in another letter case.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -9,6 +9,8 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use percent_encoding::percent_decode;
 use regex::bytes::Regex;
+
+use super::SHORTEST_DISTINCT;
 
 /// As in a URL, in JSON, in a string of JSON, in a page.
 const MOST_LAYERS: usize = 4;
@@ -57,7 +59,8 @@ impl Finder {
         let mut found: Vec<Echo> = Vec::new();
         for start in self.starts.find_overlapping_iter(text) {
             let ((owner, spelling), at) = (&self.spellings[start.pattern().as_usize()], start.start());
-            if found.last().is_none_or(|(last, _)| at <= last.start || start.end() > last.end) {
+            let is_it = spelling.len() >= SHORTEST_DISTINCT || text[at..].starts_with(spelling);
+            if is_it && found.last().is_none_or(|(last, _)| at <= last.start || start.end() > last.end) {
                 let same = spelling.iter().zip(&text[at..]).take_while(|(own, given)| own.eq_ignore_ascii_case(given));
                 found.push((at..at + same.count(), *owner));
             }
@@ -175,6 +178,11 @@ mod tests {
         ] {
             assert_eq!(found("<a&b> 'é/😀\"", &format!("&lt;é %41 {echo} \\n é")), [echo]);
         }
+    }
+
+    #[test]
+    fn a_short_value_is_found_only_in_its_own_case() {
+        assert_eq!(found("admin", "/Admin/home ADMINISTRATOR admin 61646D696E"), ["admin", "61646D696E"]);
     }
 
     #[test]

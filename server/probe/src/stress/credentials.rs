@@ -6,7 +6,7 @@ use url::form_urlencoded;
 use utf_engine::words::is_any_of;
 
 use crate::request::Request;
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, names};
 
 /// So many of unknown purpose are tried.
 const MOST_SUSPECTS: usize = 10;
@@ -42,7 +42,7 @@ impl Carrier {
     }
 
     /// Those of these names, which the caller says are credentials.
-    pub fn named(request: &Request, names: &[String]) -> Vec<Self> {
+    fn named(request: &Request, names: &[String]) -> Vec<Self> {
         let is_named = |carrier: &Self| names.iter().any(|name| name.trim().eq_ignore_ascii_case(&carrier.name));
         Self::all(request).into_iter().filter(is_named).collect()
     }
@@ -57,22 +57,20 @@ impl Carrier {
         Ok(())
     }
 
-    /// Those that are credentials, and those that only the service's answers can show to be.
-    pub fn sorted(request: &Request, names: &[String]) -> (Vec<Self>, Vec<Self>) {
+    /// Those that are credentials by their names or their form, or by the caller's word.
+    pub fn known(request: &Request, names: &[String]) -> Vec<Self> {
         let named = Self::named(request, names);
-        let (known, others): (Vec<_>, Vec<_>) =
-            Self::all(request).into_iter().partition(|carrier| named.contains(carrier) || carrier.is_credential());
-        (known, others.into_iter().filter(|carrier| !carrier.is_plain_header()).take(MOST_SUSPECTS).collect())
+        let is_known = |carrier: &Self| {
+            named.contains(carrier)
+                || names::is_credential(&carrier.name)
+                || carrier.scheme().is_some_and(|scheme| is_any_of(scheme, &["bearer"]))
+        };
+        Self::all(request).into_iter().filter(is_known).collect()
     }
 
-    /// Narrower than what is hidden as a secret: an endpoint may rightly ignore a page token or a CSRF token.
-    fn is_credential(&self) -> bool {
-        const ENDINGS: &str = "authorization apikey apitoken authtoken accesstoken privatetoken sessionid session sessid \
-            jwt sessiontoken authkey accesskey secretkey subscriptionkey functionskey apisecret clientsecret";
-        let letters = self.letters();
-        ["token", "xtoken", "auth", "xauth", "sid", "connectsid"].contains(&letters.as_str())
-            || ENDINGS.split(' ').any(|ending| letters.ends_with(ending))
-            || self.scheme().is_some_and(|scheme| is_any_of(scheme, &["bearer"]))
+    /// Those that only the service's answers can show to be credentials.
+    pub fn suspects(request: &Request) -> Vec<Self> {
+        Self::all(request).into_iter().filter(|carrier| !carrier.is_plain_header()).take(MOST_SUSPECTS).collect()
     }
 
     fn is_plain_header(&self) -> bool {
@@ -82,11 +80,7 @@ impl Carrier {
 
     /// A guard against forged requests may rightly ask only that it is there.
     pub fn may_take_any_value(&self) -> bool {
-        ["csrf", "xsrf"].iter().any(|word| self.letters().contains(word))
-    }
-
-    fn letters(&self) -> String {
-        self.name.replace(|letter: char| !letter.is_ascii_alphabetic(), "").to_ascii_lowercase()
+        ["csrf", "xsrf"].iter().any(|word| names::letters(&self.name).contains(word))
     }
 
     fn scheme(&self) -> Option<&str> {
@@ -98,6 +92,9 @@ impl Carrier {
     }
 
     pub fn hide(&self, secrets: &mut Secrets) {
+        if !names::is_secret_parameter(&self.name) {
+            secrets.learn_name(&self.name);
+        }
         match self.place {
             Place::Header => secrets.learn_header(&self.name, &self.value),
             Place::Cookie | Place::Query => secrets.learn(&self.name, &self.value),

@@ -14,6 +14,7 @@ use crate::address::Reach;
 use crate::client::{Client, Response};
 use crate::payload::Payload;
 use crate::request::Request;
+use crate::secrets::Secrets;
 use crate::{Check, FaultKind, Layer, Session, Spec, Verdict};
 pub use credentials::Carrier;
 use fields::Ranges;
@@ -33,7 +34,14 @@ impl Stress {
         Ok(Self { ranges: Ranges::of(&spec.ranges, request)?, credentials: spec.credentials.clone() })
     }
 
-    pub fn run(&self, given: &Request, usual: &Response, client: Client<'_>, session: Session<'_>) -> Result<Layer> {
+    pub fn run(
+        &self,
+        given: &Request,
+        usual: &Response,
+        client: Client<'_>,
+        session: Session<'_>,
+        secrets: &mut Secrets,
+    ) -> Result<Layer> {
         let client = Client { reach: Reach::Listed("layer 4 is sent"), ..client };
         // A redirect such as for a trailing slash would answer every variation, and the endpoint none.
         let is_same = |next: &&Request| next.method == given.method && next.url.origin() == given.url.origin();
@@ -72,6 +80,7 @@ impl Stress {
                 }
                 Refusal::Telling(carrier) => {
                     if status.is_some_and(denies_access) && !denies_access(usual.status) {
+                        carrier.hide(secrets);
                         discovered.push(carrier);
                     }
                     false

@@ -40,7 +40,9 @@ pub fn of(request: &Request, ranges: &Ranges, credentials: &[String]) -> Result<
         Variation { title, request, refusal: Refusal::Optional }
     };
     let mut all = Vec::new();
-    let (known, suspects) = Carrier::sorted(request, credentials);
+    let known = Carrier::known(request, credentials);
+    // Beside a credential, what access depends on is more likely a project or a client, of which any may be right.
+    let suspects = if known.is_empty() { Carrier::suspects(request) } else { Vec::new() };
     let faults = [("no", None), ("wrong", Some(WRONG_TOKEN)), ("empty", Some(""))];
     for (fault, token) in faults {
         // All at once, since any one that is left might let the request in.
