@@ -258,7 +258,7 @@ def a_shard_whose_tests_are_all_left_out_or_skipped_passes() -> None:
     files = {
         "pytest": {
             "conftest.py": DESELECT,
-            "tests/test_out.py": "import pytest\n\ndef test_out():\n    pytest.skip()\n",
+            "tests/test_out.py": "import pytest\n\n@pytest.mark.parametrize('n', [1, 2])\ndef test_out(n): pytest.skip()\n",
         },
         "go": {
             "cart/out_plan9_test.go": go.format("cart"),
