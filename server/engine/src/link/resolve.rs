@@ -125,12 +125,19 @@ impl Resolver<'_> {
             }
             // A Java file defines the class that it is named after.
             let inner = if language == Language::Java { &path[..] } else { &path[taken..] };
-            let mut unread = false;
+            let (mut unread, mut searched) = (false, Vec::new());
             for file in files.iter() {
-                match self.read(file).map(|file| self.within(&file, inner, hops + 1, seen)) {
-                    None => unread = true,
-                    Some(Resolved::Unknown) => {}
-                    Some(found) => return found,
+                let Some(file) = self.read(file) else {
+                    unread = true;
+                    continue;
+                };
+                // A search from one Go file covers its whole package.
+                if language == Language::Go && searched.contains(&file.package) {
+                    continue;
+                }
+                match self.within(&file, inner, hops + 1, seen) {
+                    Resolved::Unknown => searched.push(file.package.clone()),
+                    found => return found,
                 }
             }
             return if unread { Resolved::Production } else { Resolved::Unknown };
