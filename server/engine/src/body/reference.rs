@@ -75,7 +75,7 @@ pub(super) fn in_chain<'f>(scope: &Scope<'f>, chain: &Chain<'f>, flaw: Option<Fl
     // `super().check()` is one step, although it has two calls.
     let head = if root == Some("super") { (head + usize::from(head == 0)).min(last) } else { head };
     let is_final = scope.function.and_then(|function| function.child(Role::Body)).is_some_and(|body| {
-        if body.is(Kind::Block) { body.last().is_some_and(|statement| statement.holds(chain.node)) } else { true }
+        !body.is(Kind::Block) || chain.node.path_to(body).any(|(statement, outer)| outer == body && statement.is_last())
     });
 
     for (at, link) in chain.links.iter().enumerate().skip(head) {

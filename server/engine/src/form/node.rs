@@ -114,6 +114,11 @@ impl<'f> Node<'f> {
         self.children().last()
     }
 
+    /// Whether no sibling follows. Unlike [`Self::last`], it takes no walk over the others.
+    pub fn is_last(self) -> bool {
+        self.parent().is_none_or(|parent| parent.slot().end == self.slot().end)
+    }
+
     /// The first place in this node that the parser could not read.
     pub fn error(self) -> Option<Span> {
         let errors = &self.form.errors;
