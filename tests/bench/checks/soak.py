@@ -15,7 +15,7 @@ from harness.trials import git
 from harness.typist import Typist
 from harness.workspace import Workspace
 
-_EDITS, _ROUNDS, _MOST_GROWTH = 100_000, 50, 5
+_EDITS, _ROUNDS, _MOST_GROWTH = 200_000, 100, 5
 _TABLE = Table(
     "Soak",
     "One `utf lsp` takes seeded typing, deleting, pasting, saving, opening and closing in the examples, the small "
