@@ -49,6 +49,10 @@ impl Helpers {
         self.0.get(name).map_or(&[], SmallVec::as_slice)
     }
 
+    pub fn has_member(&self, class: usize, name: &str) -> bool {
+        self.named(name).iter().any(|member| member.class == Some(class))
+    }
+
     pub fn count(&self) -> usize {
         self.0.values().map(SmallVec::len).sum()
     }
@@ -127,8 +131,9 @@ impl Helpers {
             self.add("default", helper.clone());
         }
         // A C++ functor is called by its class's name.
-        let owner = function.ancestors().find(|outer| outer.is(Kind::Class)).and_then(Node::declared_name);
-        if let Some(owner) = owner.filter(|_| name == "operator()") {
+        if name == "operator()"
+            && let Some(owner) = function.ancestors().find(|outer| outer.is(Kind::Class)).and_then(Node::declared_name)
+        {
             self.add(owner.text(), helper.clone());
         }
         self.add(name, helper);

@@ -124,7 +124,7 @@ pub(crate) fn skipped_regions<'f>(file: &FileScope<'f>, outside_tests: impl Iter
             || name.starts_with("assume")
     };
     let runs_for_every_test = |function: Node<'f>| {
-        let call = function.ancestors().nth(1).filter(|_| function.parent_is(Kind::Arguments));
+        let call = function.receiving_call();
         let heads = function.decorators().chain(call).chain(function.declared_name());
         call.is_some_and(is_suite)
             || function.decorators().any(|decorator| decorator.text().contains("autouse"))

@@ -55,8 +55,7 @@ impl<'f> Aliases<'f> {
     /// `({ is, expect: e }) => ...` takes them from the test's context.
     pub fn add_parameters(&mut self, vocabulary: &'static Vocabulary, test: Node<'f>) {
         let Some(owner) = vocabulary.usual_context.as_deref() else { return };
-        let patterns =
-            test.parameters().into_iter().map(|parameter| parameter.child(Role::Target).unwrap_or(parameter));
+        let patterns = test.parameters().into_iter().map(Node::bare_parameter);
         for pattern in patterns.filter(|pattern| pattern.is(Kind::Map)) {
             self.add_pattern(pattern, Alias { owner: Some(owner), name: "", only_if_called: true, within: test });
         }
@@ -64,9 +63,8 @@ impl<'f> Aliases<'f> {
 
     /// The callback of a subtest, which is no declaration.
     pub fn add_subtest(&mut self, vocabulary: &'static Vocabulary, callback: Node<'f>) {
-        let takes_pattern =
-            || callback.parameters().iter().any(|given| given.child(Role::Target).unwrap_or(*given).is(Kind::Map));
-        let call = callback.ancestors().nth(1).filter(|_| callback.parent_is(Kind::Arguments) && takes_pattern());
+        let takes_pattern = || callback.parameters().iter().any(|given| given.bare_parameter().is(Kind::Map));
+        let call = callback.receiving_call().filter(|_| takes_pattern());
         if call.is_some_and(|call| vocabulary.tests.contains(Chain::of(call).last_name())) {
             self.add_parameters(vocabulary, callback);
         }

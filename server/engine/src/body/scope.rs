@@ -69,13 +69,12 @@ impl<'f> FileScope<'f> {
         tests().for_each(|test| aliases.add_parameters(vocabulary, test));
         // A project's own fixtures module hides the import, but the `page` fixture gives it away.
         let takes_page = |test: Node<'f>| {
-            let fixtures = test.parameters().first().map(|first| first.child(Role::Target).unwrap_or(*first));
+            let fixtures = test.parameters().first().map(|first| first.bare_parameter());
             let mut fixtures = fixtures.filter(|pattern| pattern.is(Kind::Map)).into_iter().flat_map(Node::children);
             fixtures.any(|fixture| vocabulary.pages.contains(fixture.first().unwrap_or(fixture).text()))
         };
         let is_hook = |function: &Node<'f>| {
-            let call = function.ancestors().nth(1).filter(|_| function.parent_is(Kind::Arguments));
-            call.is_some_and(|call| {
+            function.receiving_call().is_some_and(|call| {
                 ["before", "after"].iter().any(|time| Chain::of(call).last_name().starts_with(time))
             })
         };
@@ -130,7 +129,7 @@ impl<'f> Scope<'f> {
             Self { is_test: true, function, ..Self::of_helper(file, file.form.node(test.code), &test.name) };
         if file.form.language.is_script() {
             let parameters = function.map(Node::parameters).unwrap_or_default();
-            let plain = parameters.iter().filter_map(|parameter| parameter.child(Role::Target).or(Some(*parameter)));
+            let plain = parameters.iter().map(|parameter| parameter.bare_parameter());
             let mut names = plain.map(|parameter| if parameter.is(Kind::Name) { parameter.text() } else { "" });
             scope.takes_rows =
                 Chain::of(file.form.node(test.node)).names().any(|name| file.vocabulary.tables.contains(name));

@@ -226,6 +226,16 @@ impl<'f> Node<'f> {
         }
     }
 
+    /// A parameter's name or pattern, without its type or default.
+    pub fn bare_parameter(self) -> Node<'f> {
+        self.child(Role::Target).unwrap_or(self)
+    }
+
+    /// The call that has this node for an argument.
+    pub fn receiving_call(self) -> Option<Node<'f>> {
+        self.parent().filter(|list| list.is(Kind::Arguments))?.parent()
+    }
+
     pub fn first_name(self) -> Option<Node<'f>> {
         self.subtree().find(|node| node.is(Kind::Name))
     }

@@ -42,9 +42,7 @@ impl Lineage {
     pub fn tests(&self) -> impl Iterator<Item = (&Arc<Outline>, usize)> {
         self.classes.iter().enumerate().flat_map(move |(depth, (owner, class))| {
             let is_overridden = move |name: &str| {
-                self.classes[..depth]
-                    .iter()
-                    .any(|(file, class)| file.helpers.named(name).iter().any(|member| member.class == Some(*class)))
+                self.classes[..depth].iter().any(|(file, class)| file.helpers.has_member(*class, name))
             };
             let span = owner.suites[*class].span;
             let first = owner.tests.partition_point(|test| test.name_span.start < span.start);

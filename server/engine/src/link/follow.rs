@@ -70,11 +70,7 @@ impl<'l> Follower<'l> {
     pub fn overrides(&mut self, test: &Test) -> bool {
         let Some(class) = test.suite else { return false };
         let lineage = self.lineage(&self.origin.clone(), class);
-        lineage
-            .classes
-            .iter()
-            .skip(1)
-            .any(|(file, base)| file.helpers.named(&test.name).iter().any(|member| member.class == Some(*base)))
+        lineage.classes.iter().skip(1).any(|(file, base)| file.helpers.has_member(*base, &test.name))
     }
 
     /// The helpers that a reference may mean, each as its file, its name and its class.

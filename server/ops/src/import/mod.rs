@@ -135,7 +135,7 @@ impl Operation for Import {
 
 /// Drops the copies among the reports, and matches the rest.
 fn match_reports(reports: &mut Vec<Report>, ledger: &Ledger) -> Vec<Matches> {
-    let declared: Vec<_> = ledger.entries.iter().map(|entry| (entry.outline.clone(), entry.verdict.index)).collect();
+    let declared = ledger.declarations();
     let matcher = Matcher::new(&ledger.project, &declared);
     let package_of = |report: &Report| matcher.package_of(&ledger.project.name_of(&report.path)).map(str::to_owned);
     // The same bytes in two packages are about different tests.

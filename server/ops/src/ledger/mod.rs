@@ -16,7 +16,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::Timestamp;
 use rayon::prelude::*;
-use utf_engine::{Library, Requirements};
+use utf_engine::{Library, Outline, Requirements};
 use utf_store::{Registry, Standing, Store, StoredTest, TestRow};
 
 pub use basis::Bases;
@@ -113,6 +113,11 @@ impl Ledger {
 
     pub fn registry_path(&self) -> PathBuf {
         self.project.registry_path()
+    }
+
+    /// Each entry as its file and its index there, which is how a matcher takes them.
+    pub(crate) fn declarations(&self) -> Vec<(Arc<Outline>, usize)> {
+        self.entries.iter().map(|entry| (entry.outline.clone(), entry.verdict.index)).collect()
     }
 
     pub fn has_registry(&self) -> bool {

@@ -116,8 +116,7 @@ impl Finished {
 
     /// The position of each case's test, and the tests whose earlier passes this run puts in doubt.
     fn match_cases(&self, ledger: &Ledger) -> (Vec<Option<usize>>, BTreeSet<usize>) {
-        let declared: Vec<_> =
-            ledger.entries.iter().map(|entry| (entry.outline.clone(), entry.verdict.index)).collect();
+        let declared = ledger.declarations();
         let matcher = Matcher::new(&ledger.project, &declared);
         let (mut positions, mut in_doubt) = (Vec::new(), BTreeSet::new());
         for part in &self.parts {
